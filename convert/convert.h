@@ -1,0 +1,49 @@
+/* Whole jobs: a reader, the passes that the output needs, and a writer, wired together and run. */
+#ifndef TC_CONVERT_CONVERT_H
+#define TC_CONVERT_CONVERT_H
+
+#include "core/pipeline.h"
+#include "core/stream.h"
+
+typedef struct tc_input_format tc_input_format;
+typedef struct tc_output_format tc_output_format;
+
+/* Zeroed options are the defaults. */
+typedef struct tc_read_options {
+    const tc_input_format *format; /* NULL to tell it by content */
+    uint64_t tick_rate;            /* ticks a second where the trace states none */
+} tc_read_options;
+
+typedef struct tc_write_options {
+    const tc_output_format *format; /* required */
+    tc_compression compression;
+    bool sort;      /* write in time order, with overlapping slices on extra threads */
+    bool repair;    /* write FXT anew instead of reproducing it */
+    bool no_rebase; /* keep JSON times as they are, however large */
+} tc_write_options;
+
+struct tc_output_format {
+    const char *name;              /* as --to takes it */
+    const char *const *extensions; /* lower case, with the dot; ends with NULL */
+    bool binary;
+    /* Appends the passes and the writer; private to convert/. */
+    tc_status (*add_stages)(tc_pipeline *pipeline, const tc_write_options *options);
+};
+
+/* "fxt", "json" and "perfetto"; ends with NULL. */
+extern const tc_output_format *const tc_output_formats[];
+/* One line of text for each record. */
+extern const tc_output_format tc_output_dump;
+
+/* NULL if there is none of that name. */
+const tc_input_format *tc_find_input_format(const char *name);
+
+/* Both return TC_OK, with findings in context->report, or a failure that context->error
+ * describes. */
+tc_status tc_convert(tc_context *context, tc_byte_source source, const tc_read_options *reading,
+                     tc_byte_sink sink, const tc_write_options *writing);
+
+/* Decodes all of the input, and for FXT proves that re-encoding gives the same bytes. */
+tc_status tc_check(tc_context *context, tc_byte_source source, const tc_read_options *reading);
+
+#endif

@@ -1,0 +1,17 @@
+/* The few GCC and Clang extensions that the code relies on. */
+#ifndef TC_CORE_COMPILER_H
+#define TC_CORE_COMPILER_H
+
+#define TC_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define TC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* For the small steps of a per-record loop, whose state must stay in registers. */
+#define TC_INLINE static inline __attribute__((always_inline))
+#define TC_PRINTF(format_index, first_value)                                                       \
+    __attribute__((format(printf, format_index, first_value)))
+
+#define TC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+__extension__ typedef unsigned __int128 tc_uint128;
+
+#endif

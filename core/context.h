@@ -1,0 +1,52 @@
+/* What the parts of one conversion share: settings, findings, progress and the first failure. */
+#ifndef TC_CORE_CONTEXT_H
+#define TC_CORE_CONTEXT_H
+
+#include "core/report.h"
+#include "core/symbols.h"
+
+typedef struct tc_error {
+    tc_status status;
+    int system_error;  /* an errno value, or 0 */
+    uint64_t offset;   /* in the decompressed input, for TC_ERR_LIMIT and TC_ERR_MISMATCH */
+    char message[256]; /* the cause, with no file name, offset or final full stop */
+} tc_error;
+
+/* Any thread may read these while the conversion runs. */
+typedef struct tc_progress {
+    _Atomic uint64_t bytes_read; /* before decompression */
+    _Atomic uint64_t bytes_written;
+    _Atomic uint64_t records; /* read so far, of every kind */
+    _Atomic uint64_t events;  /* those of them that have a time */
+} tc_progress;
+
+/* Zeroed, a context is ready and works on the calling thread alone. It serves one conversion. */
+typedef struct tc_context {
+    unsigned threads;   /* how many may work at once */
+    size_t sort_memory; /* bytes that sorting may hold before it spills; 0 for the default */
+    tc_report report;
+    tc_progress progress;
+    tc_symbols symbols;
+    _Atomic bool failed;
+    tc_error error;
+} tc_context;
+
+/* Each of these records a failure unless one came before, and returns its status. Code that runs
+ * out of memory just returns TC_ERR_MEMORY. */
+tc_status tc_fail(tc_context *context, tc_status status, const char *format, ...) TC_PRINTF(3, 4);
+tc_status tc_fail_at(tc_context *context, tc_status status, uint64_t offset, const char *format,
+                     ...) TC_PRINTF(4, 5);
+/* The message is "<action>: <text of system_error>". */
+tc_status tc_fail_system(tc_context *context, tc_status status, const char *action,
+                         int system_error);
+/* The message is "over the limit of <limit> <things>". */
+tc_status tc_fail_limit(tc_context *context, uint64_t offset, size_t limit, const char *things);
+
+TC_INLINE void tc_found(tc_context *context, tc_finding finding, uint64_t offset)
+{
+    tc_report_add(&context->report, finding, offset);
+}
+
+void tc_context_free(tc_context *context);
+
+#endif

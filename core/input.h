@@ -1,0 +1,27 @@
+/* The bytes of a trace, decompressed if their content is gzip or zstd. */
+#ifndef TC_CORE_INPUT_H
+#define TC_CORE_INPUT_H
+
+#include "core/context.h"
+#include "core/stream.h"
+
+typedef struct tc_input tc_input;
+
+/* Reads just enough to tell the compression. With context->threads above 1, decompression runs
+ * ahead on a thread of its own. */
+tc_status tc_input_open(tc_context *context, tc_byte_source source, tc_input **input);
+
+/* Fills `data`, however the source cuts its reads: *got is below `size` only at the end.
+ * Compressed data that is cut or corrupt ends early, with a finding and not a failure. */
+tc_status tc_input_read(tc_input *input, uint8_t *data, size_t size, size_t *got);
+
+/* Shows the next `size` bytes (fewer only at the end) and leaves them unread. They have TC_SLACK
+ * readable bytes after them, and stay valid until the next call. */
+tc_status tc_input_peek(tc_input *input, size_t size, tc_bytes *bytes);
+
+tc_compression tc_input_compression(const tc_input *input);
+
+/* Accepts NULL. */
+void tc_input_close(tc_input *input);
+
+#endif

@@ -1,0 +1,19 @@
+/* Bounds on everything that input can make grow. Passing one is TC_ERR_LIMIT. */
+#ifndef TC_CORE_LIMITS_H
+#define TC_CORE_LIMITS_H
+
+enum {
+    TC_MAX_PROVIDERS = 1 << 18,
+    TC_MAX_SLOTS = 1 << 21,        /* string and thread slots defined, over all providers */
+    TC_MAX_STRING_BYTES = 1 << 28, /* text in string slots, and again in thread and process names */
+    TC_MAX_THREADS = 1 << 20,      /* and as many processes */
+    TC_MAX_TRACKS = 1 << 20,       /* counter series; and as many lanes for overlapping slices */
+    TC_MAX_OPEN_SLICES = 1 << 21,  /* open at one time, over all threads */
+    TC_MAX_HELD_BYTES = 1 << 28,   /* names and arguments of slices and flows that are open */
+    TC_MAX_OPEN_IDS = 1 << 22,     /* flows, and again async spans, open at one time */
+    TC_MAX_MAPPINGS = 1 << 18,     /* profiler modules, and as many mappings */
+    TC_MAX_EMBEDDED_BYTES = 1 << 26, /* unfinished Perfetto packets carried in blobs */
+    TC_MAX_ZSTD_WINDOW_LOG = 27,     /* 128 MiB, which is also what `zstd -d` allows */
+};
+
+#endif

@@ -1,0 +1,42 @@
+#include "core/record.h"
+
+#include <string.h>
+
+static const char no_text[TC_SLACK];
+
+const tc_string tc_empty_string = {.bytes = no_text};
+
+bool tc_string_equals(const tc_string *string, const char *text)
+{
+    return string->size == strlen(text) && memcmp(string->bytes, text, string->size) == 0;
+}
+
+static bool is_integer(const tc_arg *arg)
+{
+    return (arg->type >= TC_ARG_INT32 && arg->type <= TC_ARG_UINT64) || arg->type == TC_ARG_KOID;
+}
+
+const tc_arg *tc_find_integer_arg(const tc_record *record, const char *name)
+{
+    for (uint32_t i = 0; i < record->arg_count; i++) {
+        if (is_integer(&record->args[i]) && tc_string_equals(record->args[i].name, name))
+            return &record->args[i];
+    }
+    return NULL;
+}
+
+const tc_string **tc_record_payload(tc_record *record)
+{
+    switch (record->kind) {
+    case TC_MODULE:
+        return &record->as.module.build_id;
+    case TC_BLOB:
+    case TC_BLOB_PIECE:
+    case TC_UNKNOWN:
+    case TC_FILLER:
+    case TC_UNPARSED:
+        return &record->as.blob.payload;
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,272 @@
+/* The record model: what every reader yields and every pass and writer takes.
+ *
+ * Fields under `fxt` say how FXT spelled a record. Only the FXT encoder and `dump` read them;
+ * passes may leave them zero or stale. */
+#ifndef TC_CORE_RECORD_H
+#define TC_CORE_RECORD_H
+
+#include "core/buffer.h"
+
+#include <stdbool.h>
+
+/* Any bytes, not terminated, and readable up to the next multiple of 16 from their start. */
+typedef struct tc_string {
+    const char *bytes;
+    uint32_t size;
+    uint32_t symbol;      /* its number in core/symbols.h, or 0; equal symbols are equal text */
+    uint64_t fxt_padding; /* the last word as stored, with the text's own bytes zeroed */
+} tc_string;
+
+/* What absent names and categories point to; a record's strings are never NULL. */
+extern const tc_string tc_empty_string;
+
+/* An FXT string ref is 0 for the empty string, a slot number, or this. */
+enum {
+    TC_FXT_INLINE = 0x8000
+};
+
+/* What FXT leaves open in a record or argument, kept so that re-encoding is exact. */
+typedef struct tc_fxt_leftovers {
+    uint64_t header_bits; /* reserved bits of the header word */
+    uint64_t format_bits; /* reserved bits of a large blob's second word */
+    tc_bytes spare;       /* words after the known fields */
+} tc_fxt_leftovers;
+
+typedef enum tc_arg_type {
+    /* These have FXT's numbers. */
+    TC_ARG_NULL,
+    TC_ARG_INT32,   /* value.i */
+    TC_ARG_UINT32,  /* value.u */
+    TC_ARG_INT64,   /* value.i */
+    TC_ARG_UINT64,  /* value.u */
+    TC_ARG_DOUBLE,  /* value.real */
+    TC_ARG_STRING,  /* value.string */
+    TC_ARG_POINTER, /* value.u */
+    TC_ARG_KOID,    /* value.u */
+    TC_ARG_BOOL,    /* value.u, 0 or 1 */
+    TC_ARG_BLOB,    /* value.string */
+    /* value.string is the words of fxt.stands_for arguments, unknown or damaged. No name. */
+    TC_ARG_UNDECODED,
+    /* Made by passes/pair.h: value.u numbers an arrow between two slices. No name. */
+    TC_ARG_FLOW_OUT,
+    TC_ARG_FLOW_IN,
+    TC_ARG_FLOW_IN_LATE, /* from a slice that does not start before this one */
+} tc_arg_type;
+
+typedef struct tc_arg {
+    const tc_string *name;
+    union {
+        int64_t i;
+        uint64_t u;
+        double real;
+        const tc_string *string;
+    } value;
+    tc_arg_type type;
+    struct {
+        uint16_t name_ref;
+        union {
+            uint16_t value_ref;
+            uint16_t stands_for;
+        };
+    } fxt;
+    const tc_fxt_leftovers *fxt_leftovers; /* NULL if there are none */
+} tc_arg;
+
+typedef struct tc_thread {
+    uint64_t pid;
+    uint64_t tid;
+} tc_thread;
+
+/* The pid of a thread whose process the record does not give. */
+#define TC_NO_PID UINT64_MAX
+/* The pid of the stand-in for an undefined thread slot. The slot is the low byte of its tid. */
+#define TC_STAND_IN_PID (UINT64_MAX - 1)
+
+typedef enum tc_record_kind {
+    /* Events, with FXT's numbers: time, thread, category, name and args. */
+    TC_INSTANT, /* as.instant */
+    TC_COUNTER, /* as.id; each argument is a series */
+    TC_BEGIN,   /* pairs with an end by stack, never by name */
+    TC_END_SLICE,
+    TC_COMPLETE,    /* as.slice */
+    TC_ASYNC_BEGIN, /* as.id; spans match on category and id */
+    TC_ASYNC_INSTANT,
+    TC_ASYNC_END,
+    TC_FLOW_BEGIN, /* as.id; flows match on id alone, and bind to the enclosing slice */
+    TC_FLOW_STEP,
+    TC_FLOW_END,
+
+    /* Other records with a time and a thread. */
+    TC_LOG,            /* name is the message */
+    TC_CONTEXT_SWITCH, /* as.sched, args; thread is the outgoing one */
+    TC_WAKEUP,         /* as.sched.cpu, args; thread is the one that wakes */
+    TC_MODULE,         /* as.module, name */
+    TC_MAPPING,        /* as.mapping */
+    TC_BACKTRACE,      /* args are nameless pointers, innermost frame first */
+    TC_BLOB_EVENT,     /* as.large, category, name, args; TC_BLOB_PIECE records follow */
+    TC_BUFFER_FULL,    /* as.provider; no thread, and the time is that of its last event */
+
+    /* Records without a time. */
+    TC_LARGE_BLOB,       /* as.large, category, name; TC_BLOB_PIECE records follow */
+    TC_BLOB_PIECE,       /* as.blob.payload: the next bytes of a large blob */
+    TC_BLOB,             /* as.blob, name */
+    TC_USERSPACE_OBJECT, /* as.object.id is the pointer; thread.pid, name, args */
+    TC_KERNEL_OBJECT,    /* as.object, name, args; thread is set for processes and threads */
+    TC_CLOCK,            /* as.clock: FXT's initialization record */
+
+    /* FXT's bookkeeping, which the reader has already applied. */
+    TC_MAGIC,
+    TC_PROVIDER_INFO,    /* as.provider, name */
+    TC_PROVIDER_SECTION, /* as.provider */
+    TC_PROVIDER_EVENT,   /* as.provider; any event but "buffer full" */
+    TC_STRING_SLOT,      /* name goes into slot fxt.name_ref */
+    TC_THREAD_SLOT,      /* thread goes into slot fxt.thread_ref */
+
+    /* Bytes without fields, in as.blob.payload. A long run is several records. */
+    TC_UNKNOWN,  /* a record of an unknown kind, with its header */
+    TC_FILLER,   /* zero words, or what follows the payload of a large blob */
+    TC_UNPARSED, /* damage */
+
+    TC_REMOVED, /* a pass took this record out of its batch */
+} tc_record_kind;
+
+typedef enum tc_scope {
+    TC_SCOPE_THREAD,
+    TC_SCOPE_PROCESS,
+    TC_SCOPE_GLOBAL,
+} tc_scope;
+
+typedef enum tc_thread_state {
+    TC_THREAD_NEW,
+    TC_THREAD_RUNNING,
+    TC_THREAD_SUSPENDED,
+    TC_THREAD_BLOCKED,
+    TC_THREAD_DYING,
+    TC_THREAD_DEAD,
+} tc_thread_state;
+
+enum {
+    TC_OBJECT_PROCESS = 1,
+    TC_OBJECT_THREAD = 2
+};
+enum {
+    TC_BLOB_PERFETTO = 3
+};
+
+typedef struct tc_sched {
+    tc_thread next; /* the incoming thread */
+    uint16_t cpu;
+    uint8_t state;       /* a tc_thread_state, of the outgoing thread */
+    bool has_priorities; /* FXT's old form, which also has pids and no arguments */
+    uint8_t priority;
+    uint8_t next_priority;
+    uint8_t fxt_next_ref;
+} tc_sched;
+
+typedef struct tc_mapping {
+    uint64_t start;
+    uint64_t size;
+    uint64_t module_address; /* where `start` lies within the module */
+    uint16_t module;
+    uint8_t flags;
+} tc_mapping;
+
+typedef struct tc_record {
+    uint8_t kind; /* a tc_record_kind */
+    /* Which extra row of its thread a slice is drawn on; 0 until passes/nest.h finds overlaps. */
+    uint32_t lane;
+    uint32_t arg_count;
+    uint64_t offset; /* in the decompressed input */
+    int64_t time;    /* nanoseconds */
+    tc_thread thread;
+    const tc_string *category;
+    const tc_string *name;
+    const tc_arg *args;
+    union {
+        uint64_t id;
+        struct {
+            int64_t end; /* nanoseconds, never before `time` */
+            uint64_t fxt_end_ticks;
+        } slice;
+        struct {
+            uint8_t scope; /* a tc_scope */
+            bool fxt_has_scope;
+        } instant;
+        tc_sched sched;
+        struct {
+            const tc_string *build_id;
+            uint16_t id;
+        } module;
+        const tc_mapping *mapping;
+        struct {
+            const tc_string *payload;
+            uint8_t type;
+        } blob;
+        struct {
+            uint64_t size;           /* of the payload */
+            uint64_t fxt_spare_size; /* bytes of the record after the payload and its padding */
+        } large;
+        struct {
+            uint64_t id;
+            uint8_t type;
+        } object;
+        struct {
+            uint64_t ticks_per_second;
+            uint64_t wall_time; /* nanoseconds since 1970 at `time` (fxt.ticks), if has_anchor */
+            bool has_anchor;
+        } clock;
+        struct {
+            uint32_t id;
+            uint8_t event;
+        } provider;
+    } as;
+    struct {
+        uint64_t ticks;
+        const tc_fxt_leftovers *leftovers; /* NULL if there are none */
+        uint16_t category_ref;
+        uint16_t name_ref;
+        uint8_t thread_ref; /* 0 for inline */
+    } fxt;
+} tc_record;
+
+TC_INLINE bool tc_is_event(const tc_record *record)
+{
+    return record->kind <= TC_FLOW_END;
+}
+
+TC_INLINE bool tc_is_flow(const tc_record *record)
+{
+    return record->kind >= TC_FLOW_BEGIN && record->kind <= TC_FLOW_END;
+}
+
+TC_INLINE bool tc_is_sched(const tc_record *record)
+{
+    return record->kind == TC_CONTEXT_SWITCH || record->kind == TC_WAKEUP;
+}
+
+TC_INLINE bool tc_has_time(const tc_record *record)
+{
+    return record->kind <= TC_BUFFER_FULL;
+}
+
+TC_INLINE bool tc_arg_has_string(const tc_arg *arg)
+{
+    return arg->type == TC_ARG_STRING || arg->type == TC_ARG_BLOB || arg->type == TC_ARG_UNDECODED;
+}
+
+/* A record of `kind` with empty strings and all else zero. */
+TC_INLINE tc_record tc_record_of(tc_record_kind kind)
+{
+    return (tc_record){
+        .kind = (uint8_t)kind, .category = &tc_empty_string, .name = &tc_empty_string};
+}
+
+bool tc_string_equals(const tc_string *string, const char *text);
+
+/* The first argument with this name and an integer or id as its value, or NULL. */
+const tc_arg *tc_find_integer_arg(const tc_record *record, const char *name);
+
+/* The string that `record` holds in `as`, or NULL if its kind has none. */
+const tc_string **tc_record_payload(tc_record *record);
+
+#endif

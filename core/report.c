@@ -1,0 +1,163 @@
+#include "core/report.h"
+
+#include <stddef.h>
+
+static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
+    [TC_FOUND_COMPRESSION_CUT] = {TC_DAMAGE, "compression_cut",
+                                  "the compressed data is cut short; what followed is lost", NULL},
+    [TC_FOUND_COMPRESSION_CORRUPT] = {TC_DAMAGE, "compression_corrupt",
+                                      "the compressed data is corrupt; what followed is lost, and "
+                                      "what came before may be wrong",
+                                      NULL},
+    [TC_FOUND_COMPRESSION_TRAILER] = {TC_DAMAGE, "compression_trailer",
+                                      "bytes after the compressed data were not read", NULL},
+    [TC_FOUND_CUT_RECORD] = {TC_DAMAGE, "cut_record", "the trace ends in the middle of a record",
+                             "bytes"},
+    [TC_FOUND_UNPARSED] = {TC_DAMAGE, "unparsed",
+                           "bytes that are no valid record could not be decoded", "bytes"},
+    [TC_FOUND_BAD_ARGUMENT] = {TC_DAMAGE, "bad_argument",
+                               "an argument does not fit its stated size and could not be "
+                               "decoded; its record is kept",
+                               NULL},
+
+    [TC_FOUND_NO_MAGIC] = {TC_QUIRK, "no_magic", "the trace does not start with the magic record",
+                           NULL},
+    [TC_FOUND_UNDEFINED_STRING] = {TC_QUIRK, "undefined_string",
+                                   "a string slot is used but not defined; it reads as "
+                                   "\"<string N>\"",
+                                   NULL},
+    [TC_FOUND_UNDEFINED_THREAD] = {TC_QUIRK, "undefined_thread",
+                                   "a thread slot is used but not defined; it gets a stand-in "
+                                   "thread",
+                                   NULL},
+    [TC_FOUND_RESERVED_BITS] = {TC_QUIRK, "reserved_bits", "reserved bits are set", NULL},
+    [TC_FOUND_PADDING] = {TC_QUIRK, "padding", "the padding after a string is not zero", NULL},
+    [TC_FOUND_UNKNOWN_RECORD] = {TC_QUIRK, "unknown_record",
+                                 "a record is of an unknown kind; only an FXT copy keeps it", NULL},
+    [TC_FOUND_UNKNOWN_ARGUMENT] = {TC_QUIRK, "unknown_argument",
+                                   "an argument is of an unknown type; only an FXT copy keeps it",
+                                   NULL},
+    [TC_FOUND_ZERO_TICK_RATE] = {TC_QUIRK, "zero_tick_rate",
+                                 "a tick rate of zero is stated, and ignored", NULL},
+    [TC_FOUND_TIME_OVERFLOW] = {TC_QUIRK, "time_overflow",
+                                "a time is past 2^63 ns; it reads as the latest time there is",
+                                NULL},
+    [TC_FOUND_END_BEFORE_START] = {TC_QUIRK, "end_before_start",
+                                   "a complete event ends before it starts; it reads as having no "
+                                   "length",
+                                   NULL},
+    [TC_FOUND_BUFFER_FULL] = {TC_QUIRK, "buffer_full",
+                              "the producer's buffer was full, and it dropped records", NULL},
+
+    [TC_FOUND_LOST_BLOB] = {TC_LOSS, "lost_blob", "the output cannot hold a blob's payload",
+                            "bytes"},
+    [TC_FOUND_LOST_OBJECT] = {TC_LOSS, "lost_object",
+                              "the output cannot hold an object or provider record", NULL},
+    [TC_FOUND_LOST_ARGUMENT] = {TC_LOSS, "lost_argument",
+                                "the output has no place for an argument of this record", NULL},
+    [TC_FOUND_LOST_COUNTER_VALUE] = {TC_LOSS, "lost_counter_value",
+                                     "a counter value is missing or not a number, and is left out",
+                                     NULL},
+    [TC_FOUND_ROUNDED_COUNTER] = {TC_LOSS, "rounded_counter",
+                                  "a counter value past 2^63 is rounded to a double", NULL},
+    [TC_FOUND_LOST_END] = {TC_LOSS, "lost_end", "an end has no begin, and is left out", NULL},
+    [TC_FOUND_LOST_FLOW_END] = {TC_LOSS, "lost_flow_end",
+                                "a flow ends that never began; no arrow is drawn", NULL},
+    [TC_FOUND_LOST_SCHEDULING] = {TC_LOSS, "lost_scheduling",
+                                  "scheduling on a CPU past 1023 is left out", NULL},
+    [TC_FOUND_LOST_PACKETS] = {TC_LOSS, "lost_packets",
+                               "a Perfetto blob does not hold whole packets, and is left out",
+                               "bytes"},
+    [TC_FOUND_LOST_ANCHOR] = {TC_LOSS, "lost_anchor",
+                              "the output holds one wall-clock anchor; a later one is left out",
+                              NULL},
+    [TC_FOUND_INVALID_UTF8] = {TC_LOSS, "invalid_utf8",
+                               "text is not UTF-8; each bad byte becomes U+FFFD", NULL},
+    [TC_FOUND_RESPELLED_NAME] = {TC_LOSS, "respelled_name",
+                                 "a thread's name is respelled to fit ftrace text", NULL},
+    [TC_FOUND_SHORTENED] = {TC_LOSS, "shortened", "a string is shortened to fit in an FXT record",
+                            NULL},
+    [TC_FOUND_RENUMBERED] = {TC_LOSS, "renumbered",
+                             "a pid or tid that viewers cannot hold is renumbered; the original "
+                             "is shown with its name",
+                             NULL},
+    [TC_FOUND_MOVED_FLOW] = {TC_LOSS, "moved_flow",
+                             "a flow event on the edge of a slice is written 1 ns earlier, so "
+                             "that viewers bind it to the right one",
+                             NULL},
+    [TC_FOUND_AMBIGUOUS_NESTING] = {TC_LOSS, "ambiguous_nesting",
+                                    "begin and complete events share a time in an order that "
+                                    "viewers may nest wrongly; --sort puts it right",
+                                    NULL},
+    [TC_FOUND_IMPRECISE_TIME] = {TC_LOSS, "imprecise_time",
+                                 "a time is past 2^51 ns, where viewers round it", NULL},
+    [TC_FOUND_NEGATIVE_TIME] = {TC_LOSS, "negative_time",
+                                "a time is negative once the offset is subtracted, and viewers "
+                                "may drop it; see --no-rebase",
+                                NULL},
+
+    [TC_FOUND_SPARE_WORDS] = {TC_REMARK, "spare_words",
+                              "a record is longer than its known fields; only an FXT copy keeps "
+                              "the rest",
+                              NULL},
+    [TC_FOUND_NO_TICK_RATE] = {TC_REMARK, "no_tick_rate",
+                               "no tick rate is stated, so a tick is 1 ns; --tick-rate gives "
+                               "another",
+                               NULL},
+    [TC_FOUND_TICK_RATE_UNUSED] = {TC_REMARK, "tick_rate_unused",
+                                   "the trace states its own tick rate, which is used in place "
+                                   "of --tick-rate",
+                                   NULL},
+    [TC_FOUND_OVERLAP] = {TC_REMARK, "overlap",
+                          "a slice overlaps another partly, or nests past 512, and is drawn on an "
+                          "extra row",
+                          NULL},
+    [TC_FOUND_UNBOUND_FLOW] = {TC_REMARK, "unbound_flow",
+                               "a flow event lies in no slice, and is drawn as an instant", NULL},
+    [TC_FOUND_SCHEDULING_GAP] = {TC_REMARK, "scheduling_gap",
+                                 "a context switch is missing; one is added to bridge the gap",
+                                 NULL},
+    [TC_FOUND_REBASED] = {TC_REMARK, "rebased",
+                          "times are too large for viewers, so an offset is subtracted and "
+                          "recorded under \"metadata\"; --no-rebase keeps them",
+                          "ns"},
+};
+
+const tc_finding_info *tc_finding_describe(tc_finding finding)
+{
+    return &descriptions[finding];
+}
+
+void tc_report_add(tc_report *report, tc_finding finding, uint64_t offset)
+{
+    atomic_fetch_add(&report->findings[finding].count, 1);
+
+    /* The lowest offset wins, so that the result does not depend on which thread came first. */
+    _Atomic uint64_t *inverted = &report->findings[finding].inverted_offset;
+    uint64_t seen = atomic_load(inverted);
+    while (~offset > seen && !atomic_compare_exchange_weak(inverted, &seen, ~offset))
+        continue;
+}
+
+void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount)
+{
+    atomic_fetch_add(&report->findings[finding].amount, amount);
+}
+
+tc_tally tc_report_tally(const tc_report *report, tc_finding finding)
+{
+    return (tc_tally){
+        .count = report->findings[finding].count,
+        .first_offset = ~report->findings[finding].inverted_offset,
+        .amount = report->findings[finding].amount,
+    };
+}
+
+bool tc_report_has(const tc_report *report, tc_severity severity)
+{
+    for (size_t i = 0; i < TC_FINDING_COUNT; i++) {
+        if (descriptions[i].severity == severity && report->findings[i].count > 0)
+            return true;
+    }
+    return false;
+}

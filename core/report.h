@@ -1,0 +1,98 @@
+/* Everything short of failure that a user should hear of, counted by kind. */
+#ifndef TC_CORE_REPORT_H
+#define TC_CORE_REPORT_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum tc_severity {
+    TC_DAMAGE, /* part of the input could not be decoded */
+    TC_QUIRK,  /* the producer departed from the format, or lost events itself */
+    TC_LOSS,   /* the output format cannot hold something as it was */
+    TC_REMARK, /* nothing is wrong, but the user may be surprised */
+} tc_severity;
+
+/* core/report.c describes each. */
+typedef enum tc_finding {
+    TC_FOUND_COMPRESSION_CUT,
+    TC_FOUND_COMPRESSION_CORRUPT,
+    TC_FOUND_COMPRESSION_TRAILER,
+    TC_FOUND_CUT_RECORD,
+    TC_FOUND_UNPARSED,
+    TC_FOUND_BAD_ARGUMENT,
+
+    TC_FOUND_NO_MAGIC,
+    TC_FOUND_UNDEFINED_STRING,
+    TC_FOUND_UNDEFINED_THREAD,
+    TC_FOUND_RESERVED_BITS,
+    TC_FOUND_PADDING,
+    TC_FOUND_UNKNOWN_RECORD,
+    TC_FOUND_UNKNOWN_ARGUMENT,
+    TC_FOUND_ZERO_TICK_RATE,
+    TC_FOUND_TIME_OVERFLOW,
+    TC_FOUND_END_BEFORE_START,
+    TC_FOUND_BUFFER_FULL,
+
+    TC_FOUND_LOST_BLOB,
+    TC_FOUND_LOST_OBJECT,
+    TC_FOUND_LOST_ARGUMENT,
+    TC_FOUND_LOST_COUNTER_VALUE,
+    TC_FOUND_ROUNDED_COUNTER,
+    TC_FOUND_LOST_END,
+    TC_FOUND_LOST_FLOW_END,
+    TC_FOUND_LOST_SCHEDULING,
+    TC_FOUND_LOST_PACKETS,
+    TC_FOUND_LOST_ANCHOR,
+    TC_FOUND_INVALID_UTF8,
+    TC_FOUND_RESPELLED_NAME,
+    TC_FOUND_SHORTENED,
+    TC_FOUND_RENUMBERED,
+    TC_FOUND_MOVED_FLOW,
+    TC_FOUND_AMBIGUOUS_NESTING,
+    TC_FOUND_IMPRECISE_TIME,
+    TC_FOUND_NEGATIVE_TIME,
+
+    TC_FOUND_SPARE_WORDS,
+    TC_FOUND_NO_TICK_RATE,
+    TC_FOUND_TICK_RATE_UNUSED,
+    TC_FOUND_OVERLAP,
+    TC_FOUND_UNBOUND_FLOW,
+    TC_FOUND_SCHEDULING_GAP,
+    TC_FOUND_REBASED,
+
+    TC_FINDING_COUNT
+} tc_finding;
+
+typedef struct tc_finding_info {
+    tc_severity severity;
+    const char *key;    /* stable, for machine-readable reports */
+    const char *text;   /* the cause, and what became of the data */
+    const char *amount; /* what the tally's amount measures ("bytes"), or NULL */
+} tc_finding_info;
+
+typedef struct tc_tally {
+    uint64_t count;
+    uint64_t first_offset; /* in the decompressed input */
+    uint64_t amount;
+} tc_tally;
+
+/* Zeroed, a report is empty. Any thread may add to it. */
+typedef struct tc_report {
+    struct {
+        _Atomic uint64_t count;
+        _Atomic uint64_t inverted_offset; /* so that zero is "none yet" */
+        _Atomic uint64_t amount;
+    } findings[TC_FINDING_COUNT];
+} tc_report;
+
+const tc_finding_info *tc_finding_describe(tc_finding finding);
+
+void tc_report_add(tc_report *report, tc_finding finding, uint64_t offset);
+/* Adds to a finding's amount without counting it again. */
+void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount);
+
+tc_tally tc_report_tally(const tc_report *report, tc_finding finding);
+bool tc_report_has(const tc_report *report, tc_severity severity);
+
+#endif

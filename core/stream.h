@@ -1,0 +1,33 @@
+/* Where bytes come from and where they go. */
+#ifndef TC_CORE_STREAM_H
+#define TC_CORE_STREAM_H
+
+#include "core/buffer.h"
+
+typedef enum tc_compression {
+    TC_PLAIN,
+    TC_GZIP,
+    TC_ZSTD,
+} tc_compression;
+
+/* The functions below return 0 or an errno value. They may be called from any thread, one call at
+ * a time. */
+typedef struct tc_byte_source {
+    /* Reads at most `size` bytes. *got is 0 only at the end. */
+    int (*read)(void *state, uint8_t *data, size_t size, size_t *got);
+    void *state;
+} tc_byte_source;
+
+typedef struct tc_byte_sink {
+    /* Writes all of the bytes. */
+    int (*write)(void *state, const uint8_t *data, size_t size);
+    void *state;
+} tc_byte_sink;
+
+/* What is passed must outlive the source or sink, and is never closed or freed by it. */
+tc_byte_source tc_source_from_fd(int *fd);
+tc_byte_source tc_source_from_memory(tc_bytes *unread);
+tc_byte_sink tc_sink_to_fd(int *fd);
+tc_byte_sink tc_sink_to_buffer(tc_buffer *buffer);
+
+#endif

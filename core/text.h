@@ -1,0 +1,29 @@
+/* Text from a trace, made safe for each place where it is written.
+ *
+ * The tc_put functions write at `to` and return the end. `to` has room for TC_TEXT_GROWTH times
+ * the string's size, and TC_SLACK more. Each byte that is not part of valid UTF-8 (overlong forms
+ * and surrogates are not) becomes U+FFFD and sets *replaced, which is otherwise left alone. */
+#ifndef TC_CORE_TEXT_H
+#define TC_CORE_TEXT_H
+
+#include "core/record.h"
+
+enum {
+    TC_TEXT_GROWTH = 6
+};
+
+/* The inside of a JSON string, as raw UTF-8 with only quotes, backslashes and controls escaped. */
+uint8_t *tc_put_json_text(uint8_t *to, const tc_string *string, bool *replaced);
+
+/* Valid UTF-8, with nothing escaped. */
+uint8_t *tc_put_utf8(uint8_t *to, const tc_string *string, bool *replaced);
+
+/* For a terminal: backslashes and double quotes get a backslash; controls (C0, DEL, C1), line and
+ * paragraph separators, bidirectional controls and invalid bytes become \n, \t or \xNN for each
+ * byte. Reads no byte past `text`. */
+uint8_t *tc_put_printable(uint8_t *to, tc_bytes text);
+
+/* Two lower-case hex digits for each byte. */
+uint8_t *tc_put_hex_bytes(uint8_t *to, const tc_string *string);
+
+#endif
