@@ -1,0 +1,48 @@
+# The language level, warnings, optimisation and instrumentation of every target.
+
+include(CheckCCompilerFlag)
+include(CheckIPOSupported)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+add_compile_definitions(_POSIX_C_SOURCE=200809L _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
+if(APPLE)
+    # Without this, the POSIX level above hides the processor count from sysconf().
+    add_compile_definitions(_DARWIN_C_SOURCE)
+endif()
+
+add_compile_options(
+    -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+    -Wold-style-definition -Wformat=2 -Wvla -Wundef -Wcast-qual -Wwrite-strings -Wpointer-arith
+    -Wimplicit-fallthrough -Werror=implicit-function-declaration)
+if(TRACECONV_WERROR)
+    add_compile_options(-Werror)
+endif()
+
+# Lets position-independent code inline its own exported functions.
+check_c_compiler_flag(-fno-semantic-interposition HAVE_NO_SEMANTIC_INTERPOSITION)
+if(HAVE_NO_SEMANTIC_INTERPOSITION AND NOT APPLE)
+    add_compile_options(-fno-semantic-interposition)
+endif()
+
+if(TRACECONV_LTO AND CMAKE_BUILD_TYPE MATCHES "^Rel")
+    check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES C)
+endif()
+
+if((TRACECONV_FUZZERS OR TRACECONV_COVERAGE) AND NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
+    message(FATAL_ERROR "Fuzzing and coverage need clang: configure with -DCMAKE_C_COMPILER=clang")
+endif()
+if(TRACECONV_SANITIZERS)
+    add_compile_options(-fsanitize=${TRACECONV_SANITIZERS} -fno-sanitize-recover=all
+        -fno-omit-frame-pointer -g)
+    add_link_options(-fsanitize=${TRACECONV_SANITIZERS})
+endif()
+if(TRACECONV_FUZZERS)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+    add_link_options(-fsanitize=fuzzer-no-link)
+endif()
+if(TRACECONV_COVERAGE)
+    add_compile_options(-fprofile-instr-generate -fcoverage-mapping -fprofile-update=atomic)
+    add_link_options(-fprofile-instr-generate)
+endif()

@@ -1,0 +1,15 @@
+traceconv_require(criterion criterion/criterion.h libcriterion-dev criterion)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
+list(FILTER test_sources EXCLUDE REGEX "^(bench|examples)/")
+
+add_executable(traceconv_tests ${test_sources})
+target_compile_definitions(traceconv_tests PRIVATE
+    TC_FIXTURES="${PROJECT_SOURCE_DIR}/fixtures"
+    TC_PROGRAM="$<TARGET_FILE:traceconv>")
+# Criterion's macros trip these.
+target_compile_options(traceconv_tests PRIVATE -Wno-pedantic -Wno-missing-prototypes -Wno-cast-qual)
+target_link_libraries(traceconv_tests PRIVATE traceconv_core deps::criterion deps::cjson)
+add_dependencies(traceconv_tests traceconv)
+
+add_test(NAME criterion COMMAND traceconv_tests)
