@@ -45,6 +45,22 @@ TC_INLINE tc_record *tc_batch_push(tc_batch *batch)
 tc_record *tc_batch_insert(tc_batch *batch, size_t index);
 tc_status tc_batch_apply_insertions(tc_batch *batch);
 
+/* For a pass that changes most of a batch: moves the records into the empty buffer `old`, from
+ * where the pass adds them back. */
+TC_INLINE void tc_batch_take_records(tc_batch *batch, tc_buffer *old)
+{
+    tc_buffer_swap(&batch->records, old);
+}
+
+TC_INLINE tc_status tc_batch_add(tc_batch *batch, const tc_record *record)
+{
+    tc_record *added = tc_batch_push(batch);
+    if (!added)
+        return TC_ERR_MEMORY;
+    *added = *record;
+    return TC_OK;
+}
+
 /* Has `memory` (from malloc, or NULL) freed when the batch is reset, which is after this batch and
  * all earlier ones are done. On failure the caller still owns it. */
 tc_status tc_batch_adopt(tc_batch *batch, void *memory);

@@ -24,19 +24,3 @@ const tc_arg *tc_find_integer_arg(const tc_record *record, const char *name)
     }
     return NULL;
 }
-
-const tc_string **tc_record_payload(tc_record *record)
-{
-    switch (record->kind) {
-    case TC_MODULE:
-        return &record->as.module.build_id;
-    case TC_BLOB:
-    case TC_BLOB_PIECE:
-    case TC_UNKNOWN:
-    case TC_FILLER:
-    case TC_UNPARSED:
-        return &record->as.blob.payload;
-    default:
-        return NULL;
-    }
-}

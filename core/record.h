@@ -108,7 +108,7 @@ typedef enum tc_record_kind {
 
     /* Records without a time. */
     TC_LARGE_BLOB,       /* as.large, category, name; TC_BLOB_PIECE records follow */
-    TC_BLOB_PIECE,       /* as.blob.payload: the next bytes of a large blob */
+    TC_BLOB_PIECE,       /* as.blob.payload: the next bytes of a large blob, at its time */
     TC_BLOB,             /* as.blob, name */
     TC_USERSPACE_OBJECT, /* as.object.id is the pointer; thread.pid, name, args */
     TC_KERNEL_OBJECT,    /* as.object, name, args; thread is set for processes and threads */
@@ -129,6 +129,14 @@ typedef enum tc_record_kind {
 
     TC_REMOVED, /* a pass took this record out of its batch */
 } tc_record_kind;
+
+/* Sets of kinds, one bit for each. */
+#define TC_KIND(kind) (UINT64_C(1) << (kind))
+#define TC_FLOW_KINDS (TC_KIND(TC_FLOW_BEGIN) | TC_KIND(TC_FLOW_STEP) | TC_KIND(TC_FLOW_END))
+#define TC_SCHED_KINDS (TC_KIND(TC_CONTEXT_SWITCH) | TC_KIND(TC_WAKEUP))
+#define TC_TIMED_KINDS (TC_KIND(TC_BUFFER_FULL + 1) - 1)
+#define TC_LARGE_BLOB_KINDS                                                                        \
+    (TC_KIND(TC_BLOB_EVENT) | TC_KIND(TC_LARGE_BLOB) | TC_KIND(TC_BLOB_PIECE))
 
 typedef enum tc_scope {
     TC_SCOPE_THREAD,
@@ -261,12 +269,31 @@ TC_INLINE tc_record tc_record_of(tc_record_kind kind)
         .kind = (uint8_t)kind, .category = &tc_empty_string, .name = &tc_empty_string};
 }
 
+TC_INLINE tc_bytes tc_string_bytes(const tc_string *string)
+{
+    return (tc_bytes){(const uint8_t *)string->bytes, string->size};
+}
+
+/* The size of a record's names, category and argument strings, for reserving room. */
+TC_INLINE size_t tc_text_size(const tc_record *record)
+{
+    size_t size = (size_t)record->category->size + record->name->size;
+    for (uint32_t i = 0; i < record->arg_count; i++) {
+        const tc_arg *arg = &record->args[i];
+        size += (size_t)arg->name->size + (tc_arg_has_string(arg) ? arg->value.string->size : 0);
+    }
+    return size;
+}
+
 bool tc_string_equals(const tc_string *string, const char *text);
 
 /* The first argument with this name and an integer or id as its value, or NULL. */
 const tc_arg *tc_find_integer_arg(const tc_record *record, const char *name);
 
-/* The string that `record` holds in `as`, or NULL if its kind has none. */
-const tc_string **tc_record_payload(tc_record *record);
+/* A string for a literal, with the slack that strings need. */
+#define TC_STRING(literal)                                                                         \
+    {                                                                                              \
+        .bytes = literal "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0", .size = sizeof(literal) - 1             \
+    }
 
 #endif

@@ -1,0 +1,127 @@
+#include "core/held.h"
+
+#include "core/word.h"
+
+#include <stdlib.h>
+
+static size_t copy_size(const tc_string *string)
+{
+    return tc_string_lasts(string) ? 0 : sizeof *string + tc_round_up_to_word(string->size);
+}
+
+/* Copies a string to *room unless it lasts, and moves *room past the copy. */
+static const tc_string *copy_string(const tc_string *string, uint8_t **room)
+{
+    if (tc_string_lasts(string))
+        return string;
+    tc_string *copy = (tc_string *)(void *)*room;
+    memcpy(copy + 1, string->bytes, string->size);
+    *copy = (tc_string){.bytes = (const char *)(copy + 1), .size = string->size};
+    *room += copy_size(string);
+    return copy;
+}
+
+static size_t event_copy_size(const tc_record *event)
+{
+    size_t size = copy_size(event->category) + copy_size(event->name);
+    for (uint32_t i = 0; i < event->arg_count; i++) {
+        const tc_arg *arg = &event->args[i];
+        size += sizeof *arg + copy_size(arg->name);
+        if (tc_arg_has_string(arg))
+            size += copy_size(arg->value.string);
+    }
+    return size;
+}
+
+tc_status tc_hold(tc_held *held, const tc_record *event)
+{
+    held->record = *event;
+    held->record.fxt.leftovers = NULL;
+    held->size = event_copy_size(event);
+    held->memory = NULL;
+    if (held->size == 0)
+        return TC_OK;
+    held->memory = malloc(held->size + TC_SLACK);
+    if (!held->memory)
+        return TC_ERR_MEMORY;
+
+    tc_arg *args = held->memory;
+    uint8_t *room = (uint8_t *)(args + event->arg_count);
+    for (uint32_t i = 0; i < event->arg_count; i++) {
+        args[i] = event->args[i];
+        args[i].fxt_leftovers = NULL;
+        args[i].name = copy_string(args[i].name, &room);
+        if (tc_arg_has_string(&args[i]))
+            args[i].value.string = copy_string(args[i].value.string, &room);
+    }
+    held->record.args = args;
+    held->record.category = copy_string(event->category, &room);
+    held->record.name = copy_string(event->name, &room);
+    return TC_OK;
+}
+
+tc_status tc_held_release(tc_held *held, tc_batch *batch)
+{
+    TC_TRY(tc_batch_adopt(batch, held->memory));
+    held->memory = NULL;
+    return TC_OK;
+}
+
+void tc_held_free(tc_held *held)
+{
+    free(held->memory);
+    held->memory = NULL;
+}
+
+tc_string *tc_string_new(tc_bytes text)
+{
+    tc_string *string = malloc(sizeof *string + text.size + TC_SLACK);
+    if (!string)
+        return NULL;
+    memcpy(string + 1, text.data, text.size);
+    *string = (tc_string){.bytes = (const char *)(string + 1), .size = (uint32_t)text.size};
+    return string;
+}
+
+const tc_string *tc_string_keep(const tc_string *string)
+{
+    return tc_string_lasts(string) ? string : tc_string_new(tc_string_bytes(string));
+}
+
+void *tc_string_memory(const tc_string *kept)
+{
+    /* Kept strings are const only so that they can share a field with pooled ones. */
+    union {
+        const tc_string *string;
+        void *memory;
+    } pointer = {kept};
+    return kept && !tc_string_lasts(kept) ? pointer.memory : NULL;
+}
+
+static bool is_replaced(const tc_arg *arg, const tc_arg *by, uint32_t count)
+{
+    for (uint32_t i = 0; i < count && arg->name->size > 0; i++) {
+        if (by[i].name->size == arg->name->size &&
+            memcmp(by[i].name->bytes, arg->name->bytes, arg->name->size) == 0)
+            return true;
+    }
+    return false;
+}
+
+tc_status tc_merge_args(tc_batch *batch, tc_record *event, const tc_arg *args, uint32_t count)
+{
+    if (count == 0)
+        return TC_OK;
+    tc_arg *merged = tc_arena_alloc(&batch->arena, (event->arg_count + count) * sizeof *merged);
+    if (!merged)
+        return TC_ERR_MEMORY;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < event->arg_count; i++) {
+        if (!is_replaced(&event->args[i], args, count))
+            merged[kept++] = event->args[i];
+    }
+    memcpy(merged + kept, args, count * sizeof *args);
+    event->args = merged;
+    event->arg_count = kept + count;
+    return TC_OK;
+}

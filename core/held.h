@@ -1,0 +1,41 @@
+/* Records and strings that a stage keeps after their batch is gone. */
+#ifndef TC_CORE_HELD_H
+#define TC_CORE_HELD_H
+
+#include "core/batch.h"
+
+/* Zeroed, it holds nothing. */
+typedef struct tc_held {
+    tc_record record;
+    void *memory; /* its arguments and the strings that are not symbols, or NULL */
+    size_t size;  /* of `memory` */
+} tc_held;
+
+/* Copies an event with all that it points to, but for its FXT leftovers. */
+tc_status tc_hold(tc_held *held, const tc_record *event);
+
+/* Hands the memory over to `batch`, into which the caller copies held->record. */
+tc_status tc_held_release(tc_held *held, tc_batch *batch);
+
+void tc_held_free(tc_held *held);
+
+/* Whether a string lasts as long as its context. */
+TC_INLINE bool tc_string_lasts(const tc_string *string)
+{
+    return string->symbol || string == &tc_empty_string;
+}
+
+/* A copy of `text` in one block from malloc, or NULL. */
+tc_string *tc_string_new(tc_bytes text);
+
+/* Returns `string` if it lasts, and otherwise a copy, or NULL if out of memory. */
+const tc_string *tc_string_keep(const tc_string *string);
+
+/* What to free() for a kept string: NULL if the string lasts or is NULL. */
+void *tc_string_memory(const tc_string *kept);
+
+/* Gives `event` these arguments too, in place of any of the same name. The result lives in
+ * `batch`. */
+tc_status tc_merge_args(tc_batch *batch, tc_record *event, const tc_arg *args, uint32_t count);
+
+#endif

@@ -1,0 +1,96 @@
+#include "core/spill.h"
+
+#include "core/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    PATH_SIZE = 4096
+};
+
+static const char *spill_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+static tc_status fail(const tc_spill *spill, const char *verb, int system_error)
+{
+    char action[160];
+    (void)snprintf(action, sizeof action, "cannot %s a temporary file in %.100s ($TMPDIR)", verb,
+                   spill_folder());
+    return tc_fail_system(spill->context, TC_ERR_WRITE, action, system_error);
+}
+
+/* Returns 0 or an errno value. */
+static int create_nameless_file(int *fd)
+{
+    char path[PATH_SIZE];
+    if (snprintf(path, sizeof path, "%s/traceconv-XXXXXX", spill_folder()) >= PATH_SIZE)
+        return ENAMETOOLONG;
+    *fd = mkstemp(path);
+    if (*fd < 0)
+        return errno;
+    (void)unlink(path);
+    (void)fcntl(*fd, F_SETFD, FD_CLOEXEC);
+    return 0;
+}
+
+static tc_status open_file(tc_spill *spill)
+{
+    /* A signal that ended the process while the file has a name would leave it behind. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    const int error = create_nameless_file(&spill->fd);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    spill->has_file = error == 0;
+    return error ? fail(spill, "create", error) : TC_OK;
+}
+
+tc_status tc_spill_append(tc_spill *spill, const uint8_t *data, size_t size)
+{
+    spill->size += size;
+    if (!spill->has_file && spill->size <= spill->memory_limit)
+        return tc_buffer_append(&spill->memory, data, size);
+    if (!spill->has_file)
+        TC_TRY(open_file(spill));
+    const tc_byte_sink file = tc_sink_to_fd(&spill->fd);
+    const int error = file.write(file.state, data, size);
+    return error ? fail(spill, "write", error) : TC_OK;
+}
+
+tc_status tc_spill_read(const tc_spill *spill, uint64_t offset, uint8_t *data, size_t size)
+{
+    size_t done = 0;
+    if (offset < spill->memory.size) {
+        const size_t available = spill->memory.size - (size_t)offset;
+        done = size < available ? size : available;
+        memcpy(data, spill->memory.data + offset, done);
+    }
+    while (done < size) {
+        const off_t position = (off_t)(offset + done - spill->memory.size);
+        const ssize_t got = pread(spill->fd, data + done, size - done, position);
+        if (got > 0)
+            done += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            return fail(spill, "read", got == 0 ? EIO : errno);
+    }
+    return TC_OK;
+}
+
+void tc_spill_free(tc_spill *spill)
+{
+    if (spill->has_file)
+        (void)close(spill->fd);
+    tc_buffer_free(&spill->memory);
+    spill->has_file = false;
+    spill->size = 0;
+}

@@ -1,0 +1,76 @@
+/* A hash table from two words to an entry of fixed size.
+ *
+ * Entries lie in one array, in the order in which they were added, so walking a table gives the
+ * same order in every run. Each entry type starts with its tc_key. Adding or removing an entry may
+ * move the others; only removing changes their indexes. */
+#ifndef TC_CORE_TABLE_H
+#define TC_CORE_TABLE_H
+
+#include "core/hash.h"
+
+typedef struct tc_key {
+    uint64_t first;
+    uint64_t second;
+} tc_key;
+
+typedef struct tc_table {
+    size_t entry_size;
+    size_t count;
+    tc_buffer entries;
+    uint32_t *buckets; /* an entry's index plus one, or 0 */
+    size_t bucket_mask;
+    uint64_t seed;
+    tc_key *recent; /* the entry that was last found, which traces tend to want again */
+} tc_table;
+
+/* An empty table of entries of `type`. */
+#define TC_TABLE_OF(type) ((tc_table){.entry_size = sizeof(type)})
+
+TC_INLINE tc_key tc_thread_key(tc_thread thread)
+{
+    return (tc_key){thread.pid, thread.tid};
+}
+
+TC_INLINE tc_key tc_word_key(uint64_t word)
+{
+    return (tc_key){word, 0};
+}
+
+TC_INLINE void *tc_table_at(const tc_table *table, size_t index)
+{
+    return table->entries.data + index * table->entry_size;
+}
+
+TC_INLINE size_t tc_table_index_of(const tc_table *table, const void *entry)
+{
+    return (size_t)((const uint8_t *)entry - table->entries.data) / table->entry_size;
+}
+
+void *tc_table_search(tc_table *table, tc_key key);
+
+/* The entry with this key, or NULL. */
+TC_INLINE void *tc_table_find(tc_table *table, tc_key key)
+{
+    tc_key *recent = table->recent;
+    if (recent && recent->first == key.first && recent->second == key.second)
+        return recent;
+    return tc_table_search(table, key);
+}
+
+/* Adds an entry for a key that has none, zeroed but for the key. NULL if out of memory. */
+void *tc_table_add(tc_table *table, tc_key key);
+
+/* The entry with this key, added if there was none. NULL if out of memory. */
+TC_INLINE void *tc_table_get(tc_table *table, tc_key key)
+{
+    void *entry = tc_table_find(table, key);
+    return TC_LIKELY(entry) ? entry : tc_table_add(table, key);
+}
+
+/* The last entry takes the place of the removed one. */
+void tc_table_remove(tc_table *table, void *entry);
+
+/* Leaves the table empty and ready. */
+void tc_table_free(tc_table *table);
+
+#endif
