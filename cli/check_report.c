@@ -1,0 +1,122 @@
+#include "cli/check_report.h"
+
+#include "cli/input_file.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Scripts rely on these words, and on the names of the JSON fields. */
+static const char *const result_names[] = {
+    [STATUS_OK] = "ok",
+    [STATUS_FAILED] = "failed",
+    [STATUS_DAMAGED] = "damaged",
+};
+
+static const char *const severity_names[] = {
+    [TC_DAMAGE] = "damage",
+    [TC_QUIRK] = "quirk",
+    [TC_LOSS] = "loss",
+    [TC_REMARK] = "remark",
+};
+
+void print_check_result(const checked_file *file, const options *given)
+{
+    if (given->quiet && file->status == STATUS_OK)
+        return;
+    const tc_context *context = file->context;
+    const uint64_t records = context->progress.records;
+    const uint64_t events = context->progress.events;
+    printf("%s: %s: ", input_name(file->path).text, result_names[file->status]);
+    if (file->status == STATUS_FAILED)
+        printf("%s\n", describe_error(&context->error).text);
+    else
+        printf("%" PRIu64 " record%s, %" PRIu64 " event%s\n", records, plural(records), events,
+               plural(events));
+
+    for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
+        const tc_finding_info *info = tc_finding_describe(finding);
+        if (tc_report_tally(&context->report, finding).count > 0 && is_worth_saying(finding, given))
+            printf("  %s %s: %s\n", severity_names[info->severity], info->key,
+                   describe_finding(&context->report, finding).text);
+    }
+}
+
+/* cJSON's own numbers are doubles, which lose digits past 2^53. */
+static bool add_integer(cJSON *object, const char *key, uint64_t value)
+{
+    char digits[24];
+    (void)snprintf(digits, sizeof digits, "%" PRIu64, value);
+    return cJSON_AddRawToObject(object, key, digits) != NULL;
+}
+
+/* cJSON passes any bytes through, and a file's name need not be UTF-8. */
+static bool add_text(cJSON *object, const char *key, const char *text)
+{
+    const size_t size = strlen(text);
+    tc_buffer padded = {0};
+    tc_buffer valid = {0};
+    bool added = tc_buffer_append(&padded, text, size + 1) == TC_OK &&
+                 tc_buffer_reserve(&valid, TC_TEXT_GROWTH * size) == TC_OK;
+    if (added) {
+        const tc_string string = {.bytes = (const char *)padded.data, .size = (uint32_t)size};
+        bool replaced = false;
+        *tc_put_utf8(valid.data, &string, &replaced) = '\0';
+        added = cJSON_AddStringToObject(object, key, (const char *)valid.data) != NULL;
+    }
+    tc_buffer_free(&padded);
+    tc_buffer_free(&valid);
+    return added;
+}
+
+static cJSON *append_object(cJSON *array)
+{
+    cJSON *object = cJSON_CreateObject();
+    if (object)
+        cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+static bool add_finding(cJSON *findings, const tc_finding_info *info, tc_tally tally)
+{
+    cJSON *object = append_object(findings);
+    if (!object || !add_text(object, "kind", info->key) ||
+        !add_text(object, "severity", severity_names[info->severity]) ||
+        !add_text(object, "message", info->text) || !add_integer(object, "count", tally.count) ||
+        !add_integer(object, "first_offset", tally.first_offset))
+        return false;
+    return !info->amount ||
+           (add_integer(object, "amount", tally.amount) && add_text(object, "unit", info->amount));
+}
+
+static bool add_findings(cJSON *result, const tc_report *report)
+{
+    cJSON *findings = cJSON_AddArrayToObject(result, "findings");
+    if (!findings)
+        return false;
+    for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
+        const tc_tally tally = tc_report_tally(report, finding);
+        if (tally.count > 0 && !add_finding(findings, tc_finding_describe(finding), tally))
+            return false;
+    }
+    return true;
+}
+
+static bool add_error(cJSON *result, const tc_error *error)
+{
+    cJSON *object = cJSON_AddObjectToObject(result, "error");
+    return object && add_text(object, "message", error->message) &&
+           (!has_offset(error) || add_integer(object, "offset", error->offset));
+}
+
+bool add_check_result(cJSON *files, const checked_file *file)
+{
+    const tc_context *context = file->context;
+    cJSON *result = append_object(files);
+    return result && add_text(result, "file", file->path) &&
+           add_text(result, "result", result_names[file->status]) &&
+           add_integer(result, "records", context->progress.records) &&
+           add_integer(result, "events", context->progress.events) &&
+           add_findings(result, &context->report) &&
+           (file->status != STATUS_FAILED || add_error(result, &context->error));
+}

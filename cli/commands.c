@@ -1,0 +1,9 @@
+#include "cli/commands.h"
+
+const command commands[] = {
+    {COMMAND_CONVERT, NULL, "IN -o OUT", "convert a trace", run_convert},
+    {COMMAND_CHECK, "check", "check IN...", "validate, and prove FXT's exact round trip",
+     run_check},
+    {COMMAND_DUMP, "dump", "dump IN", "print one line a record, with its offset", run_dump},
+    {0},
+};

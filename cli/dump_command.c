@@ -1,0 +1,18 @@
+#include "cli/commands.h"
+#include "cli/conversion.h"
+#include "cli/formats.h"
+
+exit_status run_dump(const options *given)
+{
+    if (given->operand_count > 1) {
+        usage_error("dump takes one input");
+        return STATUS_USAGE;
+    }
+    const char *output = given->output ? given->output : "-";
+    const conversion job = {
+        .input = given->operands[0],
+        .output = output,
+        .writing = {.format = &tc_output_dump, .compression = compression_by_extension(output)},
+    };
+    return run_conversion(&job, given);
+}

@@ -1,0 +1,52 @@
+#include "cli/formats.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const char *const compression_extensions[] = {
+    [TC_PLAIN] = "",
+    [TC_GZIP] = ".gz",
+    [TC_ZSTD] = ".zst",
+};
+
+static bool ends_with(const char *text, size_t length, const char *ending)
+{
+    const size_t size = strlen(ending);
+    return length >= size && strncasecmp(text + length - size, ending, size) == 0;
+}
+
+tc_compression compression_by_extension(const char *path)
+{
+    for (size_t i = TC_PLAIN + 1; i < TC_COUNT_OF(compression_extensions); i++) {
+        if (ends_with(path, strlen(path), compression_extensions[i]))
+            return (tc_compression)i;
+    }
+    return TC_PLAIN;
+}
+
+static size_t length_before_compression(const char *path)
+{
+    return strlen(path) - strlen(compression_extensions[compression_by_extension(path)]);
+}
+
+const tc_output_format *format_by_name(const char *name)
+{
+    const size_t length = length_before_compression(name);
+    for (const tc_output_format *const *format = tc_output_formats; *format; format++) {
+        if (strlen((*format)->name) == length && ends_with(name, length, (*format)->name))
+            return *format;
+    }
+    return NULL;
+}
+
+const tc_output_format *format_by_extension(const char *path)
+{
+    const size_t length = length_before_compression(path);
+    for (const tc_output_format *const *format = tc_output_formats; *format; format++) {
+        for (const char *const *extension = (*format)->extensions; *extension; extension++) {
+            if (ends_with(path, length, *extension))
+                return *format;
+        }
+    }
+    return NULL;
+}

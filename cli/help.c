@@ -1,0 +1,64 @@
+#include "cli/help.h"
+
+#include "cli/commands.h"
+
+#include <stdio.h>
+
+static const char closing_text[] =
+    "\n"
+    "Examples:\n"
+    "  traceconv trace.fxt -o trace.pftrace        for ui.perfetto.dev\n"
+    "  traceconv trace.fxt.zst -o trace.json.gz    compressed Chrome JSON\n"
+    "  traceconv json trace.fxt trace.json         in the manner of Perfetto's tool\n"
+    "  cat trace.fxt | traceconv - --to json -o -  as a filter\n"
+    "  traceconv crash.fxt --repair -o clean.fxt   what can be saved of a damaged trace\n"
+    "  traceconv check --strict *.fxt              in continuous integration\n"
+    "  traceconv dump trace.fxt | grep malloc      find records\n"
+    "\n"
+    "Exit status:\n"
+    "  0  all of the input was decoded\n"
+    "  1  failed; an existing output file is untouched\n"
+    "  2  wrong usage\n"
+    "  3  part of the input could not be decoded, and the rest was written\n";
+
+static void print_commands(void)
+{
+    printf("Usage:\n");
+    for (const command *entry = commands; entry->run; entry++)
+        printf("  traceconv %-13s %s\n", entry->usage, entry->purpose);
+}
+
+static void print_formats(void)
+{
+    printf("\nThe input is FXT, plain or compressed with gzip or zstd. '-' is standard input\n"
+           "or output. The output's extension picks its format:\n");
+    for (const tc_output_format *const *format = tc_output_formats; *format; format++) {
+        printf("  %-9s", (*format)->name);
+        for (const char *const *extension = (*format)->extensions; *extension; extension++)
+            printf(" %s", *extension);
+        printf("\n");
+    }
+    printf("A further .gz or .zst compresses it.\n");
+}
+
+static void print_options(void)
+{
+    printf("\nOptions:\n");
+    for (const option *entry = option_table; entry->name; entry++) {
+        char spelling[64];
+        (void)snprintf(spelling, sizeof spelling, "--%s %s", entry->name,
+                       entry->value_name ? entry->value_name : "");
+        if (entry->letter)
+            printf("  -%c, %-19s %s\n", entry->letter, spelling, entry->help);
+        else
+            printf("      %-19s %s\n", spelling, entry->help);
+    }
+}
+
+void print_help(void)
+{
+    print_commands();
+    print_formats();
+    print_options();
+    printf("%s", closing_text);
+}

@@ -1,0 +1,77 @@
+#include "cli/commands.h"
+#include "cli/formats.h"
+#include "cli/quantity.h"
+
+#include <limits.h>
+
+static bool set_output(options *given, const char *value)
+{
+    given->output = value;
+    return *value != '\0';
+}
+
+static bool set_output_format(options *given, const char *value)
+{
+    given->writing.format = format_by_name(value);
+    given->writing.compression = compression_by_extension(value);
+    return given->writing.format != NULL;
+}
+
+static bool set_input_format(options *given, const char *value)
+{
+    given->reading.format = tc_find_input_format(value);
+    return given->reading.format != NULL;
+}
+
+static bool set_tick_rate(options *given, const char *value)
+{
+    return parse_frequency(value, &given->reading.tick_rate);
+}
+
+static bool set_jobs(options *given, const char *value)
+{
+    uint64_t count = 0;
+    if (!parse_count(value, &count) || count > UINT_MAX)
+        return false;
+    given->jobs = (unsigned)count;
+    return true;
+}
+
+static bool set_memory(options *given, const char *value)
+{
+    return parse_size(value, &given->sort_memory);
+}
+
+#define EVERY_COMMAND UINT_MAX
+#define FLAG(field) .flag = offsetof(options, field)
+#define VALUE(name, function, what) .value_name = (name), .set = (function), .expected = (what)
+
+const option option_table[] = {
+    {"output", 'o', COMMAND_CONVERT | COMMAND_DUMP, VALUE("OUT", set_output, "a file name"),
+     .help = "where to write; its extension picks the format"},
+    {"to", 0, COMMAND_CONVERT,
+     VALUE("FORMAT", set_output_format, "an output format, such as json or perfetto.zst"),
+     .help = "the output format, perhaps with .gz or .zst"},
+    {"from", 0, EVERY_COMMAND, VALUE("FORMAT", set_input_format, "an input format, such as fxt"),
+     .help = "the input format (default: told by content)"},
+    {"sort", 0, COMMAND_CONVERT, FLAG(writing.sort), .help = "write events in time order"},
+    {"no-rebase", 0, COMMAND_CONVERT, FLAG(writing.no_rebase),
+     .help = "keep JSON times as they are, however large"},
+    {"repair", 0, COMMAND_CONVERT, FLAG(writing.repair),
+     .help = "write clean FXT instead of an exact copy"},
+    {"tick-rate", 0, EVERY_COMMAND,
+     VALUE("HZ", set_tick_rate, "a whole number of ticks a second, such as 2.4e9 or 24MHz"),
+     .help = "ticks a second, for a trace that states none"},
+    {"strict", 0, EVERY_COMMAND, FLAG(strict), .help = "fail on any damage or quirk"},
+    {"json", 0, COMMAND_CHECK, FLAG(json), .help = "print the results of check as JSON"},
+    {"jobs", 'j', EVERY_COMMAND, VALUE("N", set_jobs, "a number of threads, from 1"),
+     .help = "threads to use (default: one for each CPU)"},
+    {"memory", 0, COMMAND_CONVERT, VALUE("SIZE", set_memory, "a size, such as 512M or 2G"),
+     .help = "what sorting may hold before it spills to $TMPDIR"},
+    {"quiet", 'q', EVERY_COMMAND, FLAG(quiet), .help = "report only errors and damage"},
+    {"help", 'h', EVERY_COMMAND, FLAG(help), .help = "show this help"},
+    {"version", 'V', EVERY_COMMAND, FLAG(version), .help = "show the version"},
+    {0},
+};
+
+_Static_assert(TC_COUNT_OF(option_table) <= 64, "options.c keeps one bit for each option");

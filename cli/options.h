@@ -1,0 +1,43 @@
+/* The command line, parsed. A new option is a function and a line in option_table.c. */
+#ifndef TC_CLI_OPTIONS_H
+#define TC_CLI_OPTIONS_H
+
+#include "convert/convert.h"
+
+typedef struct options {
+    const struct command *command;
+    char **operands; /* without the command's word */
+    size_t operand_count;
+    bool first_operand_is_file; /* it came after "--" */
+
+    const char *output; /* NULL if not given */
+    tc_read_options reading;
+    tc_write_options writing; /* format and compression are set only by --to */
+    unsigned jobs;
+    size_t sort_memory;
+    bool strict;
+    bool json;
+    bool quiet;
+    bool help;
+    bool version;
+} options;
+
+typedef struct option {
+    const char *name;
+    char letter;            /* 0 if it has no short form */
+    unsigned commands;      /* the command_id of each that takes it */
+    const char *value_name; /* NULL for a flag */
+    const char *help;
+    size_t flag; /* the offset of a flag's bool in `options` */
+    /* Stores a value, or returns false if it is not what `expected` describes. */
+    bool (*set)(options *given, const char *value);
+    const char *expected;
+} option;
+
+/* At most 64. Ends with an entry that has no name. */
+extern const option option_table[];
+
+/* Reorders `argv`, which `given` then points into. On wrong usage, says why and returns false. */
+bool parse_options(int argc, char **argv, options *given);
+
+#endif

@@ -1,0 +1,57 @@
+#include "cli/outcome.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+exit_status judge(tc_context *context, tc_status status, const options *given)
+{
+    if (status != TC_OK) {
+        /* Any other failure has already described itself, and the first description stays. */
+        tc_fail(context, status, "out of memory");
+        return STATUS_FAILED;
+    }
+    const bool damaged = tc_report_has(&context->report, TC_DAMAGE);
+    if (given->strict && (damaged || tc_report_has(&context->report, TC_QUIRK))) {
+        tc_fail(context, TC_ERR_FORMAT, "--strict refuses a trace with %s",
+                damaged ? "damage" : "quirks");
+        return STATUS_FAILED;
+    }
+    return damaged ? STATUS_DAMAGED : STATUS_OK;
+}
+
+bool is_worth_saying(tc_finding finding, const options *given)
+{
+    const tc_severity severity = tc_finding_describe(finding)->severity;
+    return !given->quiet || severity == TC_DAMAGE || (severity == TC_QUIRK && given->strict);
+}
+
+bool has_offset(const tc_error *error)
+{
+    return error->status == TC_ERR_LIMIT || error->status == TC_ERR_MISMATCH;
+}
+
+description describe_error(const tc_error *error)
+{
+    char place[48] = "";
+    if (has_offset(error))
+        (void)snprintf(place, sizeof place, " (at offset %" PRIu64 ")", error->offset);
+    description result;
+    (void)snprintf(result.text, sizeof result.text, "%s%s", error->message, place);
+    return result;
+}
+
+description describe_finding(const tc_report *report, tc_finding finding)
+{
+    const tc_finding_info *info = tc_finding_describe(finding);
+    const tc_tally tally = tc_report_tally(report, finding);
+    char count[48] = "once,";
+    char amount[48] = "";
+    if (tally.count > 1)
+        (void)snprintf(count, sizeof count, "%" PRIu64 " times, first", tally.count);
+    if (info->amount)
+        (void)snprintf(amount, sizeof amount, "; %" PRIu64 " %s", tally.amount, info->amount);
+    description result;
+    (void)snprintf(result.text, sizeof result.text, "%s (%s at offset %" PRIu64 "%s)", info->text,
+                   count, tally.first_offset, amount);
+    return result;
+}

@@ -1,0 +1,34 @@
+/* What a finished job means to the user: an exit status, findings, and perhaps a failure. */
+#ifndef TC_CLI_OUTCOME_H
+#define TC_CLI_OUTCOME_H
+
+#include "cli/messages.h"
+#include "cli/options.h"
+
+typedef enum exit_status {
+    STATUS_OK = 0,
+    STATUS_FAILED = 1,
+    STATUS_USAGE = 2,
+    STATUS_DAMAGED = 3,
+} exit_status;
+
+typedef struct description {
+    char text[512];
+} description;
+
+/* Takes the result of a job and applies --strict. If this returns STATUS_FAILED, context->error
+ * says why. */
+exit_status judge(tc_context *context, tc_status status, const options *given);
+
+/* Whether the user wants to hear of a finding, given that it was found. */
+bool is_worth_saying(tc_finding finding, const options *given);
+
+bool has_offset(const tc_error *error);
+
+/* The cause, with its offset if it has one. */
+description describe_error(const tc_error *error);
+
+/* The cause, with its count, first offset and amount. */
+description describe_finding(const tc_report *report, tc_finding finding);
+
+#endif

@@ -1,0 +1,156 @@
+#include "cli/output_file.h"
+
+#include "cli/paths.h"
+#include "cli/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    DRAFT_NAME_ATTEMPTS = 100
+};
+
+static tc_status fail(tc_context *context, const char *action)
+{
+    return tc_fail_system(context, TC_ERR_WRITE, action, errno);
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static tc_status protect_input(tc_context *context, const struct stat *target,
+                               const input_file *input)
+{
+    const bool is_two_way = S_ISCHR(target->st_mode) || S_ISSOCK(target->st_mode);
+    if (is_same_file(target, &input->identity) && !is_two_way)
+        return tc_fail(context, TC_ERR_WRITE, "is the input file, which is never overwritten");
+    return TC_OK;
+}
+
+/* Shares the descriptor, so that its position and append mode hold, as for `>> log`. */
+static tc_status open_descriptor(tc_context *context, int fd, const input_file *input,
+                                 output_file *output)
+{
+    struct stat target;
+    output->fd = dup(fd);
+    if (output->fd < 0 || fstat(output->fd, &target) != 0)
+        return fail(context, "cannot write");
+    return protect_input(context, &target, input);
+}
+
+/* The draft's name does not grow from the target's, which may be as long as names can be. */
+static tc_status create_draft(tc_context *context, mode_t mode, output_file *output)
+{
+    for (int attempt = 1;; attempt++) {
+        char name[64];
+        (void)snprintf(name, sizeof name, ".traceconv-%ld-%d", (long)getpid(), attempt);
+        char *draft = path_beside(output->target, name);
+        if (!draft)
+            return TC_ERR_MEMORY;
+        output->fd = create_removed_on_signal(draft, mode);
+        if (output->fd >= 0) {
+            output->draft = draft;
+            return TC_OK;
+        }
+        const int error = errno;
+        free(draft);
+        if (error != EEXIST || attempt == DRAFT_NAME_ATTEMPTS)
+            return tc_fail_system(context, TC_ERR_WRITE, "cannot create a file in its folder",
+                                  error);
+    }
+}
+
+/* As far as this user and the file system allow. */
+static void copy_ownership(int fd, const struct stat *old)
+{
+    mode_t mode = old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+    /* What the old group could do is not handed to another. */
+    if (fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0)
+        mode &= (mode_t)~S_IRWXG | (mode & S_IRWXO) << 3;
+    (void)fchmod(fd, mode);
+}
+
+static tc_status open_replacement(tc_context *context, const struct stat *old, output_file *output)
+{
+    /* Renaming asks only the folder's permission, so the file's own is checked here. */
+    if (!(old->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
+        return tc_fail(context, TC_ERR_WRITE, "is read-only");
+    if (access(output->target, W_OK) != 0)
+        return fail(context, "cannot write");
+    TC_TRY(create_draft(context, S_IRUSR | S_IWUSR, output));
+    copy_ownership(output->fd, old);
+    return TC_OK;
+}
+
+static tc_status open_path(tc_context *context, const char *path, const input_file *input,
+                           output_file *output)
+{
+    struct stat old;
+    if (stat(path, &old) != 0)
+        return errno == ENOENT ? create_draft(context, 0666, output)
+                               : fail(context, "cannot write");
+    TC_TRY(protect_input(context, &old, input));
+
+    /* A link under /proc can lead to a file that has no name to rename to. */
+    struct stat named;
+    if (S_ISREG(old.st_mode) && stat(output->target, &named) == 0 && is_same_file(&old, &named))
+        return open_replacement(context, &old, output);
+    output->fd = open(path, O_WRONLY | O_TRUNC | O_NOCTTY);
+    return output->fd < 0 ? fail(context, "cannot write") : TC_OK;
+}
+
+tc_status open_output(tc_context *context, const char *path, const input_file *input,
+                      output_file *output)
+{
+    *output = (output_file){.fd = -1};
+    if (strcmp(path, "-") == 0)
+        return open_descriptor(context, STDOUT_FILENO, input, output);
+    output->target = follow_links(path);
+    if (!output->target)
+        return fail(context, "cannot write");
+    const int fd = descriptor_named_by(output->target);
+    return fd >= 0 ? open_descriptor(context, fd, input, output)
+                   : open_path(context, path, input, output);
+}
+
+static void forget_draft(output_file *output)
+{
+    cancel_removal_on_signal();
+    free(output->draft);
+    output->draft = NULL;
+}
+
+tc_status commit_output(tc_context *context, output_file *output)
+{
+    /* A network file system may report a full disk only now. */
+    const int fd = output->fd;
+    output->fd = -1;
+    if (close(fd) != 0)
+        return fail(context, "cannot write");
+    if (output->draft && rename(output->draft, output->target) != 0)
+        return fail(context, "cannot move the result into place");
+    forget_draft(output);
+    return TC_OK;
+}
+
+void close_output(output_file *output)
+{
+    if (output->fd >= 0)
+        (void)close(output->fd);
+    if (output->draft)
+        (void)unlink(output->draft);
+    forget_draft(output);
+    free(output->target);
+    *output = (output_file){.fd = -1};
+}
+
+shown_name output_name(const char *path)
+{
+    return printable(strcmp(path, "-") == 0 ? "standard output" : path);
+}
