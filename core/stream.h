@@ -30,4 +30,7 @@ tc_byte_source tc_source_from_memory(tc_bytes *unread);
 tc_byte_sink tc_sink_to_fd(int *fd);
 tc_byte_sink tc_sink_to_buffer(tc_buffer *buffer);
 
+/* Moves at most `size` bytes from the front of `unread` to `data`, and returns how many. */
+size_t tc_bytes_take(tc_bytes *unread, uint8_t *data, size_t size);
+
 #endif
