@@ -1,0 +1,150 @@
+"""Works out the timeline that FXT records describe: what a right conversion must show."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import pftrace_viewer
+from fxt_reader import Kind, Record, read_records
+from timeline import OPEN, Log, Sample, Slice, Switch, Thread, Timeline
+
+WIDER_SCOPES = (1, 2)
+BUFFER_FULL_MARK = "buffer full"
+
+
+@dataclass
+class Meaning(Timeline):
+    """Also lists what only some output formats show."""
+
+    flow_instants: list[Slice] = field(default_factory=list)  # for flow events in no slice
+    embedded_slices: list[Slice] = field(default_factory=list)
+
+
+def slice_of(record: Record, thread: Thread | None, duration: int) -> Slice:
+    return Slice(thread, record.time, duration, record.name, record.category, dict(record.args))
+
+
+class Interpreter:
+    def __init__(self) -> None:
+        self.meaning = Meaning()
+        self._open_pairs: dict[object, list[Slice]] = defaultdict(list)
+        self._recent_completes: dict[Thread, list[Slice]] = defaultdict(list)
+        self._flow_events: list[tuple[Record, list[Slice]]] = []
+        self._modules: dict[tuple[int | None, int], str] = {}
+        self._mappings: list[Record] = []
+        self._embedded: dict[str, bytes] = defaultdict(bytes)
+
+    def interpret(self, records: list[Record]) -> Meaning:
+        # A complete event encloses whatever shares its start time, wherever it is in the file.
+        for record in sorted(records, key=lambda r: (r.time, r.kind != Kind.COMPLETE)):
+            if record.kind <= Kind.FLOW_END:
+                self._add_event(record)
+            else:
+                self._add_other(record)
+        self._draw_arrows()
+        for packets in self._embedded.values():
+            self.meaning.embedded_slices += pftrace_viewer.view(packets).slices
+        return self.meaning
+
+    def _add_event(self, record: Record) -> None:
+        slices, thread = self.meaning.slices, record.thread
+        match record.kind:
+            case Kind.INSTANT:
+                slices.append(slice_of(record, None if record.extra in WIDER_SCOPES else thread, 0))
+            case Kind.COUNTER:
+                self._add_counter(record)
+            case Kind.BEGIN:
+                self._begin(thread, slice_of(record, thread, OPEN))
+            case Kind.END:
+                self._end(thread, record)
+            case Kind.COMPLETE:
+                slices.append(slice_of(record, thread, max(0, record.extra - record.time)))
+                self._recent_completes[thread].append(slices[-1])
+            case Kind.ASYNC_BEGIN:
+                self._begin((record.category, record.extra), slice_of(record, None, OPEN))
+            case Kind.ASYNC_INSTANT:
+                slices.append(slice_of(record, None, 0))
+            case Kind.ASYNC_END:
+                self._end((record.category, record.extra), record)
+            case _:
+                self._flow_events.append((record, self._enclosing_slices(record)))
+
+    def _add_other(self, record: Record) -> None:
+        meaning, thread = self.meaning, record.thread
+        match record.kind:
+            case Kind.LOG:
+                meaning.logs.append(Log(thread, record.time, record.name))
+            case Kind.SWITCH:
+                incoming = None if thread == Thread(None, 0) else thread
+                meaning.switches.append(Switch(record.time, record.extra, incoming))
+            case Kind.WAKEUP:
+                meaning.wakeups.append((thread, record.time))
+            case Kind.MODULE:
+                self._modules[thread.pid, record.extra] = record.name
+            case Kind.MAPPING:
+                self._mappings.append(record)
+            case Kind.BACKTRACE:
+                frames = tuple(self._locate(thread.pid, address) for address in record.words)
+                meaning.samples.append(Sample(thread, record.time, frames))
+            case Kind.BLOB_EVENT:
+                meaning.slices.append(slice_of(record, thread, 0))
+            case Kind.BUFFER_FULL:
+                meaning.slices.append(Slice(None, record.time, 0, BUFFER_FULL_MARK))
+            case Kind.PERFETTO_BLOB:
+                self._embedded[record.name] += record.payload
+            case Kind.PROCESS_NAME:
+                meaning.process_names[record.extra] = record.name
+            case Kind.THREAD_NAME:
+                meaning.thread_names[thread] = record.name
+            case Kind.ANCHOR if meaning.wall_time_of_zero is None:
+                meaning.wall_time_of_zero = record.extra - record.time
+
+    def _begin(self, stack_key: object, begun: Slice) -> None:
+        begun.depth = len(self._open_pairs[stack_key])
+        self._open_pairs[stack_key].append(begun)
+        self.meaning.slices.append(begun)
+
+    def _end(self, stack_key: object, record: Record) -> None:
+        if not self._open_pairs[stack_key]:
+            return
+        ended = self._open_pairs[stack_key].pop()
+        ended.duration = record.time - ended.start
+        ended.args.update(record.args)
+
+    def _add_counter(self, record: Record) -> None:
+        for key, value in record.args:
+            if isinstance(value, int | float):
+                series = (record.thread.pid, record.name, record.extra, key)
+                self.meaning.add_point(series, (record.name, key), record.time, float(value))
+
+    def _enclosing_slices(self, record: Record) -> list[Slice]:
+        completes = self._recent_completes[record.thread]
+        completes[:] = [item for item in completes if item.end >= record.time]
+        return completes + self._open_pairs[record.thread][-1:]
+
+    def _draw_arrows(self) -> None:
+        """Comes last, because which slice is innermost depends on when pairs end."""
+        last_slice: dict[int, Slice] = {}
+        for record, enclosing in self._flow_events:
+            source = last_slice.pop(record.extra, None)
+            target = self._innermost(record, enclosing)
+            if source and record.kind != Kind.FLOW_BEGIN:
+                self.meaning.arrows.append((source, target))
+            if record.kind != Kind.FLOW_END:
+                last_slice[record.extra] = target
+
+    def _innermost(self, record: Record, enclosing: list[Slice]) -> Slice:
+        if enclosing:
+            return min(enclosing, key=lambda item: (-item.start, item.end))
+        self.meaning.flow_instants.append(slice_of(record, record.thread, 0))
+        return self.meaning.flow_instants[-1]
+
+    def _locate(self, pid: int | None, address: int) -> tuple[str, int]:
+        for mapping in reversed(self._mappings):
+            start, size, module_address = mapping.words
+            if mapping.thread.pid == pid and start <= address < start + size:
+                return self._modules.get((pid, mapping.extra), ""), address - start + module_address
+        return "", address
+
+
+def meaning_of(data: bytes) -> Meaning:
+    return Interpreter().interpret(read_records(data))
