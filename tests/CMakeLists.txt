@@ -2,6 +2,9 @@ traceconv_require(criterion criterion/criterion.h libcriterion-dev criterion)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
 list(FILTER test_sources EXCLUDE REGEX "^(bench|examples)/")
+if(NOT TRACECONV_SANITIZERS MATCHES "thread")
+    list(REMOVE_ITEM test_sources runner/in_process.c)
+endif()
 
 add_executable(traceconv_tests ${test_sources})
 target_compile_definitions(traceconv_tests PRIVATE
@@ -11,5 +14,12 @@ target_compile_definitions(traceconv_tests PRIVATE
 target_compile_options(traceconv_tests PRIVATE -Wno-pedantic -Wno-missing-prototypes -Wno-cast-qual)
 target_link_libraries(traceconv_tests PRIVATE traceconv_core deps::criterion deps::cjson)
 add_dependencies(traceconv_tests traceconv)
+
+# support/faults.c stands between the project and these. Link-time optimisation would not see that
+# its functions are called.
+foreach(function malloc calloc realloc read write pthread_create)
+    target_link_options(traceconv_tests PRIVATE "LINKER:--wrap=${function}")
+endforeach()
+set_source_files_properties(support/faults.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 add_test(NAME criterion COMMAND traceconv_tests)
