@@ -151,17 +151,17 @@ tc_status tc_input_read(tc_input *input, uint8_t *data, size_t size, size_t *got
     return fill(input, data, size, got);
 }
 
-/* Makes `peeked` the start of a buffer with room for `size` bytes, and fills that. */
+/* Moves what was peeked to a new buffer of `size` bytes, and fills that. */
 static tc_status peek_further(tc_input *input, size_t size)
 {
-    tc_buffer *buffer = &input->peek_buffer;
-    if (input->peeked.size > 0)
-        memmove(buffer->data, input->peeked.data, input->peeked.size);
-    input->peeked.data = buffer->data;
-    TC_TRY(tc_buffer_reserve(buffer, size));
-    input->peeked.data = buffer->data;
-    TC_TRY(fill(input, buffer->data, size, &input->peeked.size));
-    memset(buffer->data + input->peeked.size, 0, TC_SLACK);
+    tc_buffer buffer = {0};
+    TC_TRY(tc_buffer_reserve(&buffer, size));
+    const size_t kept = tc_bytes_take(&input->peeked, buffer.data, size);
+    tc_buffer_free(&input->peek_buffer);
+    input->peek_buffer = buffer;
+    input->peeked = (tc_bytes){buffer.data, kept};
+    TC_TRY(fill(input, buffer.data, size, &input->peeked.size));
+    memset(buffer.data + input->peeked.size, 0, TC_SLACK);
     return TC_OK;
 }
 
