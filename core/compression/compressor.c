@@ -1,5 +1,6 @@
 #include "core/compression/compressor.h"
 
+#include "core/compression/bunching.h"
 #include "core/compression/deflate.h"
 
 #include <stdlib.h>
@@ -143,16 +144,15 @@ tc_status tc_add_compressor(tc_pipeline *pipeline, tc_compression compression)
         return TC_ERR_MEMORY;
     self->gzip = compression == TC_GZIP;
     self->encoder = self->gzip ? &tc_deflate_encoder : &tc_zstd_encoder;
-    const tc_stage stages[] = {
-        {.state = self, .run = cut_pieces, .ordered = true, .drain = release_last_piece},
-        {.state = self, .run = compress_pieces},
-        {.state = self,
-         .run = join_pieces,
-         .ordered = true,
-         .drain = end_stream,
-         .destroy = destroy},
-    };
-    for (size_t i = 0; i < TC_COUNT_OF(stages); i++)
-        tc_pipeline_add(pipeline, stages[i]);
+    tc_pipeline_add(pipeline, (tc_stage){.state = self,
+                                         .run = cut_pieces,
+                                         .ordered = true,
+                                         .drain = release_last_piece,
+                                         .destroy = destroy});
+    TC_TRY(tc_add_bunching(pipeline));
+    tc_pipeline_add(pipeline, (tc_stage){.state = self, .run = compress_pieces});
+    tc_pipeline_add(
+        pipeline,
+        (tc_stage){.state = self, .run = join_pieces, .ordered = true, .drain = end_stream});
     return TC_OK;
 }

@@ -146,7 +146,7 @@ static void fail_each_allocation(tc_compression compression)
     for (size_t after = 0; failed; after++) {
         tc_buffer_free(&written);
         tc_fault_arm((tc_fault){.site = TC_FAULT_ALLOCATION, .after = after});
-        const tc_status status = write_sample(compression, 1, 700000);
+        const tc_status status = write_sample(compression, 2, 700000);
         failed = tc_fault_disarm();
         cr_assert_eq(status, failed ? TC_ERR_MEMORY : TC_OK);
         cr_assert(failed || after > 0);
