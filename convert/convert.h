@@ -4,16 +4,11 @@
 
 #include "core/pipeline.h"
 #include "core/stream.h"
+#include "parser/format.h"
 
-typedef struct tc_input_format tc_input_format;
 typedef struct tc_output_format tc_output_format;
 
 /* Zeroed options are the defaults. */
-typedef struct tc_read_options {
-    const tc_input_format *format; /* NULL to tell it by content */
-    uint64_t tick_rate;            /* ticks a second where the trace states none */
-} tc_read_options;
-
 typedef struct tc_write_options {
     const tc_output_format *format; /* required */
     tc_compression compression;
@@ -34,9 +29,6 @@ struct tc_output_format {
 extern const tc_output_format *const tc_output_formats[];
 /* One line of text for each record. */
 extern const tc_output_format tc_output_dump;
-
-/* NULL if there is none of that name. */
-const tc_input_format *tc_find_input_format(const char *name);
 
 /* Both return TC_OK, with findings in context->report, or a failure that context->error
  * describes. */

@@ -17,6 +17,16 @@ tc_record *tc_batch_insert(tc_batch *batch, size_t index)
     return &added->record;
 }
 
+size_t tc_batch_insertion_count(const tc_batch *batch)
+{
+    return TC_ITEM_COUNT(insertion, &batch->insertions);
+}
+
+tc_record *tc_batch_insertion(const tc_batch *batch, size_t number)
+{
+    return &TC_ITEMS(insertion, &batch->insertions)[number].record;
+}
+
 tc_status tc_batch_apply_insertions(tc_batch *batch)
 {
     const insertion *insertions = TC_ITEMS(insertion, &batch->insertions);

@@ -34,6 +34,11 @@ TC_INLINE size_t tc_batch_count(const tc_batch *batch)
     return TC_ITEM_COUNT(tc_record, &batch->records);
 }
 
+TC_INLINE bool tc_batch_has_room(const tc_batch *batch, size_t text_size)
+{
+    return batch->records.size < TC_BATCH_RECORDS * sizeof(tc_record) && text_size < TC_BATCH_TEXT;
+}
+
 /* Adds an uninitialised record at the end, which may move the others. NULL if out of memory. */
 TC_INLINE tc_record *tc_batch_push(tc_batch *batch)
 {
@@ -43,6 +48,8 @@ TC_INLINE tc_record *tc_batch_push(tc_batch *batch)
 /* Returns an uninitialised record that will go before record `index`, valid until the next call,
  * or NULL. Indexes must not decrease. Nothing moves until tc_batch_apply_insertions(). */
 tc_record *tc_batch_insert(tc_batch *batch, size_t index);
+size_t tc_batch_insertion_count(const tc_batch *batch);
+tc_record *tc_batch_insertion(const tc_batch *batch, size_t number);
 tc_status tc_batch_apply_insertions(tc_batch *batch);
 
 /* For a pass that changes most of a batch: moves the records into the empty buffer `old`, from

@@ -7,6 +7,8 @@
 
 /* For the small steps of a per-record loop, whose state must stay in registers. */
 #define TC_INLINE static inline __attribute__((always_inline))
+/* For what such a loop calls seldom, and should not have to make room for. */
+#define TC_COLD __attribute__((noinline))
 #define TC_PRINTF(format_index, first_value)                                                       \
     __attribute__((format(printf, format_index, first_value)))
 

@@ -11,7 +11,7 @@ enum {
     TC_MAX_OPEN_SLICES = 1 << 21,  /* open at one time, over all threads */
     TC_MAX_HELD_BYTES = 1 << 28,   /* names and arguments of slices and flows that are open */
     TC_MAX_OPEN_IDS = 1 << 22,     /* flows, and again async spans, open at one time */
-    TC_MAX_MAPPINGS = 1 << 18,     /* profiler modules, and as many mappings */
+    TC_MAX_MAPPINGS = 1 << 16,     /* profiler modules, and as many mappings */
     TC_MAX_EMBEDDED_BYTES = 1 << 26, /* unfinished Perfetto packets carried in blobs */
     TC_MAX_ZSTD_WINDOW_LOG = 27,     /* 128 MiB, which is also what `zstd -d` allows */
 };

@@ -14,7 +14,7 @@ typedef struct tc_string {
     const char *bytes;
     uint32_t size;
     uint32_t symbol;      /* its number in core/symbols.h, or 0; equal symbols are equal text */
-    uint64_t fxt_padding; /* the last word as stored, with the text's own bytes zeroed */
+    uint64_t fxt_padding; /* its last word as little-endian, with the text's bytes zeroed */
 } tc_string;
 
 /* What absent names and categories point to; a record's strings are never NULL. */
@@ -81,6 +81,7 @@ typedef struct tc_thread {
 #define TC_NO_PID UINT64_MAX
 /* The pid of the stand-in for an undefined thread slot. The slot is the low byte of its tid. */
 #define TC_STAND_IN_PID (UINT64_MAX - 1)
+#define TC_STAND_IN_TIDS (UINT64_C(0xff) << 56)
 
 typedef enum tc_record_kind {
     /* Events, with FXT's numbers: time, thread, category, name and args. */
@@ -161,6 +162,11 @@ enum {
     TC_BLOB_PERFETTO = 3
 };
 
+/* As many as Perfetto takes. */
+enum {
+    TC_MAX_CPUS = 1024
+};
+
 typedef struct tc_sched {
     tc_thread next; /* the incoming thread */
     uint16_t cpu;
@@ -237,6 +243,8 @@ typedef struct tc_record {
     } fxt;
 } tc_record;
 
+extern const tc_record tc_blank_record;
+
 TC_INLINE bool tc_is_event(const tc_record *record)
 {
     return record->kind <= TC_FLOW_END;
@@ -262,11 +270,20 @@ TC_INLINE bool tc_arg_has_string(const tc_arg *arg)
     return arg->type == TC_ARG_STRING || arg->type == TC_ARG_BLOB || arg->type == TC_ARG_UNDECODED;
 }
 
-/* A record of `kind` with empty strings and all else zero. */
+/* Makes a record of `kind` with empty strings and all else zero. */
+TC_INLINE void tc_record_init(tc_record *record, tc_record_kind kind)
+{
+    /* Compilers copy with vector moves, but clear with a string instruction that is slow to start.
+     */
+    *record = tc_blank_record;
+    record->kind = (uint8_t)kind;
+}
+
 TC_INLINE tc_record tc_record_of(tc_record_kind kind)
 {
-    return (tc_record){
-        .kind = (uint8_t)kind, .category = &tc_empty_string, .name = &tc_empty_string};
+    tc_record record;
+    tc_record_init(&record, kind);
+    return record;
 }
 
 TC_INLINE tc_bytes tc_string_bytes(const tc_string *string)

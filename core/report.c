@@ -75,11 +75,11 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                "text is not UTF-8; each bad byte becomes U+FFFD", NULL},
     [TC_FOUND_RESPELLED_NAME] = {TC_LOSS, "respelled_name",
                                  "a thread's name is respelled to fit ftrace text", NULL},
-    [TC_FOUND_SHORTENED] = {TC_LOSS, "shortened", "a string is shortened to fit in an FXT record",
-                            NULL},
+    [TC_FOUND_SHORTENED] = {TC_LOSS, "shortened",
+                            "a string is longer than the output holds, and is shortened", NULL},
     [TC_FOUND_RENUMBERED] = {TC_LOSS, "renumbered",
                              "a pid or tid that viewers cannot hold is renumbered; the original "
-                             "is shown with its name",
+                             "is kept with its name",
                              NULL},
     [TC_FOUND_MOVED_FLOW] = {TC_LOSS, "moved_flow",
                              "a flow event on the edge of a slice is written 1 ns earlier, so "
@@ -109,7 +109,7 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                    "of --tick-rate",
                                    NULL},
     [TC_FOUND_OVERLAP] = {TC_REMARK, "overlap",
-                          "a slice overlaps another partly, or nests past 512, and is drawn on an "
+                          "a slice overlaps another partly, or nests past 254, and is drawn on an "
                           "extra row",
                           NULL},
     [TC_FOUND_UNBOUND_FLOW] = {TC_REMARK, "unbound_flow",

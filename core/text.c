@@ -212,3 +212,13 @@ uint8_t *tc_put_hex_bytes(uint8_t *to, const tc_string *string)
         to = put_hex_byte(to, (uint8_t)string->bytes[i]);
     return to;
 }
+
+tc_bytes tc_shorten(tc_bytes text, size_t limit)
+{
+    if (text.size <= limit)
+        return text;
+    size_t size = limit;
+    while (size > 0 && limit - size < 3 && (text.data[size] & 0xc0) == 0x80)
+        size--;
+    return (tc_bytes){text.data, size};
+}

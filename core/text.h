@@ -8,6 +8,8 @@
 
 #include "core/record.h"
 
+#include <string.h>
+
 enum {
     TC_TEXT_GROWTH = 6
 };
@@ -22,6 +24,20 @@ uint8_t *tc_put_utf8(uint8_t *to, const tc_string *string, bool *replaced);
  * paragraph separators, bidirectional controls and invalid bytes become \n, \t or \xNN for each
  * byte. Reads no byte past `text`. */
 uint8_t *tc_put_printable(uint8_t *to, tc_bytes text);
+
+/* The bytes as they are, for text that is already fit for its place. */
+TC_INLINE uint8_t *tc_put_string(uint8_t *to, const tc_string *string)
+{
+    enum {
+        VECTOR_SIZE = 16
+    };
+    for (size_t at = 0; at < string->size; at += VECTOR_SIZE)
+        memcpy(to + at, string->bytes + at, VECTOR_SIZE);
+    return to + string->size;
+}
+
+/* At most `limit` bytes of `text`, cut between UTF-8 characters. */
+tc_bytes tc_shorten(tc_bytes text, size_t limit);
 
 /* Two lower-case hex digits for each byte. */
 uint8_t *tc_put_hex_bytes(uint8_t *to, const tc_string *string);

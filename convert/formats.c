@@ -1,0 +1,69 @@
+/* Which passes each output format needs, in order. */
+#include "convert/convert.h"
+
+#include "passes/flow_ids.h"
+#include "passes/order.h"
+#include "passes/sched.h"
+#include "passes/sort/sort.h"
+#include "passes/ties.h"
+#include "passes/viewer_ids.h"
+#include "passes/whole_blobs.h"
+#include "writers/dump.h"
+#include "writers/fxt/encode.h"
+#include "writers/fxt/layout.h"
+#include "writers/json/writer.h"
+#include "writers/perfetto/writer.h"
+
+static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options)
+{
+    if (options->sort || options->repair) {
+        TC_TRY(tc_add_whole_blobs(pipeline));
+        if (options->sort)
+            TC_TRY(tc_add_ordering(
+                pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS | TC_LARGE_BLOB_KINDS}));
+        TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_FXT));
+        TC_TRY(tc_add_fxt_layout(pipeline));
+    }
+    return tc_add_fxt_encoder(pipeline);
+}
+
+static tc_status add_json(tc_pipeline *pipeline, const tc_write_options *options)
+{
+    tc_json_writer *writer;
+    if (options->sort)
+        TC_TRY(tc_add_ordering(pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS}));
+    TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS));
+    TC_TRY(tc_add_tie_breaking(pipeline));
+    TC_TRY(tc_add_flow_ids(pipeline));
+    TC_TRY(tc_add_json_events(pipeline, !options->no_rebase, &writer));
+    TC_TRY(tc_add_sort(pipeline, TC_SCHED_KINDS, NULL));
+    TC_TRY(tc_add_sched_names(pipeline, true));
+    tc_add_json_ending(pipeline, writer);
+    return TC_OK;
+}
+
+static tc_status add_perfetto(tc_pipeline *pipeline, const tc_write_options *options)
+{
+    (void)options;
+    TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS));
+    TC_TRY(tc_add_ordering(
+        pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS, .bind_flows = true, .split = true}));
+    TC_TRY(tc_add_sched_names(pipeline, false));
+    return tc_add_perfetto_writer(pipeline);
+}
+
+static tc_status add_dump(tc_pipeline *pipeline, const tc_write_options *options)
+{
+    (void)options;
+    return tc_add_dump_writer(pipeline);
+}
+
+#define EXTENSIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const tc_output_format fxt = {"fxt", EXTENSIONS(".fxt", ".ftf"), true, add_fxt};
+static const tc_output_format json = {"json", EXTENSIONS(".json"), false, add_json};
+static const tc_output_format perfetto = {
+    "perfetto", EXTENSIONS(".pftrace", ".perfetto-trace", ".pb"), true, add_perfetto};
+
+const tc_output_format *const tc_output_formats[] = {&fxt, &json, &perfetto, NULL};
+const tc_output_format tc_output_dump = {"dump", EXTENSIONS(NULL), false, add_dump};

@@ -1,0 +1,47 @@
+#include "parser/format.h"
+
+#include "parser/foreign.h"
+#include "parser/fxt/reader.h"
+
+#include <string.h>
+
+static const tc_input_format *const formats[] = {&tc_input_fxt};
+
+const tc_input_format *tc_find_input_format(const char *name)
+{
+    for (size_t i = 0; i < TC_COUNT_OF(formats); i++) {
+        if (strcmp(formats[i]->name, name) == 0)
+            return formats[i];
+    }
+    return NULL;
+}
+
+static tc_status refuse(tc_context *context, const tc_input *input, tc_bytes start)
+{
+    const char *foreign = tc_describe_foreign_file(start);
+    if (foreign)
+        return tc_fail(context, TC_ERR_FORMAT, "%s", foreign);
+    if (tc_report_has(&context->report, TC_DAMAGE) && start.size < TC_PROBE_SIZE)
+        return tc_fail(context, TC_ERR_FORMAT,
+                       "the compressed data is cut short or corrupt before any trace is in it");
+    if (start.size == 0)
+        return tc_fail(context, TC_ERR_FORMAT, "the input is empty%s",
+                       tc_input_compression(input) == TC_PLAIN ? "" : " once decompressed");
+    return tc_fail(context, TC_ERR_FORMAT,
+                   "not a trace in a known format; for FXT whose start is damaged, use --from fxt");
+}
+
+tc_status tc_choose_input_format(tc_context *context, tc_input *input,
+                                 const tc_read_options *options, const tc_input_format **format)
+{
+    tc_bytes start;
+    TC_TRY(tc_input_peek(input, TC_PROBE_SIZE, &start));
+    *format = options->format;
+    for (size_t i = 0; i < TC_COUNT_OF(formats) && !*format; i++) {
+        bool matches = false;
+        TC_TRY(formats[i]->probe(start, &matches));
+        if (matches)
+            *format = formats[i];
+    }
+    return *format && start.size > 0 ? TC_OK : refuse(context, input, start);
+}

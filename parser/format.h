@@ -1,0 +1,38 @@
+/* What the reader of an input format provides. */
+#ifndef TC_PARSER_FORMAT_H
+#define TC_PARSER_FORMAT_H
+
+#include "core/input.h"
+#include "core/pipeline.h"
+
+/* How much of the input a format is told by. */
+enum {
+    TC_PROBE_SIZE = 1 << 17
+};
+
+typedef struct tc_input_format tc_input_format;
+
+/* Zeroed options are the defaults. */
+typedef struct tc_read_options {
+    const tc_input_format *format; /* NULL to tell it by content */
+    uint64_t tick_rate;            /* ticks a second where the trace states none */
+} tc_read_options;
+
+struct tc_input_format {
+    const char *name; /* as --from takes it */
+    /* Whether an input that starts so is of this format. `start` is shorter than TC_PROBE_SIZE
+     * only if it is the whole input. */
+    tc_status (*probe)(tc_bytes start, bool *matches);
+    /* Appends the stage that reads `input`, which outlives it. */
+    tc_status (*add_reader)(tc_pipeline *pipeline, tc_input *input, const tc_read_options *options);
+};
+
+/* NULL if there is none of that name. */
+const tc_input_format *tc_find_input_format(const char *name);
+
+/* Sets *format to the one in `options` or else to that of the content. Fails with TC_ERR_FORMAT,
+ * saying what the input is instead. */
+tc_status tc_choose_input_format(tc_context *context, tc_input *input,
+                                 const tc_read_options *options, const tc_input_format **format);
+
+#endif

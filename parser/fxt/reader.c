@@ -1,0 +1,357 @@
+#include "parser/fxt/reader.h"
+
+#include "parser/fxt/framing.h"
+
+#include <stdlib.h>
+
+/* How much input one batch is made of. Its records and its output stay in a core's own cache. */
+enum {
+    BLOCK_SIZE = 64 << 10
+};
+
+/* What is still to come of a large record. */
+typedef struct large_rest {
+    uint64_t record_offset;
+    uint64_t payload_size;
+    uint64_t filler_size;
+    tc_record_kind payload_kind;
+    int64_t time;
+} large_rest;
+
+typedef struct reader {
+    tc_context *context;
+    tc_input *input;
+    fxt_decoder decoder;
+    fxt_judge judge;
+    bool tick_rate_is_given;
+
+    tc_batch *batch;
+    size_t position;        /* in judge.window */
+    uint64_t window_offset; /* in the input */
+    tc_buffer carried;      /* what the last batch left of its window */
+    bool needs_more;        /* the batch ends here, as the window is too short to go on */
+    bool needs_lookahead;
+
+    large_rest large;
+    bool is_lost; /* in damage, looking for the next record */
+    tc_finding damage;
+    int64_t recent_time;
+    uint64_t timed_records;
+} reader;
+
+static tc_bytes unread(const reader *r)
+{
+    return (tc_bytes){r->judge.window.data + r->position, r->judge.window.size - r->position};
+}
+
+static uint64_t current_offset(const reader *r)
+{
+    return r->window_offset + r->position;
+}
+
+/* Adds the next `size` bytes as a record without fields. */
+static tc_status take_piece(reader *r, tc_record_kind kind, size_t size, int64_t time)
+{
+    if (size == 0)
+        return TC_OK;
+    tc_string *payload = tc_arena_alloc(&r->batch->arena, sizeof *payload);
+    if (!payload)
+        return TC_ERR_MEMORY;
+    *payload = (tc_string){.bytes = (const char *)unread(r).data, .size = (uint32_t)size};
+    tc_record piece = tc_record_of(kind);
+    piece.offset = current_offset(r);
+    piece.time = time;
+    piece.as.blob.payload = payload;
+    r->position += size;
+    return tc_batch_add(r->batch, &piece);
+}
+
+static tc_status read_large_rest(reader *r)
+{
+    large_rest *large = &r->large;
+    const bool in_payload = large->payload_size > 0;
+    uint64_t *left = in_payload ? &large->payload_size : &large->filler_size;
+    const size_t size = *left < unread(r).size ? (size_t)*left : unread(r).size;
+    *left -= size;
+    return take_piece(r, in_payload ? large->payload_kind : TC_FILLER, size, large->time);
+}
+
+static tc_status read_filler(reader *r)
+{
+    const tc_bytes bytes = unread(r);
+    size_t size = 0;
+    while (bytes.size - size >= TC_WORD && tc_load_word(bytes.data + size, false) == 0)
+        size += TC_WORD;
+    return take_piece(r, TC_FILLER, size, 0);
+}
+
+/* Skips to the next run of records, from `first_candidate` on. */
+static tc_status read_damage(reader *r, size_t first_candidate, bool may_be_cut)
+{
+    const size_t run = fxt_find_run(&r->judge, first_candidate);
+    const bool at_end = run == r->judge.window.size;
+    if (r->judge.out_of_memory)
+        return TC_ERR_MEMORY;
+    if (!r->is_lost) {
+        r->damage = may_be_cut && at_end ? TC_FOUND_CUT_RECORD : TC_FOUND_UNPARSED;
+        tc_found(r->context, r->damage, current_offset(r));
+    }
+    tc_report_add_amount(&r->context->report, r->damage, run - r->position);
+    r->is_lost = at_end || r->judge.starved;
+    r->needs_more = r->needs_lookahead = r->is_lost;
+    return take_piece(r, TC_UNPARSED, run - r->position, 0);
+}
+
+static void expect_large_rest(reader *r, const tc_record *record, size_t taken)
+{
+    const uint64_t size = fxt_record_size(tc_load_word(unread(r).data, r->judge.big_endian));
+    const bool is_blob = record->kind != TC_UNKNOWN;
+    const uint64_t payload_size = is_blob ? record->as.large.size : size - taken;
+    r->large = (large_rest){.record_offset = record->offset,
+                            .payload_size = payload_size,
+                            .filler_size = size - taken - payload_size,
+                            .payload_kind = is_blob ? TC_BLOB_PIECE : TC_UNKNOWN,
+                            .time = record->time};
+}
+
+static void report_findings(reader *r, const tc_record *record)
+{
+    fxt_findings findings = r->decoder.findings;
+    if (record->kind == TC_CLOCK && r->tick_rate_is_given && record->as.clock.ticks_per_second)
+        findings |= FXT_FOUND(TC_FOUND_TICK_RATE_UNUSED);
+    for (; findings; findings &= findings - 1)
+        tc_found(r->context, (tc_finding)__builtin_ctzll(findings), record->offset);
+}
+
+/* Carries out what a record other than a plain event means for reading on. */
+static tc_status apply_record(reader *r, tc_record *record, size_t taken)
+{
+    report_findings(r, record);
+    if (record->kind == TC_BUFFER_FULL)
+        record->time = r->recent_time;
+    if (record->kind == TC_BLOB_EVENT || record->kind == TC_LARGE_BLOB ||
+        record->kind == TC_UNKNOWN)
+        expect_large_rest(r, record, taken);
+    return fxt_providers_apply(r->decoder.providers, record, r->batch);
+}
+
+/* One remark serves the whole trace. */
+static void note_missing_tick_rate(reader *r, uint64_t offset)
+{
+    if (!r->tick_rate_is_given &&
+        tc_report_tally(&r->context->report, TC_FOUND_NO_TICK_RATE).count == 0)
+        tc_found(r->context, TC_FOUND_NO_TICK_RATE, offset);
+}
+
+TC_INLINE void note_time(reader *r, const tc_record *record)
+{
+    r->judge.recent = (fxt_recent_time){record->fxt.ticks, true};
+    r->recent_time = record->time;
+    r->timed_records++;
+    if (TC_UNLIKELY(!r->decoder.providers->rate_is_stated))
+        note_missing_tick_rate(r, record->offset);
+}
+
+/* Whether to accept a record that is not plainly sound. Sets needs_more if it is too soon to say.
+ */
+static bool judge_record(reader *r)
+{
+    const bool can_see_further = !r->judge.window_is_last && unread(r).size < FXT_LOOKAHEAD;
+    if (r->decoder.findings & FXT_INCOMPLETE) {
+        r->needs_more = can_see_further;
+        r->needs_lookahead = r->position == 0;
+        return false;
+    }
+    r->judge.starved = false;
+    const bool is_trusted = fxt_trust_record(&r->judge, r->position);
+    r->needs_more = r->needs_lookahead = r->judge.starved && can_see_further;
+    return is_trusted && !r->needs_more;
+}
+
+/* Deals with a record that was decoded into the batch's last place, but is no plain event. */
+static TC_COLD tc_status settle_record(reader *r, tc_record *record, size_t taken)
+{
+    const fxt_findings findings = r->decoder.findings;
+    if (findings & FXT_NO_MEMORY)
+        return TC_ERR_MEMORY;
+    const bool is_sound = !(findings & (FXT_ODDITIES | FXT_MALFORMED | FXT_INCOMPLETE)) &&
+                          fxt_time_fits(&r->judge.recent, record);
+    const bool is_filler = unread(r).size >= TC_WORD && tc_load_word(unread(r).data, false) == 0;
+    const bool is_accepted = is_sound || (!is_filler && judge_record(r));
+    if (r->judge.out_of_memory)
+        return TC_ERR_MEMORY;
+    if (is_accepted) {
+        TC_TRY(apply_record(r, record, taken));
+        if (fxt_has_ticks(record))
+            note_time(r, record);
+        r->position += taken;
+        return TC_OK;
+    }
+    r->batch->records.size -= sizeof *record;
+    if (is_filler)
+        return read_filler(r);
+    return r->needs_more ? TC_OK : read_damage(r, r->position + 1, findings & FXT_INCOMPLETE);
+}
+
+static bool batch_has_room(const reader *r)
+{
+    return r->position < BLOCK_SIZE && r->position < r->judge.window.size &&
+           r->decoder.text_size < TC_BATCH_TEXT;
+}
+
+/* Reads plain events, and the first record that is something else. */
+static tc_status read_records(reader *r)
+{
+    do {
+        tc_record *record = tc_batch_push(r->batch);
+        if (!record)
+            return TC_ERR_MEMORY;
+        const size_t taken = fxt_decode(&r->decoder, unread(r), record);
+        record->offset = current_offset(r);
+        if (TC_UNLIKELY(r->decoder.findings || record->kind >= TC_BLOB_EVENT ||
+                        !fxt_time_fits(&r->judge.recent, record)))
+            return settle_record(r, record, taken);
+        note_time(r, record);
+        r->position += taken;
+    } while (batch_has_room(r));
+    return TC_OK;
+}
+
+static bool is_in_large_record(const reader *r)
+{
+    return r->large.payload_size > 0 || r->large.filler_size > 0;
+}
+
+static tc_status read_window(reader *r)
+{
+    while (batch_has_room(r) && !r->needs_more) {
+        if (is_in_large_record(r))
+            TC_TRY(read_large_rest(r));
+        else if (r->is_lost)
+            TC_TRY(read_damage(r, r->position, false));
+        else
+            TC_TRY(read_records(r));
+    }
+    return TC_OK;
+}
+
+/* Windows are always filled, so where batches end depends on the content alone. */
+static tc_status fill_window(reader *r, tc_batch *batch)
+{
+    const size_t wanted = r->needs_lookahead ? FXT_LOOKAHEAD + BLOCK_SIZE : BLOCK_SIZE;
+    tc_buffer *window = &batch->input;
+    TC_TRY(tc_buffer_reserve(window, wanted));
+    TC_TRY(tc_buffer_append(window, r->carried.data, r->carried.size));
+    if (window->size < wanted && !r->judge.window_is_last) {
+        size_t got = 0;
+        TC_TRY(tc_input_read(r->input, tc_buffer_end(window), wanted - window->size, &got));
+        window->size += got;
+        r->judge.window_is_last = window->size < wanted;
+    }
+    memset(tc_buffer_end(window), 0, TC_SLACK);
+
+    r->judge.window = (tc_bytes){window->data, window->size};
+    r->batch = batch;
+    r->position = 0;
+    r->needs_more = r->needs_lookahead = false;
+    r->decoder.arena = &batch->arena;
+    r->decoder.text_size = 0;
+    r->timed_records = 0;
+    return TC_OK;
+}
+
+static tc_status read_batch(void *state, tc_job *job)
+{
+    reader *r = state;
+    tc_batch *batch = &job->batch;
+    TC_TRY(fill_window(r, batch));
+    if (r->judge.window.size == 0) {
+        if (is_in_large_record(r)) {
+            tc_found(r->context, TC_FOUND_CUT_RECORD, r->large.record_offset);
+            tc_report_add_amount(&r->context->report, TC_FOUND_CUT_RECORD,
+                                 r->window_offset - r->large.record_offset);
+        }
+        return TC_END;
+    }
+    TC_TRY(read_window(r));
+
+    batch->source = (tc_bytes){r->judge.window.data, r->position};
+    batch->source_offset = r->window_offset;
+    batch->big_endian = r->judge.big_endian;
+    r->window_offset += r->position;
+    r->context->progress.records += tc_batch_count(batch);
+    r->context->progress.events += r->timed_records;
+    r->carried.size = 0;
+    return tc_buffer_append(&r->carried, unread(r).data, unread(r).size);
+}
+
+typedef enum byte_order {
+    NOT_FXT,
+    LITTLE_ENDIAN_FXT,
+    BIG_ENDIAN_FXT
+} byte_order;
+
+static tc_status detect_byte_order(tc_bytes start, byte_order *order)
+{
+    fxt_judge judge = {.providers = fxt_providers_new(NULL, 0),
+                       .window = start,
+                       .window_is_last = start.size < TC_PROBE_SIZE};
+    if (!judge.providers)
+        return TC_ERR_MEMORY;
+    *order = NOT_FXT;
+    if (fxt_starts_with_records(&judge)) {
+        *order = LITTLE_ENDIAN_FXT;
+    } else {
+        judge.big_endian = true;
+        if (fxt_starts_with_records(&judge))
+            *order = BIG_ENDIAN_FXT;
+    }
+    fxt_providers_free(judge.providers);
+    tc_arena_free(&judge.scratch);
+    return judge.out_of_memory ? TC_ERR_MEMORY : TC_OK;
+}
+
+static tc_status probe(tc_bytes start, bool *matches)
+{
+    byte_order order = NOT_FXT;
+    TC_TRY(detect_byte_order(start, &order));
+    *matches = order != NOT_FXT;
+    return TC_OK;
+}
+
+static void destroy(void *state)
+{
+    reader *r = state;
+    fxt_providers_free(r->decoder.providers);
+    tc_arena_free(&r->judge.scratch);
+    tc_buffer_free(&r->carried);
+    free(r);
+}
+
+static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_read_options *options)
+{
+    tc_context *context = pipeline->context;
+    tc_bytes start;
+    byte_order order = NOT_FXT;
+    TC_TRY(tc_input_peek(input, TC_PROBE_SIZE, &start));
+    TC_TRY(detect_byte_order(start, &order));
+    const bool big_endian = order == BIG_ENDIAN_FXT;
+    if (start.size < TC_WORD || tc_load_word(start.data, big_endian) != FXT_MAGIC)
+        tc_found(context, TC_FOUND_NO_MAGIC, 0);
+
+    reader *r = malloc(sizeof *r);
+    if (!r)
+        return TC_ERR_MEMORY;
+    fxt_providers *providers = fxt_providers_new(context, options->tick_rate);
+    *r = (reader){
+        .context = context,
+        .input = input,
+        .decoder = {.providers = providers, .symbols = &context->symbols, .big_endian = big_endian},
+        .judge = {.providers = providers, .big_endian = big_endian},
+        .tick_rate_is_given = options->tick_rate != 0,
+    };
+    tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
+    return providers ? TC_OK : TC_ERR_MEMORY;
+}
+
+const tc_input_format tc_input_fxt = {.name = "fxt", .probe = probe, .add_reader = add_reader};

@@ -1,0 +1,15 @@
+/* Puts a trace in time order with its slices properly nested: survey, sort, pair, sort, nest. */
+#ifndef TC_PASSES_ORDER_H
+#define TC_PASSES_ORDER_H
+
+#include "core/pipeline.h"
+
+typedef struct tc_order_options {
+    uint64_t kinds;  /* the records to sort; the others come out first */
+    bool bind_flows; /* see passes/pair.h */
+    bool split;      /* see passes/nest.h */
+} tc_order_options;
+
+tc_status tc_add_ordering(tc_pipeline *pipeline, tc_order_options options);
+
+#endif

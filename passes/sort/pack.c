@@ -1,0 +1,320 @@
+#include "passes/sort/pack.h"
+
+#include "core/word.h"
+
+/* A record starts with a tag: its kind, and which parts follow. */
+enum {
+    KIND_MASK = 0x1f,
+    HAS_THREAD = 0x20,
+    HAS_NAMES = 0x40,
+    HAS_ARGS = 0x80
+};
+
+enum {
+    SYMBOL_SIZE = 3,
+    NO_SYMBOL = 0xffffff, /* the size and the text follow */
+    RECORD_ROOM = 160,    /* for all of a record but its text and arguments */
+    ARG_ROOM = 32,
+};
+
+_Static_assert((int)TC_BLOB_PIECE <= (int)KIND_MASK, "each kind that is sorted must fit in a tag");
+
+/* A count of bytes and then those bytes, which unlike a varint takes no branches. */
+TC_INLINE uint8_t *put_number(uint8_t *to, uint64_t value)
+{
+    const unsigned size = (unsigned)(71 - __builtin_clzll(value | 1)) / 8;
+    *to = (uint8_t)size;
+    tc_store_word(to + 1, value, false);
+    return to + 1 + size;
+}
+
+TC_INLINE uint64_t take_number(const uint8_t **from)
+{
+    const unsigned size = **from;
+    const uint64_t word = tc_load_word(*from + 1, false);
+    *from += 1 + size;
+    return word & UINT64_MAX >> (64 - 8 * size);
+}
+
+/* Small differences of either sign become small numbers. */
+TC_INLINE uint64_t zigzag(uint64_t difference)
+{
+    return difference << 1 ^ (0 - (difference >> 63));
+}
+
+TC_INLINE uint64_t unzigzag(uint64_t number)
+{
+    return number >> 1 ^ (0 - (number & 1));
+}
+
+TC_INLINE uint8_t *put_string(uint8_t *to, const tc_string *string)
+{
+    if (TC_LIKELY(string->symbol || string->size == 0)) {
+        tc_store_word(to, string->symbol, false);
+        return to + SYMBOL_SIZE;
+    }
+    tc_store_word(to, NO_SYMBOL, false);
+    to = put_number(to + SYMBOL_SIZE, string->size);
+    memcpy(to, string->bytes, string->size);
+    return to + string->size;
+}
+
+static const tc_string *payload_of(const tc_record *record)
+{
+    if (record->kind == TC_MODULE)
+        return record->as.module.build_id;
+    return record->kind == TC_BLOB_PIECE ? record->as.blob.payload : &tc_empty_string;
+}
+
+TC_INLINE uint8_t *put_sched(uint8_t *to, const tc_sched *sched)
+{
+    to = put_number(put_number(to, sched->next.pid), sched->next.tid);
+    memcpy(to, &sched->cpu, sizeof sched->cpu);
+    to[2] = (uint8_t)(sched->state << 1 | sched->has_priorities);
+    to[3] = sched->priority;
+    to[4] = sched->next_priority;
+    return to + 5;
+}
+
+TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
+{
+    switch (record->kind) {
+    case TC_BEGIN:
+    case TC_END_SLICE:
+    case TC_COMPLETE:
+        return to;
+    case TC_CONTEXT_SWITCH:
+    case TC_WAKEUP:
+        return put_sched(to, &record->as.sched);
+    case TC_MAPPING:
+        memcpy(to, record->as.mapping, sizeof(tc_mapping));
+        return to + sizeof(tc_mapping);
+    case TC_MODULE:
+        return put_string(put_number(to, record->as.module.id), payload_of(record));
+    case TC_BLOB_PIECE:
+        return put_string(to, payload_of(record));
+    default:
+        /* All that matters of the other kinds is in the union's first word. */
+        return put_number(to, record->as.id);
+    }
+}
+
+TC_INLINE uint8_t *put_args(uint8_t *to, const tc_record *record)
+{
+    to = put_number(to, record->arg_count);
+    for (uint32_t i = 0; i < record->arg_count; i++) {
+        const tc_arg *arg = &record->args[i];
+        *to = (uint8_t)arg->type;
+        to = put_string(to + 1, arg->name);
+        to = tc_arg_has_string(arg) ? put_string(to, arg->value.string)
+                                    : put_number(to, arg->value.u);
+    }
+    return to;
+}
+
+typedef struct previous {
+    sort_key key;
+    tc_thread thread;
+} previous;
+
+TC_INLINE uint8_t *put_record(uint8_t *to, const sort_entry *entry, previous *before)
+{
+    const tc_record *record = entry->record;
+    uint8_t *tag_place = to;
+    unsigned tag = record->kind;
+    to = put_number(to + 1, (uint64_t)entry->key.time - (uint64_t)before->key.time);
+    to = put_number(to, zigzag(entry->key.offset - before->key.offset));
+    if (record->kind == TC_COMPLETE)
+        to = put_number(to, entry->key.rank);
+    if (record->thread.tid != before->thread.tid || record->thread.pid != before->thread.pid) {
+        tag |= HAS_THREAD;
+        to = put_number(put_number(to, record->thread.pid), record->thread.tid);
+    }
+    if (record->category->size | record->name->size) {
+        tag |= HAS_NAMES;
+        to = put_string(put_string(to, record->category), record->name);
+    }
+    to = put_details(to, record);
+    if (record->arg_count) {
+        tag |= HAS_ARGS;
+        to = put_args(to, record);
+    }
+    *tag_place = (uint8_t)tag;
+    *before = (previous){entry->key, record->thread};
+    return to;
+}
+
+tc_status sort_pack(const sort_entry *entries, size_t count, tc_buffer *packed,
+                    size_t *largest_block)
+{
+    for (size_t i = 0; i < count;) {
+        if (!tc_buffer_push(packed, TC_WORD))
+            return TC_ERR_MEMORY;
+        const size_t start = packed->size;
+        previous before = {{0}, {0}};
+        for (; i < count && packed->size - start < SORT_BLOCK_SIZE; i++) {
+            const tc_record *record = entries[i].record;
+            TC_TRY(tc_buffer_reserve(packed, RECORD_ROOM + (size_t)record->arg_count * ARG_ROOM +
+                                                 tc_text_size(record) + payload_of(record)->size));
+            tc_buffer_end_at(packed, put_record(tc_buffer_end(packed), &entries[i], &before));
+        }
+        tc_store_word(packed->data + start - TC_WORD, packed->size - start, false);
+        if (*largest_block < packed->size - start)
+            *largest_block = packed->size - start;
+    }
+    return TC_OK;
+}
+
+typedef struct source {
+    const uint8_t *at;
+    const tc_symbols *symbols;
+    tc_batch *batch;
+    size_t text_size;
+    bool out_of_memory;
+} source;
+
+TC_INLINE const tc_string *take_string(source *from)
+{
+    const uint32_t symbol = (uint32_t)tc_load_word(from->at, false) & NO_SYMBOL;
+    from->at += SYMBOL_SIZE;
+    if (symbol == 0)
+        return &tc_empty_string;
+    if (TC_LIKELY(symbol != NO_SYMBOL)) {
+        const tc_string *pooled = tc_symbols_string(from->symbols, symbol);
+        from->text_size += pooled->size;
+        return pooled;
+    }
+    const size_t size = take_number(&from->at);
+    const tc_string *string = tc_batch_string(from->batch, from->at, size);
+    from->at += size;
+    from->text_size += size;
+    from->out_of_memory |= !string;
+    return string;
+}
+
+TC_INLINE void take_sched(source *from, tc_sched *sched)
+{
+    sched->next.pid = take_number(&from->at);
+    sched->next.tid = take_number(&from->at);
+    memcpy(&sched->cpu, from->at, sizeof sched->cpu);
+    sched->state = from->at[2] >> 1;
+    sched->has_priorities = from->at[2] & 1;
+    sched->priority = from->at[3];
+    sched->next_priority = from->at[4];
+    from->at += 5;
+}
+
+TC_INLINE const tc_mapping *take_mapping(source *from)
+{
+    tc_mapping *mapping = tc_arena_alloc(&from->batch->arena, sizeof *mapping);
+    if (mapping)
+        memcpy(mapping, from->at, sizeof *mapping);
+    from->at += sizeof *mapping;
+    from->out_of_memory |= !mapping;
+    return mapping;
+}
+
+TC_INLINE void take_details(source *from, const sort_key *key, tc_record *record)
+{
+    switch (record->kind) {
+    case TC_BEGIN:
+    case TC_END_SLICE:
+        break;
+    case TC_COMPLETE:
+        record->as.slice.end = (int64_t)((uint64_t)key->time + key->rank - 1);
+        break;
+    case TC_CONTEXT_SWITCH:
+    case TC_WAKEUP:
+        take_sched(from, &record->as.sched);
+        break;
+    case TC_MAPPING:
+        record->as.mapping = take_mapping(from);
+        break;
+    case TC_MODULE:
+        record->as.module.id = (uint16_t)take_number(&from->at);
+        record->as.module.build_id = take_string(from);
+        break;
+    case TC_BLOB_PIECE:
+        record->as.blob.payload = take_string(from);
+        break;
+    default:
+        record->as.id = take_number(&from->at);
+    }
+}
+
+TC_INLINE void take_args(source *from, tc_record *record)
+{
+    const uint32_t count = (uint32_t)take_number(&from->at);
+    tc_arg *args = tc_arena_alloc(&from->batch->arena, count * sizeof *args);
+    from->out_of_memory |= !args;
+    for (uint32_t i = 0; args && i < count; i++) {
+        args[i] = (tc_arg){.type = (tc_arg_type)*from->at++};
+        args[i].name = take_string(from);
+        if (tc_arg_has_string(&args[i]))
+            args[i].value.string = take_string(from);
+        else
+            args[i].value.u = take_number(&from->at);
+    }
+    from->text_size += count * sizeof *args;
+    record->args = args;
+    record->arg_count = count;
+}
+
+TC_INLINE void take_record(source *from, sort_unpacker *unpacker, tc_record *record)
+{
+    const unsigned tag = unpacker->tag;
+    tc_record_init(record, (tc_record_kind)(tag & KIND_MASK));
+    record->time = unpacker->key.time;
+    record->offset = unpacker->key.offset;
+    if (tag & HAS_THREAD) {
+        unpacker->thread.pid = take_number(&from->at);
+        unpacker->thread.tid = take_number(&from->at);
+    }
+    record->thread = unpacker->thread;
+    if (tag & HAS_NAMES) {
+        record->category = take_string(from);
+        record->name = take_string(from);
+    }
+    take_details(from, &unpacker->key, record);
+    if (tag & HAS_ARGS)
+        take_args(from, record);
+}
+
+TC_INLINE void take_key(const uint8_t **at, sort_unpacker *unpacker)
+{
+    sort_key *key = &unpacker->key;
+    unpacker->tag = *(*at)++;
+    key->time = (int64_t)((uint64_t)key->time + take_number(at));
+    key->offset += unzigzag(take_number(at));
+    key->rank = (unpacker->tag & KIND_MASK) == TC_COMPLETE ? take_number(at) : 0;
+}
+
+void sort_unpack_start(sort_unpacker *unpacker, tc_bytes block)
+{
+    *unpacker = (sort_unpacker){.at = block.data, .end = block.data + block.size};
+    take_key(&unpacker->at, unpacker);
+}
+
+tc_status sort_unpack(sort_unpacker *unpacker, const sort_key *until, const tc_symbols *symbols,
+                      tc_batch *batch, size_t *text_size, bool *block_ended)
+{
+    sort_unpacker state = *unpacker; /* a local, which stores to records cannot alias */
+    source from = {.at = state.at, .symbols = symbols, .batch = batch, .text_size = *text_size};
+    do {
+        tc_record *record = tc_batch_push(batch);
+        if (!record)
+            return TC_ERR_MEMORY;
+        take_record(&from, &state, record);
+        if (from.out_of_memory)
+            return TC_ERR_MEMORY;
+        *block_ended = from.at == state.end;
+        if (*block_ended)
+            break;
+        take_key(&from.at, &state);
+    } while ((!until || sort_key_precedes(&state.key, until)) &&
+             tc_batch_has_room(batch, from.text_size));
+    state.at = from.at;
+    *unpacker = state;
+    *text_size = from.text_size;
+    return TC_OK;
+}

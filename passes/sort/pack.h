@@ -1,0 +1,64 @@
+/* Records as compact bytes, for the sort's spill file.
+ *
+ * Records are packed in blocks: a word with the size of the rest, then each record as its
+ * difference from the one before. A block needs nothing else but the context's symbols. What is
+ * under `fxt` is not kept, nor is the lane. */
+#ifndef TC_PASSES_SORT_PACK_H
+#define TC_PASSES_SORT_PACK_H
+
+#include "core/batch.h"
+#include "core/symbols.h"
+
+/* A block ends with the record that takes it past this size. */
+enum {
+    SORT_BLOCK_SIZE = 15 << 10
+};
+
+/* Earlier first; then complete events before all else, longer first; then in input order. */
+typedef struct sort_key {
+    int64_t time;
+    uint64_t rank; /* 0, or one more than a complete event's length */
+    uint64_t offset;
+} sort_key;
+
+TC_INLINE sort_key sort_key_of(const tc_record *record)
+{
+    const uint64_t rank = (uint64_t)record->as.slice.end - (uint64_t)record->time + 1;
+    return (sort_key){record->time, record->kind == TC_COMPLETE ? rank : 0, record->offset};
+}
+
+TC_INLINE bool sort_key_precedes(const sort_key *a, const sort_key *b)
+{
+    if (a->time != b->time)
+        return a->time < b->time;
+    return a->rank != b->rank ? a->rank > b->rank : a->offset < b->offset;
+}
+
+typedef struct sort_entry {
+    sort_key key;
+    const tc_record *record;
+} sort_entry;
+
+/* Appends whole blocks to `packed`, and raises *largest_block to the size of any larger one. */
+tc_status sort_pack(const sort_entry *entries, size_t count, tc_buffer *packed,
+                    size_t *largest_block);
+
+/* Reads one block. `key` is that of the next record, so that blocks can be merged. */
+typedef struct sort_unpacker {
+    sort_key key;
+    const uint8_t *at;
+    const uint8_t *end;
+    tc_thread thread;
+    uint8_t tag;
+} sort_unpacker;
+
+/* `block` is what follows the size word, and has TC_SLACK readable bytes after it. */
+void sort_unpack_start(sort_unpacker *unpacker, tc_bytes block);
+
+/* Adds records to `batch`: the next one, and those after it that precede `until` (if not NULL),
+ * while the batch has room. *text_size grows by the size of their strings. Sets *block_ended after
+ * the last record of the block. */
+tc_status sort_unpack(sort_unpacker *unpacker, const sort_key *until, const tc_symbols *symbols,
+                      tc_batch *batch, size_t *text_size, bool *block_ended);
+
+#endif

@@ -1,0 +1,26 @@
+/* Notes how each thread records its slices, so that later passes do only the work it needs. */
+#ifndef TC_PASSES_SURVEY_H
+#define TC_PASSES_SURVEY_H
+
+#include "core/pipeline.h"
+#include "core/table.h"
+
+/* Complete once the stages before it have drained. */
+typedef struct tc_survey {
+    tc_context *context;
+    tc_table threads;
+    bool binds_flows;
+    bool needs_pairing; /* some thread does */
+} tc_survey;
+
+/* The pipeline owns *survey. */
+tc_status tc_add_survey(tc_pipeline *pipeline, bool binds_flows, tc_survey **survey);
+
+/* Whether a thread has flow events that are to be bound to its slices. */
+bool tc_thread_binds_flows(tc_survey *survey, tc_thread thread);
+
+/* Whether the ends of a thread's slices must be known at their start: it has flows to bind, or has
+ * both begin and complete events. */
+bool tc_thread_needs_pairing(tc_survey *survey, tc_thread thread);
+
+#endif

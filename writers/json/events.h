@@ -1,0 +1,16 @@
+/* The elements of "traceEvents". */
+#ifndef TC_WRITERS_JSON_EVENTS_H
+#define TC_WRITERS_JSON_EVENTS_H
+
+#include "core/batch.h"
+#include "core/context.h"
+
+/* Appends a comma, a newline and an object for each record that is an event in JSON, with
+ * `time_offset` subtracted from its time. Scheduling is left for writers/json/ftrace.h. */
+tc_status json_format_events(tc_context *context, const tc_batch *batch, int64_t time_offset,
+                             tc_buffer *output);
+
+/* Viewers read times as doubles, which hold every nanosecond only below this. */
+#define JSON_EXACT_TIME_LIMIT (INT64_C(1) << 51)
+
+#endif

@@ -1,0 +1,158 @@
+#include "writers/json/writer.h"
+
+#include "core/number.h"
+#include "writers/json/events.h"
+#include "writers/json/ftrace.h"
+#include "writers/json/literal.h"
+#include "writers/viewer.h"
+
+#include <stdlib.h>
+
+#define NS_PER_DAY INT64_C(86400000000000)
+
+enum {
+    ENDING_ROOM = 256
+};
+
+static const char opening[] = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
+
+struct tc_json_writer {
+    tc_context *context;
+    bool offset_is_open; /* no time has come yet to choose it by */
+    int64_t time_offset;
+    int64_t job_offsets[TC_MAX_JOBS]; /* as each job found it, for the parallel stages */
+    tc_anchor anchor;
+    bool has_sched;
+    bool has_opened;
+    bool has_closed_events;
+    bool has_ended;
+};
+
+/* Whole days, and at least one to spare, since the first event need not be the earliest. */
+static void choose_offset(tc_json_writer *writer, const tc_record *first)
+{
+    writer->offset_is_open = false;
+    if (first->time < JSON_EXACT_TIME_LIMIT)
+        return;
+    writer->time_offset = (first->time / NS_PER_DAY - 1) * NS_PER_DAY;
+    tc_found(writer->context, TC_FOUND_REBASED, first->offset);
+    tc_report_add_amount(&writer->context->report, TC_FOUND_REBASED, (uint64_t)writer->time_offset);
+}
+
+static tc_status observe(void *state, tc_job *job)
+{
+    tc_json_writer *writer = state;
+    const tc_record *records = tc_batch_records(&job->batch);
+    const size_t count = tc_batch_count(&job->batch);
+    for (size_t i = 0; i < count && writer->offset_is_open; i++) {
+        if (records[i].kind < TC_BUFFER_FULL)
+            choose_offset(writer, &records[i]);
+    }
+    uint64_t kinds = 0;
+    for (size_t i = 0; i < count; i++)
+        kinds |= TC_KIND(records[i].kind);
+    for (size_t i = 0; i < count && (kinds & TC_KIND(TC_CLOCK)); i++) {
+        if (records[i].kind == TC_CLOCK)
+            tc_take_anchor(writer->context, &writer->anchor, &records[i]);
+    }
+    writer->has_sched |= (kinds & TC_SCHED_KINDS) != 0;
+    writer->job_offsets[job->slot] = writer->time_offset;
+    return TC_OK;
+}
+
+static tc_status format_events(void *state, tc_job *job)
+{
+    const tc_json_writer *writer = state;
+    return json_format_events(writer->context, &job->batch, writer->job_offsets[job->slot],
+                              &job->output);
+}
+
+/* The opening takes the place of the first event's comma. */
+static tc_status open_events(void *state, tc_job *job)
+{
+    tc_json_writer *writer = state;
+    if (writer->has_opened || job->output.size == 0)
+        return TC_OK;
+    writer->has_opened = true;
+    TC_TRY(tc_buffer_append(&job->scratch, opening, strlen(opening)));
+    TC_TRY(tc_buffer_append(&job->scratch, job->output.data + 1, job->output.size - 1));
+    tc_buffer_swap(&job->scratch, &job->output);
+    return TC_OK;
+}
+
+static tc_status close_events(void *state, tc_job *job)
+{
+    tc_json_writer *writer = state;
+    if (writer->has_closed_events)
+        return TC_END;
+    writer->has_closed_events = true;
+    TC_TRY(tc_buffer_reserve(&job->output, ENDING_ROOM));
+    uint8_t *to = tc_buffer_end(&job->output);
+    if (!writer->has_opened)
+        to = JSON_PUT(to, opening);
+    to = JSON_PUT(to, "\n]");
+    if (writer->has_sched)
+        to = JSON_PUT(to, ",\n\"systemTraceEvents\":\"# tracer: nop\\n");
+    tc_buffer_end_at(&job->output, to);
+    return TC_OK;
+}
+
+/* Scheduling comes only after the events are closed, and with them the choice of offset. */
+static tc_status format_ftrace(void *state, tc_job *job)
+{
+    const tc_json_writer *writer = state;
+    const bool is_sched = tc_batch_count(&job->batch) > 0 && writer->has_closed_events;
+    return is_sched ? json_format_ftrace(&job->batch, writer->time_offset, &job->output) : TC_OK;
+}
+
+/* "baseTimeNanoseconds" is the wall-clock time at which "ts" is 0. */
+static uint8_t *put_anchor(const tc_json_writer *writer, uint8_t *to)
+{
+    int64_t base = 0;
+    if (!__builtin_add_overflow(writer->anchor.wall_time - writer->anchor.time, writer->time_offset,
+                                &base))
+        return tc_put_int(JSON_PUT(to, ",\n\"baseTimeNanoseconds\":"), base);
+    tc_found(writer->context, TC_FOUND_LOST_ANCHOR, 0);
+    return to;
+}
+
+static tc_status end_document(void *state, tc_job *job)
+{
+    tc_json_writer *writer = state;
+    if (writer->has_ended)
+        return TC_END;
+    writer->has_ended = true;
+    TC_TRY(tc_buffer_reserve(&job->output, ENDING_ROOM));
+    uint8_t *to = tc_buffer_end(&job->output);
+    if (writer->has_sched)
+        to = JSON_PUT(to, "\"");
+    if (writer->anchor.is_set)
+        to = put_anchor(writer, to);
+    if (writer->time_offset != 0) {
+        to = JSON_PUT(to, ",\n\"metadata\":{\"traceconv_time_offset_ns\":");
+        to = JSON_PUT(tc_put_int(to, writer->time_offset), "}");
+    }
+    tc_buffer_end_at(&job->output, JSON_PUT(to, "}\n"));
+    return TC_OK;
+}
+
+tc_status tc_add_json_events(tc_pipeline *pipeline, bool rebase, tc_json_writer **writer)
+{
+    *writer = malloc(sizeof **writer);
+    if (!*writer)
+        return TC_ERR_MEMORY;
+    **writer = (tc_json_writer){.context = pipeline->context, .offset_is_open = rebase};
+    tc_pipeline_add(pipeline,
+                    (tc_stage){.state = *writer, .run = observe, .ordered = true, .destroy = free});
+    tc_pipeline_add(pipeline, (tc_stage){.state = *writer, .run = format_events});
+    tc_pipeline_add(
+        pipeline,
+        (tc_stage){.state = *writer, .run = open_events, .ordered = true, .drain = close_events});
+    return TC_OK;
+}
+
+void tc_add_json_ending(tc_pipeline *pipeline, tc_json_writer *writer)
+{
+    tc_pipeline_add(pipeline,
+                    (tc_stage){.state = writer, .run = format_ftrace, .drain = end_document});
+}

@@ -1,0 +1,11 @@
+/* Scheduling as ftrace bundles, which every version of Perfetto loads. */
+#ifndef TC_WRITERS_PERFETTO_FTRACE_H
+#define TC_WRITERS_PERFETTO_FTRACE_H
+
+#include "core/batch.h"
+
+/* Appends a bundle for each CPU that has scheduling records in the batch. They come from
+ * passes/sched.h. `scratch` is empty. */
+tc_status pf_format_ftrace(const tc_batch *batch, tc_buffer *scratch, tc_buffer *output);
+
+#endif

@@ -1,0 +1,23 @@
+/* Profiler backtraces as samples with interned call stacks, frames and mappings. */
+#ifndef TC_WRITERS_PERFETTO_PROFILE_H
+#define TC_WRITERS_PERFETTO_PROFILE_H
+
+#include "core/table.h"
+#include "writers/perfetto/sequence.h"
+
+typedef struct pf_profile {
+    pf_sequence *sequence;
+    tc_table modules;
+    tc_buffer mappings; /* by process and address */
+    uint64_t unknown_mapping;
+    tc_table frames; /* a cache */
+    tc_table stacks; /* a cache */
+} pf_profile;
+
+pf_profile pf_profile_new(pf_sequence *sequence);
+void pf_profile_free(pf_profile *profile);
+
+/* Takes modules, mappings and backtraces, in time order. */
+tc_status pf_write_profile(pf_profile *profile, const tc_record *record);
+
+#endif

@@ -1,0 +1,27 @@
+/* Tracks for async spans.
+ *
+ * Each open span has a track to itself, so spans may end in any order. The tracks are named after
+ * the outermost span of their id, which makes Perfetto draw them in one row, and are used again
+ * once free. */
+#ifndef TC_WRITERS_PERFETTO_SPANS_H
+#define TC_WRITERS_PERFETTO_SPANS_H
+
+#include "writers/perfetto/tracks.h"
+
+typedef struct pf_spans {
+    pf_tracks *tracks;
+    tc_table ids;    /* those with open spans */
+    tc_table rows;   /* those with free tracks */
+    tc_buffer nodes; /* one for each track that is open or free */
+    uint32_t unused; /* a list of the other nodes */
+    size_t open_count;
+    size_t held_size;
+} pf_spans;
+
+pf_spans pf_spans_new(pf_tracks *tracks);
+void pf_spans_free(pf_spans *spans);
+
+/* Takes async events in time order. Sets *uuid to 0 for an end that has no begin. */
+tc_status pf_span_track(pf_spans *spans, const tc_record *event, uint64_t *uuid);
+
+#endif

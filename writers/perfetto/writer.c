@@ -1,0 +1,323 @@
+#include "writers/perfetto/writer.h"
+
+#include "writers/perfetto/embedded.h"
+#include "writers/perfetto/ftrace.h"
+#include "writers/perfetto/profile.h"
+#include "writers/perfetto/spans.h"
+#include "writers/viewer.h"
+
+#include <stdlib.h>
+
+typedef struct writer {
+    tc_context *context;
+    bool has_started;
+    tc_anchor anchor;
+    pf_tracks tracks;
+    pf_spans spans;
+    pf_profile profile;
+    pf_embedded embedded;
+    pf_sequence sequence;
+} writer;
+
+/* A track event under way. */
+typedef struct event {
+    uint8_t *packet;
+    uint8_t *content;
+    uint8_t *to;
+} event;
+
+TC_INLINE tc_status open_event(pf_sequence *sequence, const tc_record *record, unsigned type,
+                               uint64_t track, event *e)
+{
+    e->packet = pf_open_packet(sequence, (size_t)record->arg_count * PF_ARG_ROOM +
+                                             TC_TEXT_GROWTH * tc_text_size(record));
+    if (!e->packet)
+        return TC_ERR_MEMORY;
+    e->content = pb_open(pf_put_time(sequence, e->packet, record->time), PACKET_TRACK_EVENT);
+    e->to = pb_put_uint(e->content, EVENT_TYPE, type);
+    if (track != PF_DEFAULT_TRACK)
+        e->to = pb_put_uint(e->to, EVENT_TRACK, track);
+    return TC_OK;
+}
+
+TC_INLINE void close_event(pf_sequence *sequence, const event *e)
+{
+    pf_close_packet(sequence, e->packet, pb_close(e->content, e->to));
+}
+
+TC_INLINE uint8_t *put_value(pf_sequence *sequence, uint8_t *to, const tc_arg *arg)
+{
+    if (arg->type == TC_ARG_STRING)
+        return pf_put_string(sequence, to, PF_ARG_VALUES, ANNOTATION_STRING_IID, ANNOTATION_STRING,
+                             arg->value.string);
+    switch (arg->type) {
+    case TC_ARG_INT32:
+    case TC_ARG_INT64:
+        return pb_put_int(to, ANNOTATION_INT, arg->value.i);
+    case TC_ARG_DOUBLE:
+        return pb_put_fixed64(to, ANNOTATION_DOUBLE, arg->value.u);
+    case TC_ARG_POINTER:
+        return pb_put_uint(to, ANNOTATION_POINTER, arg->value.u);
+    case TC_ARG_BOOL:
+        return pb_put_uint(to, ANNOTATION_BOOL, arg->value.u);
+    case TC_ARG_NULL:
+        /* Perfetto has no null, and does not show a name without a value. */
+        return pb_put_literal(to, ANNOTATION_STRING, "null");
+    case TC_ARG_BLOB:
+        to = pb_open(to, ANNOTATION_STRING);
+        return pb_close(to, tc_put_hex_bytes(to, arg->value.string));
+    default:
+        return pb_put_uint(to, ANNOTATION_UINT, arg->value.u);
+    }
+}
+
+TC_INLINE uint8_t *put_args(pf_sequence *sequence, uint8_t *to, const tc_record *record)
+{
+    for (uint32_t i = 0; i < record->arg_count; i++) {
+        const tc_arg *arg = &record->args[i];
+        if (arg->type < TC_ARG_UNDECODED) {
+            uint8_t *annotation = pb_open(to, EVENT_ANNOTATION);
+            to = pf_put_string(sequence, annotation, PF_ARG_NAMES, ANNOTATION_NAME_IID,
+                               ANNOTATION_NAME, arg->name);
+            to = pb_close(annotation, put_value(sequence, to, arg));
+        } else if (arg->type == TC_ARG_FLOW_OUT) {
+            to = pb_put_fixed64(to, EVENT_FLOW_ID, arg->value.u);
+        } else if (arg->type == TC_ARG_FLOW_IN ||
+                   (arg->type == TC_ARG_FLOW_IN_LATE && record->kind != TC_BEGIN)) {
+            to = pb_put_fixed64(to, EVENT_TERMINATING_FLOW_ID, arg->value.u);
+        }
+    }
+    return to;
+}
+
+TC_INLINE tc_status write_event(pf_sequence *sequence, const tc_record *record, unsigned type,
+                                uint64_t track)
+{
+    event e;
+    TC_TRY(open_event(sequence, record, type, track, &e));
+    /* An end has no name, since Perfetto would close only a slice of that name. */
+    if (type != TYPE_SLICE_END) {
+        if (record->category->size > 0)
+            e.to = pf_put_string(sequence, e.to, PF_CATEGORIES, EVENT_CATEGORY_IID, EVENT_CATEGORY,
+                                 record->category);
+        e.to = pf_put_string(sequence, e.to, PF_NAMES, EVENT_NAME_IID, EVENT_NAME, record->name);
+    }
+    e.to = put_args(sequence, e.to, record);
+    close_event(sequence, &e);
+    return TC_OK;
+}
+
+static tc_status write_instant(writer *w, const tc_record *record, tc_scope scope)
+{
+    uint64_t track = 0;
+    if (scope == TC_SCOPE_THREAD)
+        TC_TRY(pf_thread_track(&w->tracks, record, &track));
+    else if (scope == TC_SCOPE_PROCESS)
+        TC_TRY(pf_process_track(&w->tracks, record->thread.pid, &track));
+    else
+        TC_TRY(pf_global_track(&w->tracks, &track));
+    return write_event(&w->sequence, record, TYPE_INSTANT, track);
+}
+
+static tc_status write_async(writer *w, const tc_record *record)
+{
+    uint64_t track = 0;
+    TC_TRY(pf_span_track(&w->spans, record, &track));
+    if (track == 0) {
+        tc_found(w->context, TC_FOUND_LOST_END, record->offset);
+        return TC_OK;
+    }
+    static const unsigned types[] = {TYPE_SLICE_BEGIN, TYPE_INSTANT, TYPE_SLICE_END};
+    return write_event(&w->sequence, record, types[record->kind - TC_ASYNC_BEGIN], track);
+}
+
+static uint8_t *put_counter_value(writer *w, uint8_t *to, const tc_record *counter, tc_arg series)
+{
+    if (series.type == TC_ARG_UINT64 && series.value.u > INT64_MAX) {
+        tc_found(w->context, TC_FOUND_ROUNDED_COUNTER, counter->offset);
+        series = (tc_arg){.value.real = (double)series.value.u, .type = TC_ARG_DOUBLE};
+    }
+    return series.type == TC_ARG_DOUBLE
+               ? pb_put_fixed64(to, EVENT_DOUBLE_COUNTER_VALUE, series.value.u)
+               : pb_put_int(to, EVENT_COUNTER_VALUE, series.value.i);
+}
+
+static tc_status write_counter(writer *w, const tc_record *counter)
+{
+    tc_count_counter_values(w->context, counter);
+    for (uint32_t i = 0; i < counter->arg_count; i++) {
+        if (!tc_is_counter_value(&counter->args[i]))
+            continue;
+        uint64_t track = 0;
+        event e;
+        TC_TRY(pf_counter_track(&w->tracks, counter, &counter->args[i], &track));
+        TC_TRY(open_event(&w->sequence, counter, TYPE_COUNTER, track, &e));
+        e.to = put_counter_value(w, e.to, counter, counter->args[i]);
+        close_event(&w->sequence, &e);
+    }
+    return TC_OK;
+}
+
+static tc_status write_log(writer *w, const tc_record *log)
+{
+    uint64_t track = 0;
+    event e;
+    TC_TRY(pf_thread_track(&w->tracks, log, &track));
+    TC_TRY(open_event(&w->sequence, log, TYPE_INSTANT, track, &e));
+    const uint64_t body = pf_intern_text(&w->sequence, INTERNED_LOG_BODY, log->name);
+    uint8_t *message = pb_open(pb_put_literal(e.to, EVENT_NAME, "log"), EVENT_LOG_MESSAGE);
+    e.to = pb_close(message, pb_put_uint(message, LOG_BODY_IID, body));
+    close_event(&w->sequence, &e);
+    return TC_OK;
+}
+
+static tc_status write_buffer_full(writer *w, const tc_record *record)
+{
+    tc_arg provider;
+    const tc_record mark = tc_mark_buffer_full(record, &provider);
+    return write_instant(w, &mark, TC_SCOPE_GLOBAL);
+}
+
+static uint8_t *put_clock(uint8_t *to, unsigned id, int64_t time)
+{
+    uint8_t *clock = pb_open(to, SNAPSHOT_CLOCK);
+    return pb_close(clock, pb_put_int(pb_put_uint(clock, CLOCK_ID, id), CLOCK_TIMESTAMP, time));
+}
+
+static tc_status write_anchor(writer *w, const tc_record *clock)
+{
+    if (!tc_take_anchor(w->context, &w->anchor, clock))
+        return TC_OK;
+    uint8_t *packet = pf_open_packet(&w->sequence, 0);
+    if (!packet)
+        return TC_ERR_MEMORY;
+    uint8_t *snapshot = pb_open(packet, PACKET_CLOCK_SNAPSHOT);
+    uint8_t *to = put_clock(snapshot, BOOTTIME_CLOCK, w->anchor.time);
+    to = put_clock(to, REALTIME_CLOCK, w->anchor.wall_time);
+    pf_close_packet(&w->sequence, packet, pb_close(snapshot, to));
+    return TC_OK;
+}
+
+static tc_status write_blob(writer *w, const tc_record *blob)
+{
+    if (blob->kind == TC_BLOB && blob->as.blob.type == TC_BLOB_PERFETTO) {
+        pf_avoid_small_uuids(&w->tracks);
+        return pf_write_embedded(&w->embedded, blob);
+    }
+    tc_report_lost_blob(w->context, blob);
+    return blob->kind == TC_BLOB_EVENT ? write_instant(w, blob, TC_SCOPE_THREAD) : TC_OK;
+}
+
+static tc_status write_object(writer *w, const tc_record *object)
+{
+    const uint8_t type = object->as.object.type;
+    if (object->kind == TC_KERNEL_OBJECT && (type == TC_OBJECT_PROCESS || type == TC_OBJECT_THREAD))
+        return pf_describe_object(&w->tracks, object);
+    tc_found(w->context, TC_FOUND_LOST_OBJECT, object->offset);
+    return TC_OK;
+}
+
+static TC_COLD tc_status write_other(writer *w, const tc_record *record)
+{
+    switch (record->kind) {
+    case TC_INSTANT:
+        return write_instant(w, record, (tc_scope)record->as.instant.scope);
+    case TC_COUNTER:
+        return write_counter(w, record);
+    case TC_ASYNC_BEGIN:
+    case TC_ASYNC_INSTANT:
+    case TC_ASYNC_END:
+        return write_async(w, record);
+    case TC_LOG:
+        return write_log(w, record);
+    case TC_MODULE:
+    case TC_MAPPING:
+    case TC_BACKTRACE:
+        return pf_write_profile(&w->profile, record);
+    case TC_BUFFER_FULL:
+        return write_buffer_full(w, record);
+    case TC_BLOB_EVENT:
+    case TC_LARGE_BLOB:
+    case TC_BLOB_PIECE:
+    case TC_BLOB:
+        return write_blob(w, record);
+    case TC_KERNEL_OBJECT:
+    case TC_USERSPACE_OBJECT:
+    case TC_PROVIDER_EVENT:
+        return write_object(w, record);
+    case TC_CLOCK:
+        return write_anchor(w, record);
+    default:
+        return TC_OK;
+    }
+}
+
+static tc_status write_job(void *state, tc_job *job)
+{
+    writer *w = state;
+    w->sequence.output = &job->output;
+    if (!w->has_started)
+        TC_TRY(pf_start_sequence(&w->sequence));
+    w->has_started = true;
+
+    const tc_record *records = tc_batch_records(&job->batch);
+    const size_t count = tc_batch_count(&job->batch);
+    for (size_t i = 0; i < count; i++) {
+        const tc_record *record = &records[i];
+        if (record->kind == TC_BEGIN || record->kind == TC_END_SLICE) {
+            const unsigned type = record->kind == TC_BEGIN ? TYPE_SLICE_BEGIN : TYPE_SLICE_END;
+            uint64_t track = 0;
+            TC_TRY(pf_thread_track(&w->tracks, record, &track));
+            TC_TRY(write_event(&w->sequence, record, type, track));
+        } else if (!tc_is_sched(record)) {
+            TC_TRY(write_other(w, record));
+        }
+        if (TC_UNLIKELY(w->sequence.replaced)) {
+            tc_found(w->context, TC_FOUND_INVALID_UTF8, record->offset);
+            w->sequence.replaced = false;
+        }
+    }
+    return TC_OK;
+}
+
+static tc_status finish(void *state, tc_job *job)
+{
+    (void)job;
+    pf_finish_embedded(&((writer *)state)->embedded);
+    return TC_END;
+}
+
+static tc_status format_ftrace(void *state, tc_job *job)
+{
+    (void)state;
+    return pf_format_ftrace(&job->batch, &job->scratch, &job->output);
+}
+
+static void destroy(void *state)
+{
+    writer *w = state;
+    pf_embedded_free(&w->embedded);
+    pf_profile_free(&w->profile);
+    pf_spans_free(&w->spans);
+    pf_tracks_free(&w->tracks);
+    tc_buffer_free(&w->sequence.interned);
+    free(w);
+}
+
+tc_status tc_add_perfetto_writer(tc_pipeline *pipeline)
+{
+    writer *w = calloc(1, sizeof *w);
+    if (!w)
+        return TC_ERR_MEMORY;
+    w->context = w->sequence.context = pipeline->context;
+    w->tracks = pf_tracks_new(&w->sequence);
+    w->spans = pf_spans_new(&w->tracks);
+    w->profile = pf_profile_new(&w->sequence);
+    w->embedded = pf_embedded_new(&w->sequence);
+    tc_pipeline_add(
+        pipeline,
+        (tc_stage){
+            .state = w, .run = write_job, .ordered = true, .drain = finish, .destroy = destroy});
+    tc_pipeline_add(pipeline, (tc_stage){.run = format_ftrace});
+    return TC_OK;
+}

@@ -1,0 +1,69 @@
+#include "writers/viewer.h"
+
+tc_record tc_mark_buffer_full(const tc_record *record, tc_arg *provider)
+{
+    static const tc_string name = TC_STRING("buffer full: records were dropped");
+    static const tc_string arg_name = TC_STRING("provider");
+    *provider =
+        (tc_arg){.name = &arg_name, .value.u = record->as.provider.id, .type = TC_ARG_UINT32};
+    tc_record mark = tc_record_of(TC_INSTANT);
+    mark.offset = record->offset;
+    mark.time = record->time;
+    mark.name = &name;
+    mark.args = provider;
+    mark.arg_count = 1;
+    mark.as.instant.scope = TC_SCOPE_GLOBAL;
+    return mark;
+}
+
+bool tc_take_anchor(tc_context *context, tc_anchor *anchor, const tc_record *clock)
+{
+    const uint64_t wall_time = clock->as.clock.wall_time;
+    if (!clock->as.clock.has_anchor || wall_time == 0)
+        return false;
+    if (!anchor->is_set && wall_time <= INT64_MAX) {
+        *anchor = (tc_anchor){true, clock->time, (int64_t)wall_time};
+        return true;
+    }
+    if (wall_time - (uint64_t)clock->time != (uint64_t)anchor->wall_time - (uint64_t)anchor->time)
+        tc_found(context, TC_FOUND_LOST_ANCHOR, clock->offset);
+    return false;
+}
+
+void tc_report_lost_blob(tc_context *context, const tc_record *blob)
+{
+    if (blob->kind != TC_BLOB_PIECE)
+        tc_found(context, TC_FOUND_LOST_BLOB, blob->offset);
+    if (blob->kind == TC_BLOB_PIECE || blob->kind == TC_BLOB)
+        tc_report_add_amount(&context->report, TC_FOUND_LOST_BLOB, blob->as.blob.payload->size);
+}
+
+uint32_t tc_count_counter_values(tc_context *context, const tc_record *counter)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < counter->arg_count; i++)
+        count += tc_is_counter_value(&counter->args[i]);
+    if (count == 0 || count < counter->arg_count)
+        tc_found(context, TC_FOUND_LOST_COUNTER_VALUE, counter->offset);
+    return count;
+}
+
+static int32_t weight_of(const tc_record *sched, const char *name)
+{
+    const tc_arg *weight = tc_find_integer_arg(sched, name);
+    return weight ? (int32_t)weight->value.i : 0;
+}
+
+int32_t tc_outgoing_priority(const tc_record *sched)
+{
+    if (sched->as.sched.has_priorities)
+        return sched->as.sched.priority;
+    return weight_of(sched, sched->kind == TC_WAKEUP ? "weight" : "outgoing_weight");
+}
+
+int32_t tc_incoming_priority(const tc_record *sched)
+{
+    if (sched->as.sched.has_priorities)
+        return sched->as.sched.next_priority;
+    return weight_of(sched, "incoming_weight");
+}

@@ -1,0 +1,58 @@
+/* What the writers decide alike about how a trace is shown. */
+#ifndef TC_WRITERS_VIEWER_H
+#define TC_WRITERS_VIEWER_H
+
+#include "core/context.h"
+
+/* The global instant that stands for a TC_BUFFER_FULL record. Its argument goes in *provider. */
+tc_record tc_mark_buffer_full(const tc_record *record, tc_arg *provider);
+
+/* The first wall-clock anchor of a trace. */
+typedef struct tc_anchor {
+    bool is_set;
+    int64_t time;
+    int64_t wall_time; /* nanoseconds since 1970, at `time` */
+} tc_anchor;
+
+/* Takes the anchor of a TC_CLOCK record, and returns true if it is the first. A later one that
+ * disagrees is reported. */
+bool tc_take_anchor(tc_context *context, tc_anchor *anchor, const tc_record *clock);
+
+/* Reports the payload of a blob record that the output has no place for. */
+void tc_report_lost_blob(tc_context *context, const tc_record *blob);
+
+TC_INLINE bool tc_is_counter_value(const tc_arg *arg)
+{
+    return arg->type >= TC_ARG_INT32 && arg->type <= TC_ARG_DOUBLE;
+}
+
+/* Counts the values of a counter event, and reports it if any is missing. */
+uint32_t tc_count_counter_values(tc_context *context, const tc_record *counter);
+
+/* ftrace's view of a scheduling record: priorities, for which FXT's new form has weights. */
+int32_t tc_outgoing_priority(const tc_record *sched);
+int32_t tc_incoming_priority(const tc_record *sched);
+
+typedef struct tc_ftrace_state {
+    char letter;
+    uint8_t number;
+} tc_ftrace_state;
+
+TC_INLINE tc_ftrace_state tc_ftrace_state_of(uint8_t state)
+{
+    switch (state) {
+    case TC_THREAD_NEW:
+    case TC_THREAD_RUNNING:
+        return (tc_ftrace_state){'R', 0};
+    case TC_THREAD_SUSPENDED:
+        return (tc_ftrace_state){'T', 4};
+    case TC_THREAD_DYING:
+        return (tc_ftrace_state){'Z', 32};
+    case TC_THREAD_DEAD:
+        return (tc_ftrace_state){'X', 16};
+    default:
+        return (tc_ftrace_state){'S', 1};
+    }
+}
+
+#endif
