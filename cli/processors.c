@@ -1,5 +1,5 @@
 /* For sched_getaffinity(), which alone knows what taskset or a container allows. */
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 
 #include "cli/processors.h"
 
