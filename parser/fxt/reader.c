@@ -24,6 +24,7 @@ typedef struct reader {
     fxt_decoder decoder;
     fxt_judge judge;
     bool tick_rate_is_given;
+    size_t block_size;
 
     tc_batch *batch;
     size_t position;        /* in judge.window */
@@ -195,7 +196,7 @@ static TC_COLD tc_status settle_record(reader *r, tc_record *record, size_t take
 
 static bool batch_has_room(const reader *r)
 {
-    return r->position < BLOCK_SIZE && r->position < r->judge.window.size &&
+    return r->position < r->block_size && r->position < r->judge.window.size &&
            r->decoder.text_size < TC_BATCH_TEXT;
 }
 
@@ -238,7 +239,7 @@ static tc_status read_window(reader *r)
 /* Windows are always filled, so where batches end depends on the content alone. */
 static tc_status fill_window(reader *r, tc_batch *batch)
 {
-    const size_t wanted = r->needs_lookahead ? FXT_LOOKAHEAD + BLOCK_SIZE : BLOCK_SIZE;
+    const size_t wanted = r->block_size + (r->needs_lookahead ? FXT_LOOKAHEAD : 0);
     tc_buffer *window = &batch->input;
     TC_TRY(tc_buffer_reserve(window, wanted));
     TC_TRY(tc_buffer_append(window, r->carried.data, r->carried.size));
@@ -349,6 +350,7 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
         .decoder = {.providers = providers, .symbols = &context->symbols, .big_endian = big_endian},
         .judge = {.providers = providers, .big_endian = big_endian},
         .tick_rate_is_given = options->tick_rate != 0,
+        .block_size = context->batch_size ? context->batch_size : BLOCK_SIZE,
     };
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
     return providers ? TC_OK : TC_ERR_MEMORY;
