@@ -1,7 +1,7 @@
 /* One function for each row of the format's table. Each returns false for an unknown kind. */
 #include "parser/fxt/decode.h"
 
-#include "parser/fxt/fields.h"
+#include "parser/fxt/args.h"
 
 TC_INLINE void take_end_time(fxt_cursor *cursor, tc_record *record)
 {
@@ -267,13 +267,13 @@ static size_t keep_unknown(fxt_decoder *decoder, tc_bytes bytes, tc_record *reco
     return bytes.size;
 }
 
-TC_INLINE fxt_cursor cursor_after_header(fxt_decoder *decoder, tc_bytes bytes, uint64_t header)
+TC_INLINE fxt_cursor cursor_after_header(fxt_decoder *decoder, tc_bytes bytes, uint64_t header, bool big_endian)
 {
     return (fxt_cursor){.decoder = decoder,
                         .at = bytes.data + TC_WORD,
                         .left = bytes.size - TC_WORD,
                         .header = header & ~(fxt_mask(FXT_TYPE) | fxt_mask(FXT_WORDS)),
-                        .big_endian = decoder->big_endian};
+                        .big_endian = big_endian};
 }
 
 TC_INLINE size_t finish(const fxt_cursor *cursor, bool is_known, tc_bytes bytes, tc_record *record)
@@ -324,7 +324,7 @@ static size_t decode_large(fxt_decoder *decoder, tc_bytes bytes, uint64_t header
 
     const bool is_whole = size <= bytes.size;
     const tc_bytes visible = {bytes.data, is_whole ? size : bytes.size - bytes.size % TC_WORD};
-    fxt_cursor cursor = cursor_after_header(decoder, visible, header);
+    fxt_cursor cursor = cursor_after_header(decoder, visible, header, decoder->big_endian);
     const tc_fxt_leftovers leftovers = {
         .header_bits = header & fxt_mask(FXT_LARGE_RESERVED),
         .format_bits = take_large_blob_fields(&cursor, form, record),
@@ -360,27 +360,65 @@ static TC_COLD size_t decode_other(fxt_decoder *decoder, tc_bytes bytes, uint64_
         return TC_WORD;
     }
     bytes.size = size;
-    fxt_cursor cursor = cursor_after_header(decoder, bytes, header);
+    fxt_cursor cursor = cursor_after_header(decoder, bytes, header, decoder->big_endian);
     return finish(&cursor, decode_rare(&cursor, type, record), bytes, record);
 }
 
-size_t fxt_decode(fxt_decoder *decoder, tc_bytes bytes, tc_record *record)
+TC_INLINE size_t decode(fxt_decoder *decoder, tc_bytes bytes, bool big_endian, tc_record *record)
 {
+    tc_record_init(record, TC_UNKNOWN);
     if (TC_UNLIKELY(bytes.size < TC_WORD)) {
         decoder->findings = FXT_INCOMPLETE;
         return 0;
     }
     decoder->findings = 0;
-    tc_record_init(record, TC_UNKNOWN);
-    const uint64_t header = tc_load_word(bytes.data, decoder->big_endian);
+    const uint64_t header = tc_load_word(bytes.data, big_endian);
     const uint64_t type = fxt_get(header, FXT_TYPE);
     const size_t size = TC_WORD * fxt_get(header, FXT_WORDS);
-    if ((type != FXT_EVENT && type != FXT_SCHEDULING) || size == 0 || size > bytes.size)
+    if (TC_UNLIKELY((type != FXT_EVENT && type != FXT_SCHEDULING) || size == 0 || size > bytes.size))
         return decode_other(decoder, bytes, header, record);
 
     bytes.size = size;
-    fxt_cursor cursor = cursor_after_header(decoder, bytes, header);
+    fxt_cursor cursor = cursor_after_header(decoder, bytes, header, big_endian);
     const bool is_known =
         type == FXT_EVENT ? decode_event(&cursor, record) : decode_scheduling(&cursor, record);
     return finish(&cursor, is_known, bytes, record);
+}
+
+size_t fxt_decode(fxt_decoder *decoder, tc_bytes bytes, tc_record *record)
+{
+    return decode(decoder, bytes, decoder->big_endian, record);
+}
+
+TC_INLINE void decode_stretch(fxt_decoder *decoder, fxt_stretch *stretch, bool big_endian)
+{
+    const uint8_t *const start = stretch->bytes.data;
+    const size_t size = stretch->bytes.size;
+    const size_t limit = stretch->limit;
+    const uint64_t offset = stretch->offset;
+    tc_record *record = stretch->records;
+    uint64_t ticks = stretch->recent_ticks;
+    size_t position = 0;
+    stretch->has_odd_one = false;
+    do {
+        const size_t taken = decode(decoder, (tc_bytes){start + position, size - position}, big_endian, record);
+        record->offset = offset + position;
+        if (TC_UNLIKELY(decoder->findings || record->kind >= TC_BLOB_EVENT || !fxt_times_are_near(record, ticks))) {
+            stretch->has_odd_one = true;
+            stretch->odd_one_size = taken;
+            break;
+        }
+        ticks = record++->fxt.ticks;
+        position += taken;
+    } while (position < limit && decoder->text_size < TC_BATCH_TEXT);
+    stretch->count = (size_t)(record - stretch->records);
+    stretch->size = position;
+}
+
+void fxt_decode_stretch(fxt_decoder *decoder, fxt_stretch *stretch)
+{
+    if (decoder->big_endian)
+        decode_stretch(decoder, stretch, true);
+    else
+        decode_stretch(decoder, stretch, false);
 }

@@ -29,4 +29,35 @@ typedef struct fxt_decoder {
  * only what precedes its payload. After one of the three outcomes, the record is unusable. */
 size_t fxt_decode(fxt_decoder *decoder, tc_bytes bytes, tc_record *record);
 
+/* Random words are almost never within 2^44 ticks, which is an hour or more. */
+TC_INLINE bool fxt_ticks_are_near(uint64_t a, uint64_t b)
+{
+    const uint64_t reach = UINT64_C(1) << 44;
+    return a - b + reach < 2 * reach;
+}
+
+TC_INLINE bool fxt_times_are_near(const tc_record *record, uint64_t ticks)
+{
+    return fxt_ticks_are_near(record->fxt.ticks, ticks) &&
+           (record->kind != TC_COMPLETE ||
+            fxt_ticks_are_near(record->as.slice.fxt_end_ticks, record->fxt.ticks));
+}
+
+/* A stretch of plain records: each has a time near the one before, and no findings. Nearly all of
+ * a trace is read this way, without leaving one loop. */
+typedef struct fxt_stretch {
+    tc_bytes bytes;
+    size_t limit; /* no record is started at or past this many bytes */
+    uint64_t offset;
+    uint64_t recent_ticks;
+    tc_record *records; /* with room for all that start below the limit */
+
+    size_t count;
+    size_t size;
+    bool has_odd_one;    /* records[count] ended the stretch, and decoder->findings are its own */
+    size_t odd_one_size; /* as fxt_decode() returns it */
+} fxt_stretch;
+
+void fxt_decode_stretch(fxt_decoder *decoder, fxt_stretch *stretch);
+
 #endif

@@ -77,89 +77,11 @@ const tc_fxt_leftovers *fxt_keep_leftovers(fxt_decoder *decoder, tc_fxt_leftover
     return kept;
 }
 
-/* Returns false for an unknown type. */
-TC_INLINE bool take_value(fxt_cursor *cursor, tc_arg *arg)
-{
-    switch (arg->type) {
-    case TC_ARG_NULL:
-        return true;
-    case TC_ARG_INT32:
-        arg->value.i = (int32_t)take_field(cursor, FXT_ARG_VALUE);
-        return true;
-    case TC_ARG_UINT32:
-        arg->value.u = take_field(cursor, FXT_ARG_VALUE);
-        return true;
-    case TC_ARG_INT64:
-    case TC_ARG_UINT64:
-    case TC_ARG_DOUBLE:
-    case TC_ARG_POINTER:
-    case TC_ARG_KOID:
-        arg->value.u = take_word(cursor);
-        return true;
-    case TC_ARG_STRING:
-        arg->value.string = take_string(cursor, FXT_ARG_STRING, &arg->fxt.value_ref, false);
-        return true;
-    case TC_ARG_BOOL:
-        arg->value.u = take_field(cursor, FXT_ARG_BOOL);
-        return true;
-    case TC_ARG_BLOB:
-        arg->value.string = take_text(cursor, take_field(cursor, FXT_ARG_VALUE));
-        return true;
-    default:
-        return false;
-    }
-}
-
-static tc_arg undecoded_args(fxt_decoder *decoder, tc_bytes bytes, unsigned count, tc_finding why)
+tc_arg fxt_undecoded_args(fxt_decoder *decoder, tc_bytes bytes, unsigned count, tc_finding why)
 {
     decoder->findings |= FXT_FOUND(why);
     return (tc_arg){.name = &tc_empty_string,
                     .value.string = fxt_view_string(decoder, bytes.data, bytes.size),
                     .type = TC_ARG_UNDECODED,
                     .fxt.stands_for = (uint16_t)count};
-}
-
-TC_INLINE void decode_arg(fxt_decoder *decoder, uint64_t header, tc_bytes bytes, tc_arg *arg)
-{
-    const fxt_findings before = decoder->findings;
-    fxt_cursor cursor = {.decoder = decoder,
-                         .at = bytes.data + TC_WORD,
-                         .left = bytes.size - TC_WORD,
-                         .header = header & ~fxt_mask(FXT_WORDS),
-                         .big_endian = decoder->big_endian};
-    *arg = (tc_arg){.type = (tc_arg_type)take_field(&cursor, FXT_TYPE)};
-    arg->name = take_string(&cursor, FXT_ARG_NAME, &arg->fxt.name_ref, true);
-    const bool is_known = take_value(&cursor, arg);
-    if (TC_LIKELY(is_known && !cursor.overrun)) {
-        arg->fxt_leftovers = take_leftovers(&cursor);
-        return;
-    }
-    /* What was found in fields that are not used after all does not count. */
-    decoder->findings &= before | FXT_NO_MEMORY;
-    *arg = undecoded_args(decoder, bytes, 1,
-                          is_known ? TC_FOUND_BAD_ARGUMENT : TC_FOUND_UNKNOWN_ARGUMENT);
-}
-
-size_t fxt_decode_args(fxt_decoder *decoder, tc_bytes bytes, unsigned count, tc_record *record)
-{
-    tc_arg *args = fxt_alloc(decoder, count * sizeof *args);
-    if (!args)
-        return 0;
-    record->args = args;
-    size_t taken = 0;
-    for (unsigned i = 0; i < count; i++) {
-        const tc_bytes rest = {bytes.data + taken, bytes.size - taken};
-        const uint64_t header = rest.size ? tc_load_word(rest.data, decoder->big_endian) : 0;
-        const size_t size = TC_WORD * fxt_get(header, FXT_WORDS);
-        if (TC_UNLIKELY(size == 0 || size > rest.size)) {
-            /* Without this argument's size, the later ones cannot be found. */
-            args[i] = undecoded_args(decoder, rest, count - i, TC_FOUND_BAD_ARGUMENT);
-            record->arg_count = i + 1;
-            return bytes.size;
-        }
-        decode_arg(decoder, header, (tc_bytes){rest.data, size}, &args[i]);
-        taken += size;
-    }
-    record->arg_count = count;
-    return taken;
 }

@@ -26,6 +26,8 @@ const tc_string *fxt_undefined_string(fxt_decoder *decoder, uint16_t slot);
 tc_thread fxt_undefined_thread(fxt_decoder *decoder, uint8_t slot);
 const tc_fxt_leftovers *fxt_keep_leftovers(fxt_decoder *decoder, tc_fxt_leftovers leftovers);
 
+tc_arg fxt_undecoded_args(fxt_decoder *decoder, tc_bytes bytes, unsigned count, tc_finding why);
+
 /* NULL, with the outcome set, if out of memory. */
 TC_INLINE void *fxt_alloc(fxt_decoder *decoder, size_t size)
 {
@@ -141,19 +143,6 @@ TC_INLINE const tc_fxt_leftovers *take_leftovers(const fxt_cursor *cursor)
     return fxt_keep_leftovers(
         cursor->decoder,
         (tc_fxt_leftovers){.header_bits = cursor->header, .spare = {cursor->at, cursor->left}});
-}
-
-/* Decodes `count` arguments from the start of `bytes`, and returns how many bytes they took. */
-size_t fxt_decode_args(fxt_decoder *decoder, tc_bytes bytes, unsigned count, tc_record *record);
-
-/* The record needs `reserved` more bytes after its arguments. */
-TC_INLINE void take_args(fxt_cursor *cursor, fxt_field field, size_t reserved, tc_record *record)
-{
-    const unsigned count = (unsigned)take_field(cursor, field);
-    if (count == 0 || cursor->overrun || cursor->left < reserved)
-        return;
-    const tc_bytes bytes = {cursor->at, cursor->left - reserved};
-    take_bytes(cursor, fxt_decode_args(cursor->decoder, bytes, count, record));
 }
 
 #endif

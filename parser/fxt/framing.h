@@ -37,13 +37,6 @@ typedef struct fxt_judge {
     tc_arena scratch;
 } fxt_judge;
 
-/* Random words are almost never within 2^44 ticks, which is an hour or more. */
-TC_INLINE bool fxt_ticks_are_near(uint64_t a, uint64_t b)
-{
-    const uint64_t reach = UINT64_C(1) << 44;
-    return a - b + reach < 2 * reach;
-}
-
 TC_INLINE bool fxt_has_ticks(const tc_record *record)
 {
     return record->kind < TC_BUFFER_FULL;
@@ -52,11 +45,8 @@ TC_INLINE bool fxt_has_ticks(const tc_record *record)
 /* Whether a record's times fit those before it. A record without any fits. */
 TC_INLINE bool fxt_time_fits(const fxt_recent_time *recent, const tc_record *record)
 {
-    if (!fxt_has_ticks(record))
-        return true;
-    return (!recent->is_set || fxt_ticks_are_near(record->fxt.ticks, recent->ticks)) &&
-           (record->kind != TC_COMPLETE ||
-            fxt_ticks_are_near(record->as.slice.fxt_end_ticks, record->fxt.ticks));
+    return !fxt_has_ticks(record) ||
+           fxt_times_are_near(record, recent->is_set ? recent->ticks : record->fxt.ticks);
 }
 
 /* Whether to accept the record at `position`, which decodes but is odd or far off in time. */

@@ -9,6 +9,8 @@ enum {
     BLOCK_SIZE = 64 << 10
 };
 
+enum { MIN_TIMED_SIZE = 2 * TC_WORD };
+
 /* What is still to come of a large record. */
 typedef struct large_rest {
     uint64_t record_offset;
@@ -144,13 +146,13 @@ static void note_missing_tick_rate(reader *r, uint64_t offset)
         tc_found(r->context, TC_FOUND_NO_TICK_RATE, offset);
 }
 
-TC_INLINE void note_time(reader *r, const tc_record *record)
+static void note_times(reader *r, const tc_record *records, size_t count)
 {
-    r->judge.recent = (fxt_recent_time){record->fxt.ticks, true};
-    r->recent_time = record->time;
-    r->timed_records++;
-    if (TC_UNLIKELY(!r->decoder.providers->rate_is_stated))
-        note_missing_tick_rate(r, record->offset);
+    r->judge.recent = (fxt_recent_time){records[count - 1].fxt.ticks, true};
+    r->recent_time = records[count - 1].time;
+    r->timed_records += count;
+    if (!r->decoder.providers->rate_is_stated)
+        note_missing_tick_rate(r, records[0].offset);
 }
 
 /* Whether to accept a record that is not plainly sound. Sets needs_more if it is too soon to say.
@@ -170,7 +172,7 @@ static bool judge_record(reader *r)
 }
 
 /* Deals with a record that was decoded into the batch's last place, but is no plain event. */
-static TC_COLD tc_status settle_record(reader *r, tc_record *record, size_t taken)
+static tc_status settle_record(reader *r, tc_record *record, size_t taken)
 {
     const fxt_findings findings = r->decoder.findings;
     if (findings & FXT_NO_MEMORY)
@@ -184,7 +186,7 @@ static TC_COLD tc_status settle_record(reader *r, tc_record *record, size_t take
     if (is_accepted) {
         TC_TRY(apply_record(r, record, taken));
         if (fxt_has_ticks(record))
-            note_time(r, record);
+            note_times(r, record, 1);
         r->position += taken;
         return TC_OK;
     }
@@ -203,19 +205,21 @@ static bool batch_has_room(const reader *r)
 /* Reads plain events, and the first record that is something else. */
 static tc_status read_records(reader *r)
 {
-    do {
-        tc_record *record = tc_batch_push(r->batch);
-        if (!record)
-            return TC_ERR_MEMORY;
-        const size_t taken = fxt_decode(&r->decoder, unread(r), record);
-        record->offset = current_offset(r);
-        if (TC_UNLIKELY(r->decoder.findings || record->kind >= TC_BLOB_EVENT ||
-                        !fxt_time_fits(&r->judge.recent, record)))
-            return settle_record(r, record, taken);
-        note_time(r, record);
-        r->position += taken;
-    } while (batch_has_room(r));
-    return TC_OK;
+    const size_t end = r->block_size < r->judge.window.size ? r->block_size : r->judge.window.size;
+    tc_buffer *records = &r->batch->records;
+    TC_TRY(tc_buffer_reserve(records, ((end - r->position) / MIN_TIMED_SIZE + 1) * sizeof(tc_record)));
+    fxt_stretch stretch = {.bytes = unread(r),
+                           .limit = end - r->position,
+                           .offset = current_offset(r),
+                           .recent_ticks = r->judge.recent.ticks,
+                           .records = tc_batch_records(r->batch) + tc_batch_count(r->batch)};
+    fxt_decode_stretch(&r->decoder, &stretch);
+    if (stretch.count > 0)
+        note_times(r, stretch.records, stretch.count);
+    r->position += stretch.size;
+    records->size += (stretch.count + stretch.has_odd_one) * sizeof(tc_record);
+    return stretch.has_odd_one ? settle_record(r, &stretch.records[stretch.count], stretch.odd_one_size)
+                               : TC_OK;
 }
 
 static bool is_in_large_record(const reader *r)
