@@ -1,0 +1,150 @@
+"""Times traceconv's jobs as multiples of `md5sum` on the same input, and shows their peak memory.
+
+PERFETTO_TRACECONV may name Perfetto's own converter, which is then timed beside them.
+"""
+
+import argparse
+import json
+import os
+import pathlib
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import workloads
+
+Command = Sequence[str | pathlib.Path]
+ROW = "{:<8} {:<18} {:>7} {:>8} {:>10} {:>8} {:>10}  {}"
+
+
+class Result(NamedTuple):
+    seconds: float
+    peak_mb: float
+    output_mb: float
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, scratch: pathlib.Path) -> None:
+        self.options = options
+        self.scratch = scratch
+        self.program: Command = [options.program, "-q", *options.pass_on]
+
+    def run_once(self, command: Command, output: pathlib.Path | None) -> Result:
+        # GNU time is a small parent; a child of Python would report Python's memory as its own.
+        report = self.scratch / "memory"
+        start = time.perf_counter()
+        run = subprocess.run(["time", "-q", "-f", "%M", "-o", report, *command], check=False,
+                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        seconds = time.perf_counter() - start
+        if run.returncode != 0:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{run.stderr}")
+        size = output.stat().st_size if output else 0
+        if output:
+            output.unlink()
+        return Result(seconds, int(report.read_text()) * 1024 / 1e6, size / 1e6)
+
+    def measure(self, command: Command, output: pathlib.Path | None = None) -> Result:
+        results = [self.run_once(command, output) for _ in range(self.options.runs)]
+        return min(results)._replace(peak_mb=max(result.peak_mb for result in results))
+
+    def convert(self, trace: pathlib.Path, extension: str) -> Result:
+        output = self.scratch / f"out.{extension}"
+        return self.measure([*self.program, trace, "-o", output], output)
+
+    def bare_write(self, megabytes: float) -> Result:
+        """What the kernel alone takes to store that much."""
+        output = self.scratch / "zeros"
+        return self.measure(["dd", "if=/dev/zero", f"of={output}", "bs=256k", "iflag=count_bytes",
+                             f"count={int(megabytes * 1e6)}"], output)
+
+    def count_events(self, trace: pathlib.Path) -> int:
+        report = subprocess.check_output([self.options.program, "check", "--json", trace])
+        return int(json.loads(report)["files"][0]["events"])
+
+    def compressed_input(self, trace: pathlib.Path, plain: Result) -> Iterator[tuple[str, Result, str]]:
+        for tool, extension in (("gzip", "gz"), ("zstd", "zst")):
+            packed = self.scratch / f"in.fxt.{extension}"
+            with packed.open("wb") as out:
+                subprocess.run([tool, "-3", "-c", trace], stdout=out, check=True)
+            alone = self.measure([tool, "-dc", packed])
+            result = self.convert(packed, "json")
+            overlap = result.seconds / max(alone.seconds, plain.seconds)
+            yield (f".{extension} to JSON", result,
+                   f"{overlap:.2f}x the slower of {tool} -d and to JSON; "
+                   f"input {packed.stat().st_size / 1e6:.1f} MB")
+            packed.unlink()
+
+    def jobs(self, trace: pathlib.Path, md5_seconds: float) -> Iterator[tuple[str, Result, str]]:
+        yield "check", self.measure([*self.program, "check", trace]), ""
+        yield "to FXT", self.convert(trace, "fxt"), ""
+        yield "to Perfetto", self.convert(trace, "pftrace"), ""
+        plain = self.convert(trace, "json")
+        floor = self.bare_write(plain.output_mb).seconds / md5_seconds
+        yield "to JSON", plain, f"writing as many zeros: {floor:.2f}x"
+        if self.options.compressed:
+            yield from self.compressed_input(trace, plain)
+            for extension in ("json.gz", "json.zst", "pftrace.zst", "fxt.zst"):
+                yield f"to .{extension}", self.convert(trace, extension), ""
+        if peer := os.environ.get("PERFETTO_TRACECONV"):
+            output = self.scratch / "peer.json"
+            yield "Perfetto's to JSON", self.run_once([peer, "json", trace, output], output), ""
+
+    def report(self, trace: pathlib.Path) -> None:
+        events = self.count_events(trace)
+        md5 = self.measure(["md5sum", trace])
+        print(f"\n{trace.name}: {trace.stat().st_size / 1e6:.0f} MB, {events} events, "
+              f"md5sum {md5.seconds:.3f} s")
+        for job, result, remark in self.jobs(trace, md5.seconds):
+            print(ROW.format(trace.stem, job, f"{result.seconds / md5.seconds:.2f}x",
+                             f"{result.seconds:.3f}", f"{events / result.seconds / 1e6:.1f}",
+                             f"{result.peak_mb:.0f}", f"{result.output_mb:.1f}", remark).rstrip(),
+                  flush=True)
+
+
+def traces(options: argparse.Namespace, scratch: pathlib.Path) -> Iterator[pathlib.Path]:
+    if options.folder:
+        found = sorted(options.folder.glob("*.fxt"))
+        if not found:
+            sys.exit(f"{options.folder} has no .fxt files")
+        yield from (path for path in found if not options.only or path.stem in options.only)
+        return
+    for name, make in (workloads.TIMED | workloads.FOR_MEMORY).items():
+        if not options.only or name in options.only:
+            path = scratch / f"{name}.fxt"
+            workloads.write(make(), path, options.size * 10**6)
+            yield path
+            path.unlink()
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("folder", nargs="?", type=pathlib.Path,
+                        help="time its .fxt files instead of making workloads")
+    parser.add_argument("--program", required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--size", type=int, default=256, metavar="MB", help="of each workload")
+    parser.add_argument("--runs", type=int, default=3, help="of each job; the fastest counts")
+    parser.add_argument("--only", action="append", metavar="NAME", help="just this workload")
+    parser.add_argument("--compressed", action="store_true", help="also gzip and zstd, in and out")
+    parser.add_argument("-j", dest="pass_on", type=lambda count: [f"-j{count}"], default=[],
+                        metavar="N", help="traceconv's thread count")
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_options()
+    if not shutil.which("time"):
+        sys.exit("the benchmark needs GNU time")
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if os.path.isdir("/dev/shm") else None) as name:
+        bench = Bench(options, pathlib.Path(name))
+        print(ROW.format("workload", "job", "md5sum", "seconds", "Mevents/s", "peak MB",
+                         "output MB", "").rstrip())
+        for trace in traces(options, bench.scratch):
+            bench.report(trace)
+
+
+if __name__ == "__main__":
+    main()
