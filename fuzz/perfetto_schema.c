@@ -1,0 +1,185 @@
+#include "fuzz/perfetto_schema.h"
+
+/* The fields of InternedData. */
+enum {
+    CATEGORIES = 1,
+    EVENT_NAMES = 2,
+    ANNOTATION_NAMES = 3,
+    FUNCTION_NAMES = 5,
+    FRAMES = 6,
+    CALLSTACKS = 7,
+    BUILD_IDS = 16,
+    MAPPING_PATHS = 17,
+    MAPPINGS = 19,
+    LOG_BODIES = 20,
+    ANNOTATION_STRINGS = 29,
+};
+
+static const field_rule sched_switch[FIELD_NUMBERS] = {
+    [1] = {.kind = TEXT},   /* prev_comm */
+    [2] = {.kind = NUMBER}, /* prev_pid */
+    [3] = {.kind = NUMBER}, /* prev_prio */
+    [4] = {.kind = NUMBER}, /* prev_state */
+    [5] = {.kind = TEXT},   /* next_comm */
+    [6] = {.kind = NUMBER}, /* next_pid */
+    [7] = {.kind = NUMBER}, /* next_prio */
+};
+
+static const field_rule sched_waking[FIELD_NUMBERS] = {
+    [1] = {.kind = TEXT},   /* comm */
+    [2] = {.kind = NUMBER}, /* pid */
+    [3] = {.kind = NUMBER}, /* prio */
+    [4] = {.kind = NUMBER}, /* success */
+    [5] = {.kind = NUMBER}, /* target_cpu */
+};
+
+static const field_rule ftrace_event[FIELD_NUMBERS] = {
+    [1] = {.kind = NUMBER}, /* timestamp */
+    [2] = {.kind = NUMBER}, /* pid */
+    [4] = {MESSAGE, .message = sched_switch},
+    [20] = {MESSAGE, .message = sched_waking},
+};
+
+static const field_rule ftrace_bundle[FIELD_NUMBERS] = {
+    [1] = {.kind = NUMBER}, /* cpu */
+    [2] = {MESSAGE, .message = ftrace_event},
+    [9] = {.kind = NUMBER},  /* last_read_event_timestamp */
+    [10] = {.kind = NUMBER}, /* previous_bundle_end_timestamp */
+};
+
+static const field_rule clock_reading[FIELD_NUMBERS] = {
+    [1] = {.kind = NUMBER}, /* clock_id */
+    [2] = {.kind = NUMBER}, /* timestamp */
+    [3] = {.kind = NUMBER}, /* is_incremental */
+};
+
+static const field_rule clock_snapshot[FIELD_NUMBERS] = {
+    [1] = {MESSAGE, .message = clock_reading},
+};
+
+static const field_rule annotation[FIELD_NUMBERS] = {
+    [1] = {IID, .table = ANNOTATION_NAMES},
+    [2] = {.kind = NUMBER},  /* bool_value */
+    [3] = {.kind = NUMBER},  /* uint_value */
+    [4] = {.kind = NUMBER},  /* int_value */
+    [5] = {.kind = FIXED64}, /* double_value */
+    [6] = {.kind = TEXT},    /* string_value */
+    [7] = {.kind = NUMBER},  /* pointer_value */
+    [10] = {.kind = TEXT},   /* name */
+    [17] = {IID, .table = ANNOTATION_STRINGS},
+};
+
+static const field_rule log_message[FIELD_NUMBERS] = {
+    [2] = {IID, .table = LOG_BODIES},
+};
+
+static const field_rule track_event[FIELD_NUMBERS] = {
+    [3] = {IID, .table = CATEGORIES},
+    [4] = {MESSAGE, .message = annotation},
+    [9] = {.kind = NUMBER}, /* type */
+    [10] = {IID, .table = EVENT_NAMES},
+    [11] = {.kind = TRACK_UUID},
+    [21] = {MESSAGE, .message = log_message},
+    [22] = {.kind = TEXT},    /* categories */
+    [23] = {.kind = TEXT},    /* name */
+    [30] = {.kind = NUMBER},  /* counter_value */
+    [44] = {.kind = FIXED64}, /* double_counter_value */
+    [47] = {.kind = FIXED64}, /* flow_ids */
+    [48] = {.kind = FIXED64}, /* terminating_flow_ids */
+};
+
+static const field_rule interned_text[FIELD_NUMBERS] = {
+    [1] = {.kind = NUMBER}, /* iid */
+    [2] = {.kind = TEXT},
+};
+
+static const field_rule interned_bytes[FIELD_NUMBERS] = {
+    [1] = {.kind = NUMBER}, /* iid */
+    [2] = {.kind = BYTES},
+};
+
+static const field_rule frame[FIELD_NUMBERS] = {
+    [1] = {.kind = NUMBER}, /* iid */
+    [2] = {IID, .table = FUNCTION_NAMES},
+    [3] = {IID, .table = MAPPINGS},
+    [4] = {.kind = NUMBER}, /* rel_pc */
+};
+
+static const field_rule callstack[FIELD_NUMBERS] = {
+    [1] = {.kind = NUMBER}, /* iid */
+    [2] = {IID, .table = FRAMES},
+};
+
+static const field_rule mapping[FIELD_NUMBERS] = {
+    [1] = {.kind = NUMBER}, /* iid */
+    [2] = {IID, .table = BUILD_IDS},
+    [4] = {.kind = NUMBER}, /* start */
+    [5] = {.kind = NUMBER}, /* end */
+    [7] = {IID, .table = MAPPING_PATHS},
+};
+
+static const field_rule interned_data[FIELD_NUMBERS] = {
+    [CATEGORIES] = {MESSAGE, .message = interned_text},
+    [EVENT_NAMES] = {MESSAGE, .message = interned_text},
+    [ANNOTATION_NAMES] = {MESSAGE, .message = interned_text},
+    [FUNCTION_NAMES] = {MESSAGE, .message = interned_text},
+    [FRAMES] = {MESSAGE, .message = frame},
+    [CALLSTACKS] = {MESSAGE, .message = callstack},
+    [BUILD_IDS] = {MESSAGE, .message = interned_bytes},
+    [MAPPING_PATHS] = {MESSAGE, .message = interned_text},
+    [MAPPINGS] = {MESSAGE, .message = mapping},
+    [LOG_BODIES] = {MESSAGE, .message = interned_text},
+    [ANNOTATION_STRINGS] = {MESSAGE, .message = interned_text},
+};
+
+static const field_rule event_defaults[FIELD_NUMBERS] = {
+    [11] = {.kind = NUMBER}, /* track_uuid, which need not be described yet */
+};
+
+static const field_rule packet_defaults[FIELD_NUMBERS] = {
+    [11] = {MESSAGE, .message = event_defaults}, [58] = {.kind = NUMBER}, /* timestamp_clock_id */
+};
+
+static const field_rule process[FIELD_NUMBERS] = {
+    [1] = {.kind = VIEWER_ID}, /* pid */
+    [6] = {.kind = TEXT},      /* process_name */
+};
+
+static const field_rule thread[FIELD_NUMBERS] = {
+    [1] = {.kind = VIEWER_ID}, /* pid */
+    [2] = {.kind = VIEWER_ID}, /* tid */
+    [5] = {.kind = TEXT},      /* thread_name */
+};
+
+static const field_rule counter[FIELD_NUMBERS];
+
+static const field_rule track_descriptor[FIELD_NUMBERS] = {
+    [1] = {.kind = NUMBER}, /* uuid */
+    [2] = {.kind = TEXT},   /* name */
+    [3] = {MESSAGE, .message = process},
+    [4] = {MESSAGE, .message = thread},
+    [5] = {.kind = TRACK_UUID}, /* parent_uuid */
+    [8] = {MESSAGE, .message = counter},
+    [14] = {.kind = TEXT}, /* description */
+};
+
+static const field_rule perf_sample[FIELD_NUMBERS] = {
+    [2] = {.kind = VIEWER_ID}, /* pid */
+    [3] = {.kind = VIEWER_ID}, /* tid */
+    [4] = {IID, .table = CALLSTACKS},
+    [5] = {.kind = NUMBER}, /* cpu_mode */
+};
+
+const field_rule trace_packet[FIELD_NUMBERS] = {
+    [1] = {MESSAGE, .message = ftrace_bundle},
+    [6] = {MESSAGE, .message = clock_snapshot},
+    [8] = {.kind = NUMBER},  /* timestamp */
+    [10] = {.kind = NUMBER}, /* trusted_packet_sequence_id */
+    [11] = {MESSAGE, .message = track_event},
+    [12] = {MESSAGE, .message = interned_data},
+    [13] = {.kind = NUMBER}, /* sequence_flags */
+    [58] = {.kind = NUMBER}, /* timestamp_clock_id */
+    [59] = {MESSAGE, .message = packet_defaults},
+    [60] = {MESSAGE, .message = track_descriptor},
+    [66] = {MESSAGE, .message = perf_sample},
+};

@@ -1,0 +1,45 @@
+/* One conversion in memory, with settings that the input chooses, and all that came of it. */
+#ifndef TC_FUZZ_TRIAL_H
+#define TC_FUZZ_TRIAL_H
+
+#include "convert/convert.h"
+
+/* Zeroed, these are the defaults. */
+typedef struct trial_settings {
+    tc_read_options reading;
+    tc_write_options writing;
+    size_t batch_size;
+    size_t sort_memory;
+    size_t longest_read; /* the source's reads take 1 to this many bytes in turn; 0 for any */
+} trial_settings;
+
+typedef struct trial {
+    tc_status status;
+    tc_report report;
+    tc_buffer output;
+} trial;
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Settings follow from the input's size, so that any trace is a seed as it stands and a mutation
+ * in place keeps them. Takes one of `count` choices from *entropy. */
+uint64_t entropy_of(size_t input_size);
+size_t choose(uint64_t *entropy, size_t count);
+trial_settings choose_settings(uint64_t *entropy);
+
+const tc_output_format *output_format(const char *name);
+
+trial try_convert(tc_bytes input, const trial_settings *settings);
+trial try_check(tc_bytes input, const trial_settings *settings);
+void trial_free(trial *result);
+
+uint64_t times_found(const trial *result, tc_finding finding);
+bool same_findings(const trial *a, const trial *b);
+bool same_bytes(tc_bytes a, tc_bytes b);
+
+static inline tc_bytes bytes_of(const tc_buffer *buffer)
+{
+    return (tc_bytes){buffer->data, buffer->size};
+}
+
+#endif

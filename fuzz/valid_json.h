@@ -1,0 +1,10 @@
+#ifndef TC_FUZZ_VALID_JSON_H
+#define TC_FUZZ_VALID_JSON_H
+
+#include "core/buffer.h"
+#include "fuzz/event_counts.h"
+
+/* Requires a Chrome trace in strict JSON and UTF-8, with well-formed ftrace text. */
+event_counts require_valid_json(tc_bytes document);
+
+#endif
