@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
@@ -31,11 +32,16 @@ def json_spelling(value: Value) -> Value:
     return value
 
 
+def names_under(number: int, names: Iterable[tuple[int, str]]) -> list[str]:
+    """An unholdable id that did nothing to be recognised by may have become any other."""
+    return [name for other, name in names if other == number or not renumbering.is_holdable(number)]
+
+
 class Comparison:
     """`output` is the format that was viewed: "json", "pftrace" or "fxt".
 
-    Perfetto's SQL tables (`through_sql`) end text at a NUL, may cut pointers to 32 bits, and do
-    not give wakeups, anchors or the notes beside names.
+    Perfetto's SQL tables (`through_sql`) end text at a NUL, may cut pointers to 32 bits, may read
+    subnormal doubles as 0, and do not give wakeups, anchors or the notes beside names.
     """
 
     def __init__(self, held: Meaning, shown: Timeline, output: str, through_sql: bool) -> None:
@@ -50,7 +56,8 @@ class Comparison:
     def content_faults(self) -> list[str]:
         """All but how slices are stacked, and what the viewer complains of."""
         faults = [*self._slices(), *self._arrows(), *self._counters(), *self._scheduling(),
-                  *self._logs(), *self._samples(), *self._examples(self._names())]
+                  *self._logs(), *self._samples()]
+        faults += self._examples(self._process_names(), self._thread_names())
         if self._output != "fxt":
             faults += self._examples(renumbering.id_faults(self._threads))
         if not self._through_sql:
@@ -70,18 +77,22 @@ class Comparison:
         return text.partition("\0")[0] if self._through_sql else text
 
     def _key(self, key: str) -> str:
-        return re.sub(r"[.\[\]]", "_", key) if self._through_sql else key
+        return re.sub(r"[.\[\]]", "_", self._text(key)) if self._through_sql else key
 
     def _value(self, value: Value) -> Hashable:
         if isinstance(value, Pointer) and self._through_sql:
             return value % 2**32
         if isinstance(value, bool) or (isinstance(value, float) and math.isnan(value)):
             return (str(value),)  # True would equal 1, and NaN nothing
+        if isinstance(value, float) and self._through_sql and abs(value) < sys.float_info.min:
+            return 0
         return self._text(value) if isinstance(value, str) else value
 
     def _spelled(self, value: Value) -> Value:
         if isinstance(value, bytes) and self._output != "fxt":
             return value.hex()
+        if value is None and self._output == "pftrace":
+            return "null"
         return json_spelling(value) if self._output == "json" else value
 
     def _place(self, item: Slice, is_held: bool) -> tuple[Thread | None, int, int]:
@@ -89,7 +100,7 @@ class Comparison:
         return thread, item.start, item.duration
 
     def _describe(self, item: Slice, is_held: bool) -> Hashable:
-        shows_null = self._output != "pftrace" and not self._through_sql
+        shows_null = self._output == "pftrace" or not self._through_sql
         args = [(self._key(key), self._value(self._spelled(value) if is_held else value))
                 for key, value in item.args.items() if value is not None or shows_null]
         args.sort(key=lambda pair: pair[0])
@@ -99,6 +110,8 @@ class Comparison:
         held = self._held.slices
         if self._output == "pftrace":
             held = held + self._held.flow_instants + self._held.embedded_slices
+        elif self._output == "json":
+            held = held + self._held.backtrace_instants
         return differences("slices", (self._describe(item, True) for item in held),
                            (self._describe(item, False) for item in self._shown.slices))
 
@@ -143,15 +156,17 @@ class Comparison:
         moved = (sample._replace(thread=self._moved(sample.thread)) for sample in held)
         return differences("call stacks", moved, self._shown.samples)
 
-    def _names(self) -> Iterator[str]:
+    def _process_names(self) -> Iterator[str]:
         pids = dict(renumbering.match_processes(self._threads))
         for pid, name in self._held.process_names.items():
-            shown_name = self._shown.process_names.get(pids.get(pid, pid))
-            if name and shown_name != name:
-                yield f"process {pid} is named {shown_name!r}, not {name!r}"
+            names = names_under(pids.get(pid, pid), self._shown.process_names.items())
+            if name and name not in names:
+                yield f"process {pid} is named {names}, not {name!r}"
+
+    def _thread_names(self) -> Iterator[str]:
+        shown = [(thread.tid, name) for thread, name in self._shown.thread_names.items()]
         for thread, name in self._held.thread_names.items():
-            tid = self._moved(thread).tid
-            names = [text for other, text in self._shown.thread_names.items() if other.tid == tid]
+            names = names_under(self._moved(thread).tid, shown)
             if name and self._thread_name(name) not in map(self._thread_name, names):
                 yield f"{thread} is named {names}, not {name!r}"
 

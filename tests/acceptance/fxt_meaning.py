@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import pftrace_viewer
 from fxt_reader import Kind, Record, read_records
-from timeline import OPEN, Log, Sample, Slice, Switch, Thread, Timeline
+from timeline import OPEN, Args, Log, Pointer, Sample, Slice, Switch, Thread, Timeline
 
-WIDER_SCOPES = (1, 2)
-BUFFER_FULL_MARK = "buffer full"
+PROCESS_SCOPE, GLOBAL_SCOPE = 1, 2
+BUFFER_FULL_MARK = "buffer full: records were dropped"
 
 
 @dataclass
@@ -16,11 +16,20 @@ class Meaning(Timeline):
     """Also lists what only some output formats show."""
 
     flow_instants: list[Slice] = field(default_factory=list)  # for flow events in no slice
+    backtrace_instants: list[Slice] = field(default_factory=list)  # in place of samples
     embedded_slices: list[Slice] = field(default_factory=list)
 
 
 def slice_of(record: Record, thread: Thread | None, duration: int) -> Slice:
     return Slice(thread, record.time, duration, record.name, record.category, dict(record.args))
+
+
+def instant_of(record: Record) -> Slice:
+    """Perfetto shows an FXT instant of process scope on its thread, and so must the output."""
+    instant = slice_of(record, None if record.extra == GLOBAL_SCOPE else record.thread, 0)
+    if record.extra == PROCESS_SCOPE:
+        instant.args["instant_scope"] = "process"
+    return instant
 
 
 class Interpreter:
@@ -49,7 +58,7 @@ class Interpreter:
         slices, thread = self.meaning.slices, record.thread
         match record.kind:
             case Kind.INSTANT:
-                slices.append(slice_of(record, None if record.extra in WIDER_SCOPES else thread, 0))
+                slices.append(instant_of(record))
             case Kind.COUNTER:
                 self._add_counter(record)
             case Kind.BEGIN:
@@ -83,12 +92,12 @@ class Interpreter:
             case Kind.MAPPING:
                 self._mappings.append(record)
             case Kind.BACKTRACE:
-                frames = tuple(self._locate(thread.pid, address) for address in record.words)
-                meaning.samples.append(Sample(thread, record.time, frames))
+                self._add_backtrace(record)
             case Kind.BLOB_EVENT:
                 meaning.slices.append(slice_of(record, thread, 0))
             case Kind.BUFFER_FULL:
-                meaning.slices.append(Slice(None, record.time, 0, BUFFER_FULL_MARK))
+                meaning.slices.append(Slice(None, record.time, 0, BUFFER_FULL_MARK,
+                                            args={"provider": record.extra}))
             case Kind.PERFETTO_BLOB:
                 self._embedded[record.name] += record.payload
             case Kind.PROCESS_NAME:
@@ -138,12 +147,19 @@ class Interpreter:
         self.meaning.flow_instants.append(slice_of(record, record.thread, 0))
         return self.meaning.flow_instants[-1]
 
+    def _add_backtrace(self, record: Record) -> None:
+        thread, time = record.thread, record.time
+        frames = tuple(self._locate(thread.pid, address) for address in record.words)
+        self.meaning.samples.append(Sample(thread, time, frames))
+        args: Args = {f"frames[{at}]": Pointer(word) for at, word in enumerate(record.words)}
+        self.meaning.backtrace_instants.append(Slice(thread, time, 0, "backtrace", args=args))
+
     def _locate(self, pid: int | None, address: int) -> tuple[str, int]:
         for mapping in reversed(self._mappings):
             start, size, module_address = mapping.words
             if mapping.thread.pid == pid and start <= address < start + size:
                 return self._modules.get((pid, mapping.extra), ""), address - start + module_address
-        return "", address
+        return "unknown", address
 
 
 def meaning_of(data: bytes) -> Meaning:

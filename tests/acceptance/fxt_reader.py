@@ -38,7 +38,7 @@ class Kind(IntEnum):
     MAPPING = auto()  # extra: the module's id; words: start, size, address in the module
     BACKTRACE = auto()  # words: the frames
     BLOB_EVENT = auto()
-    BUFFER_FULL = auto()
+    BUFFER_FULL = auto()  # at the time of the last event; extra: the provider
     PERFETTO_BLOB = auto()
     PROCESS_NAME = auto()
     THREAD_NAME = auto()
@@ -100,6 +100,7 @@ class Reader:
                 raise ValueError(f"framing is lost at offset {8 * start}")
             self._at, self._limit = start + 1, start + size
             if header & 15 in by_type and (record := by_type[header & 15](header)):
+                self._last_time = record.time or self._last_time
                 yield record
             start += size
 
@@ -133,8 +134,7 @@ class Reader:
             return Thread(STAND_IN_PID, -ref)
 
     def _time(self) -> int:
-        self._last_time = self._word() * NANOSECONDS // self._provider.tick_rate
-        return self._last_time
+        return self._word() * NANOSECONDS // self._provider.tick_rate
 
     def _args(self, count: int) -> tuple[tuple[str, Value], ...]:
         args = []
@@ -173,7 +173,7 @@ class Reader:
             self._provider = self._providers.setdefault(
                 provider, Provider(self._before_any_provider))
         is_buffer_full = kind == 3 and bits(header, 52, 55) == 0
-        return Record(Kind.BUFFER_FULL, self._last_time) if is_buffer_full else None
+        return Record(Kind.BUFFER_FULL, self._last_time, extra=provider) if is_buffer_full else None
 
     def _initialization(self, header: int) -> Record | None:
         self._provider.tick_rate = self._word()

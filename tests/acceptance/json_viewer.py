@@ -21,8 +21,14 @@ def tie_rank(event: JsonObject) -> tuple[int, int]:
 
 
 def args_of(event: JsonObject) -> Args:
-    return {key: float(value) if isinstance(value, Decimal) else value
-            for key, value in event.get("args", {}).items()}
+    """Arrays are flattened, as in Perfetto."""
+    args: Args = {}
+    for key, value in event.get("args", {}).items():
+        if isinstance(value, list):
+            args |= {f"{key}[{index}]": element for index, element in enumerate(value)}
+        else:
+            args[key] = float(value) if isinstance(value, Decimal) else value
+    return args
 
 
 class Viewer:
@@ -96,7 +102,9 @@ class Viewer:
     def _draw(self, event: JsonObject) -> None:
         item = self._slice_of(event)
         stack = self._stacks[item.row]
-        while stack and stack[-1].end <= item.start:
+        # A flow event at the very end of an X still finds it on the stack.
+        last_gone = item.start - 1 if event["ph"] in "stf" else item.start
+        while stack and stack[-1].end <= last_gone:
             stack.pop()
         match event["ph"]:
             case "i" if item.name == "log" and item.thread and "message" in item.args:
@@ -131,6 +139,7 @@ class Viewer:
             if item.duration == OPEN and is_match:
                 item.duration = end.start - item.start
                 item.args.update(end.args)
+                stack.remove(item)
                 return
 
     def _link(self, event: JsonObject, stack: list[Slice]) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import strict_json
 from harness import run, setting
+from strict_json import JsonObject, nanoseconds
 from timeline import Args, Log, Pointer, Sample, Slice, Switch, Thread, Timeline, Value
 
 Rows = dict[str, list[list[Any]]]
@@ -28,6 +29,7 @@ union all select json_array('arg', arg_set_id, key, value_type, int_value, quote
   string_value) from args
 union all select json_array('flow', slice_out, slice_in) from flow
 union all select json_array('counter', track_id, ts, quote(value)) from counter
+  where track_id not in (select id from perf_counter_track)  -- v47 makes these from call stacks
 union all select json_array('switch', ts, cpu, utid) from sched
 union all select json_array('log', utid, ts, msg) from android_logs
 union all select json_array('sample', utid, ts, callsite_id) from perf_sample
@@ -129,10 +131,27 @@ class Viewer:
         return tuple(frames)
 
 
+def undo_truncated_durations(shown: Timeline, document: JsonObject) -> None:
+    """v47 reads `dur` as a double and truncates it, so that an exact 8.190 shows as 8189 ns."""
+    offset = strict_json.time_offset(document)
+    written = {}
+    for event in document["traceEvents"]:
+        if event["ph"] == "X":
+            truncated = int(float(event["dur"]) * 1000)
+            key = (nanoseconds(event["ts"]) + offset, truncated, event.get("name", ""))
+            written[key] = nanoseconds(event["dur"])
+    for item in shown.slices:
+        item.duration = written.get((item.start, item.duration, item.name), item.duration)
+
+
 def view(path: Path) -> Timeline:
-    is_json = path.suffix == ".json"
-    offset = strict_json.time_offset(json.loads(path.read_bytes())) if is_json else 0
-    return Viewer(load(path), ARGUMENT_PREFIXES[path.suffix], offset).view()
+    rows, prefix = load(path), ARGUMENT_PREFIXES[path.suffix]
+    if path.suffix != ".json":
+        return Viewer(rows, prefix, time_offset=0).view()
+    document = strict_json.parse(path.read_bytes())
+    shown = Viewer(rows, prefix, strict_json.time_offset(document)).view()
+    undo_truncated_durations(shown, document)
+    return shown
 
 
 @functools.cache

@@ -32,6 +32,13 @@ def activity(timeline: Timeline) -> Iterator[tuple[Thread, object]]:
     yield from ((thread, ("woken", time)) for thread, time in timeline.wakeups)
 
 
+def likeliest(thread: Thread, tally: Counter[Thread]) -> Thread:
+    """Scheduling gives no pid, so the same tid is preferred where it is seen with one."""
+    best = max(tally, key=lambda other: (tally[other], other.tid == thread.tid))
+    with_pid = [other for other in tally if other.tid == best.tid and other.pid is not None]
+    return with_pid[0] if best.pid is None and with_pid else best
+
+
 def match_threads(held: Timeline, shown: Timeline) -> dict[Thread, Thread]:
     doers = defaultdict(set)
     for thread, deed in activity(shown):
@@ -39,8 +46,7 @@ def match_threads(held: Timeline, shown: Timeline) -> dict[Thread, Thread]:
     votes: dict[Thread, Counter[Thread]] = defaultdict(Counter)
     for thread, deed in activity(held):
         votes[thread].update(doers[deed])
-    return {thread: max(tally, key=lambda other: (tally[other], other.tid == thread.tid))
-            for thread, tally in votes.items() if tally}
+    return {thread: likeliest(thread, tally) for thread, tally in votes.items() if tally}
 
 
 def match_processes(threads: Mapping[Thread, Thread]) -> set[tuple[int, int]]:

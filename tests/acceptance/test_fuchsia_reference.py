@@ -16,6 +16,13 @@ def is_idle(thread: JsonObject) -> bool:
     return bool(thread["pid"] == 0 and thread["prio"] == 0)
 
 
+def with_scope_restored(event: JsonObject) -> JsonObject:
+    """An instant of process scope is kept on its thread, with the scope as an argument."""
+    if event.get("args") == {"instant_scope": "process"}:
+        return event | {"s": "p", "args": None}
+    return event
+
+
 class ExampleBenchmarkTest(AcceptanceTest):
     def setUp(self) -> None:
         super().setUp()
@@ -32,7 +39,7 @@ class ExampleBenchmarkTest(AcceptanceTest):
     def test_events(self) -> None:
         events = [e for e in strict_json.parse(self.output)["traceEvents"] if e["ph"] != "M"]
         self.assertEqual(len(events), len(self.reference["traceEvents"]))
-        for ours, theirs in zip(events, self.reference["traceEvents"]):
+        for ours, theirs in zip(map(with_scope_restored, events), self.reference["traceEvents"]):
             self.assertEqual([ours.get(key) for key in COMPARED_KEYS],
                              [theirs.get(key) for key in COMPARED_KEYS])
             for key in ("ts", "dur"):
