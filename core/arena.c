@@ -40,6 +40,9 @@ static void free_chunks(tc_arena_chunk *chunk)
 
 void tc_arena_reset(tc_arena *arena)
 {
+#ifdef TC_ADDRESS_SANITIZER
+    tc_arena_free(arena); /* so that a stale pointer is seen */
+#endif
     tc_arena_chunk *newest = arena->chunks;
     if (!newest)
         return;

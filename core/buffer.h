@@ -35,6 +35,17 @@ tc_status tc_buffer_append(tc_buffer *buffer, const void *data, size_t size);
 void tc_buffer_swap(tc_buffer *a, tc_buffer *b);
 void tc_buffer_free(tc_buffer *buffer);
 
+/* Empties one of many buffers, keeping its memory only if that is little. */
+TC_INLINE void tc_buffer_empty(tc_buffer *buffer)
+{
+    enum {
+        MAX_IDLE_CAPACITY = 1024
+    };
+    buffer->size = 0;
+    if (TC_UNLIKELY(buffer->capacity > MAX_IDLE_CAPACITY))
+        tc_buffer_free(buffer);
+}
+
 /* Makes room for `room` bytes after `size`, which may move the data. Afterwards `data` is not
  * NULL. */
 TC_INLINE tc_status tc_buffer_reserve(tc_buffer *buffer, size_t room)

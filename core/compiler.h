@@ -12,6 +12,14 @@
 #define TC_PRINTF(format_index, first_value)                                                       \
     __attribute__((format(printf, format_index, first_value)))
 
+#if defined(__SANITIZE_ADDRESS__)
+#define TC_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define TC_ADDRESS_SANITIZER
+#endif
+#endif
+
 #define TC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 __extension__ typedef unsigned __int128 tc_uint128;

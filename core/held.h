@@ -22,7 +22,8 @@ void tc_held_free(tc_held *held);
 /* Whether a string lasts as long as its context. */
 TC_INLINE bool tc_string_lasts(const tc_string *string)
 {
-    return string->symbol || string == &tc_empty_string;
+    /* One with padding shares a symbol's text, but is itself part of a batch. */
+    return (string->symbol && !string->fxt_padding) || string == &tc_empty_string;
 }
 
 /* A copy of `text` in one block from malloc, or NULL. */

@@ -4,10 +4,13 @@
 
 #include <assert.h>
 #include <pthread.h>
+#include <sched.h>
 
 enum {
     SPARE_JOBS = TC_MAX_JOBS - TC_MAX_WORKERS,
     WORKER_STACK_SIZE = 512 << 10,
+    POLLS_BEFORE_SLEEP = 2000, /* about a millisecond */
+    TRIES_BEFORE_SLEEP = 200,
     JOBS_BEFORE_THREADS = 2, /* a small trace is done before a thread could start */
 };
 
@@ -38,11 +41,23 @@ typedef struct pump {
 
     pthread_mutex_t lock;
     pthread_cond_t work_to_do;
-    unsigned idle_workers;
+    unsigned sleeping_workers;
+    bool is_polling;
+    _Atomic uint64_t finished_steps; /* read without the lock, by the worker that polls */
     pthread_t threads[TC_MAX_WORKERS];
     unsigned thread_count;
     unsigned threads_wanted;
 } pump;
+
+/* The lock is held only for moments, which are not worth sleeping through. */
+static void lock(pump *p)
+{
+    for (unsigned i = 0; i < TRIES_BEFORE_SLEEP; i++) {
+        if (pthread_mutex_trylock(&p->lock) == 0)
+            return;
+    }
+    pthread_mutex_lock(&p->lock);
+}
 
 static ticket *ticket_of(pump *p, uint64_t number)
 {
@@ -102,6 +117,7 @@ static void finish_step(pump *p, ticket *t, tc_status status)
 {
     p->steps[t->step++].turn++;
     t->taken = false;
+    p->finished_steps++;
     if (status == TC_END) {
         p->source_ended = true;
         t->step = p->step_count;
@@ -110,6 +126,26 @@ static void finish_step(pump *p, ticket *t, tc_status status)
     }
     while (p->oldest < p->next && ticket_of(p, p->oldest)->step == p->step_count)
         p->oldest++;
+}
+
+/* Waking a thread takes about as long as a step, so one idle worker polls for a while first. */
+static void wait_for_work(pump *p, bool *has_polled)
+{
+    if (p->is_polling || *has_polled) {
+        p->sleeping_workers++;
+        pthread_cond_wait(&p->work_to_do, &p->lock);
+        p->sleeping_workers--;
+        *has_polled = false;
+        return;
+    }
+    const uint64_t seen = p->finished_steps;
+    p->is_polling = true;
+    pthread_mutex_unlock(&p->lock);
+    for (unsigned i = 0; i < POLLS_BEFORE_SLEEP && p->finished_steps == seen; i++)
+        sched_yield();
+    lock(p);
+    p->is_polling = false;
+    *has_polled = p->finished_steps == seen;
 }
 
 static void *work(void *state);
@@ -132,24 +168,24 @@ static void *work(void *state)
 {
     pump *p = state;
     ticket *own = NULL;
-    pthread_mutex_lock(&p->lock);
+    bool has_polled = false;
+    lock(p);
     while (!is_over(p)) {
         own = choose_work(p, own);
         if (!own) {
-            p->idle_workers++;
-            pthread_cond_wait(&p->work_to_do, &p->lock);
-            p->idle_workers--;
+            wait_for_work(p, &has_polled);
             continue;
         }
         own->taken = true;
         if (p->threads_wanted > 0 && p->next > JOBS_BEFORE_THREADS)
             start_threads(p);
-        const bool wake_another = p->idle_workers > 0 && (can_start_job(p) || oldest_runnable(p));
+        const bool wake_another =
+            p->sleeping_workers > 0 && !p->is_polling && (can_start_job(p) || oldest_runnable(p));
         pthread_mutex_unlock(&p->lock);
         if (wake_another)
             pthread_cond_signal(&p->work_to_do);
         const tc_status status = run_step(p, own->step, own->job);
-        pthread_mutex_lock(&p->lock);
+        lock(p);
         finish_step(p, own, status);
     }
     pthread_cond_broadcast(&p->work_to_do);

@@ -6,8 +6,6 @@ static const char no_text[TC_SLACK];
 
 const tc_string tc_empty_string = {.bytes = no_text};
 
-const tc_record tc_blank_record = {.category = &tc_empty_string, .name = &tc_empty_string};
-
 bool tc_string_equals(const tc_string *string, const char *text)
 {
     return string->size == strlen(text) && memcmp(string->bytes, text, string->size) == 0;

@@ -8,6 +8,7 @@
 #include "core/buffer.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 /* Any bytes, not terminated, and readable up to the next multiple of 16 from their start. */
 typedef struct tc_string {
@@ -243,8 +244,6 @@ typedef struct tc_record {
     } fxt;
 } tc_record;
 
-extern const tc_record tc_blank_record;
-
 TC_INLINE bool tc_is_event(const tc_record *record)
 {
     return record->kind <= TC_FLOW_END;
@@ -265,6 +264,11 @@ TC_INLINE bool tc_has_time(const tc_record *record)
     return record->kind <= TC_BUFFER_FULL;
 }
 
+TC_INLINE bool tc_is_stand_in(tc_thread thread)
+{
+    return thread.pid == TC_STAND_IN_PID && thread.tid >= TC_STAND_IN_TIDS;
+}
+
 TC_INLINE bool tc_arg_has_string(const tc_arg *arg)
 {
     return arg->type == TC_ARG_STRING || arg->type == TC_ARG_BLOB || arg->type == TC_ARG_UNDECODED;
@@ -273,10 +277,14 @@ TC_INLINE bool tc_arg_has_string(const tc_arg *arg)
 /* Makes a record of `kind` with empty strings and all else zero. */
 TC_INLINE void tc_record_init(tc_record *record, tc_record_kind kind)
 {
-    /* Compilers copy with vector moves, but clear with a string instruction that is slow to start.
-     */
-    *record = tc_blank_record;
+    /* Compilers clear anything larger with a string instruction that is slow to start. */
+    enum {
+        HALF = 64
+    };
+    memset(record, 0, HALF);
+    memset((uint8_t *)record + HALF, 0, sizeof *record - HALF);
     record->kind = (uint8_t)kind;
+    record->category = record->name = &tc_empty_string;
 }
 
 TC_INLINE tc_record tc_record_of(tc_record_kind kind)

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    FIRST_SWEEP = 64
+    FIRST_SWEEP = 64,
+    MAX_IDLE_STACK_SIZE = 8 << 10
 };
 
 typedef struct open_slice {
@@ -97,13 +98,25 @@ static tc_status emit_slice(pairer *p, open_slice *slice, const tc_record *end)
         TC_TRY(tc_merge_args(p->batch, record, end->args, end->arg_count));
     TC_TRY(tc_merge_args(p->batch, record, TC_ITEMS(tc_arg, &slice->arrows),
                          (uint32_t)TC_ITEM_COUNT(tc_arg, &slice->arrows)));
-    slice->arrows.size = 0;
+    tc_buffer_empty(&slice->arrows);
     return tc_batch_add(p->batch, record);
+}
+
+static void free_stack(slice_stack *stack)
+{
+    for (size_t i = 0; i < TC_ITEM_COUNT(open_slice, &stack->slices); i++) {
+        tc_held_free(&slice_at(stack, i)->held);
+        tc_buffer_free(&slice_at(stack, i)->arrows);
+    }
+    tc_buffer_free(&stack->slices);
 }
 
 static tc_status pop_slice(pairer *p, slice_stack *stack, const tc_record *end)
 {
-    return emit_slice(p, slice_at(stack, --stack->count), end);
+    TC_TRY(emit_slice(p, slice_at(stack, --stack->count), end));
+    if (stack->count == 0 && stack->slices.capacity > MAX_IDLE_STACK_SIZE)
+        free_stack(stack);
+    return TC_OK;
 }
 
 static tc_status pop_ended_before(pairer *p, slice_stack *stack, int64_t time)
@@ -179,7 +192,7 @@ static tc_status link_unbound_flow(pairer *p, thread_state *thread, const tc_rec
 {
     tc_record instant = *event;
     instant.kind = TC_INSTANT;
-    instant.as = tc_blank_record.as;
+    memset(&instant.as, 0, sizeof instant.as);
     tc_found(p->context, TC_FOUND_UNBOUND_FLOW, event->offset);
     TC_TRY(push_slice(p, &thread->complete, &instant));
     TC_TRY(link_flow(p, event, top_of(&thread->complete)));
@@ -198,6 +211,21 @@ static tc_status bind_flow(pairer *p, thread_state *thread, const tc_record *eve
     if (event->arg_count > 0)
         tc_found(p->context, TC_FOUND_LOST_ARGUMENT, event->offset);
     return link_flow(p, event, innermost);
+}
+
+/* Of a begin and a complete event with one start, flows go to the complete one until the begin
+ * turns out to be the shorter. */
+static tc_status end_slice(pairer *p, thread_state *thread, const tc_record *end)
+{
+    TC_TRY(pop_ended_before(p, &thread->complete, end->time));
+    open_slice *begun = top_of(&thread->begun);
+    open_slice *complete = top_of(&thread->complete);
+    if (complete && complete->held.record.time == begun->held.record.time &&
+        complete->held.record.as.slice.end > end->time) {
+        TC_TRY(tc_buffer_append(&begun->arrows, complete->arrows.data, complete->arrows.size));
+        tc_buffer_empty(&complete->arrows);
+    }
+    return pop_slice(p, &thread->begun, end);
 }
 
 static thread_state *get_thread(pairer *p, tc_thread id)
@@ -227,7 +255,7 @@ static tc_status pair_record(pairer *p, const tc_record *record)
     if (thread->needs_pairing && record->kind == TC_BEGIN)
         return push_slice(p, &thread->begun, record);
     if (record->kind == TC_END_SLICE && thread->begun.count > 0)
-        return pop_slice(p, &thread->begun, record);
+        return end_slice(p, thread, record);
     return tc_batch_add(p->batch, record);
 }
 
@@ -256,15 +284,6 @@ static tc_status drain(void *state, tc_job *job)
             p->drained_threads++;
     }
     return tc_batch_count(p->batch) > 0 ? TC_OK : TC_END;
-}
-
-static void free_stack(slice_stack *stack)
-{
-    for (size_t i = 0; i < TC_ITEM_COUNT(open_slice, &stack->slices); i++) {
-        tc_held_free(&slice_at(stack, i)->held);
-        tc_buffer_free(&slice_at(stack, i)->arrows);
-    }
-    tc_buffer_free(&stack->slices);
 }
 
 static void destroy(void *state)

@@ -52,7 +52,8 @@ static tc_status survey_job(void *state, tc_job *job)
         if (survey->threads.count > TC_MAX_THREADS)
             return tc_fail_limit(survey->context, records[i].offset, TC_MAX_THREADS, "threads");
         seen->kinds |= kind;
-        survey->needs_pairing |= needs_pairing(survey, seen);
+        if (needs_pairing(survey, seen))
+            survey->needs_pairing = true;
     }
     return TC_OK;
 }

@@ -10,7 +10,7 @@ typedef struct tc_survey {
     tc_context *context;
     tc_table threads;
     bool binds_flows;
-    bool needs_pairing; /* some thread does */
+    _Atomic bool needs_pairing; /* some thread does */
 } tc_survey;
 
 /* The pipeline owns *survey. */

@@ -210,7 +210,7 @@ TC_INLINE tc_status take_begin(breaker *b, thread_state *thread, const tc_record
     /* Only ties need to know what is open, so begins that never end can be forgotten. */
     if (TC_UNLIKELY(++b->open_count > TC_MAX_OPEN_SLICES)) {
         b->open_count -= TC_ITEM_COUNT(open_begin, &thread->open);
-        thread->open.size = 0;
+        tc_buffer_empty(&thread->open);
     }
     open_begin *opened = tc_buffer_push(&thread->open, sizeof *opened);
     if (!opened)
@@ -296,7 +296,7 @@ TC_INLINE tc_status take_event(breaker *b, thread_state *thread, tc_record *even
     const bool is_late = event->time < thread->now;
     if (event->time != thread->now || unsettled_count(thread) == MAX_UNSETTLED) {
         thread->now = event->time;
-        thread->unsettled.size = 0;
+        tc_buffer_empty(&thread->unsettled);
         thread->first_unmoved = thread->flow_count = 0;
     }
     if (tc_is_flow(event)) {
@@ -318,6 +318,12 @@ static TC_COLD tc_status touch(breaker *b, thread_state *thread)
     thread->is_touched = true;
     TC_TRY(tc_buffer_append(&b->touched, &index, sizeof index));
     return release_unsettled(b, thread);
+}
+
+static void shrink_idle(tc_buffer *list)
+{
+    if (list->size == 0)
+        tc_buffer_empty(list);
 }
 
 static tc_status break_ties(void *state, tc_job *job)
@@ -343,6 +349,9 @@ static tc_status break_ties(void *state, tc_job *job)
         thread_state *thread = tc_table_at(&b->threads, TC_ITEMS(size_t, &b->touched)[i]);
         thread->is_touched = false;
         TC_TRY(hold_unsettled(b, thread));
+        shrink_idle(&thread->open);
+        shrink_idle(&thread->held);
+        shrink_idle(&thread->deferred);
     }
     b->touched.size = 0;
     return tc_batch_apply_insertions(b->batch);

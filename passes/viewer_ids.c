@@ -61,7 +61,7 @@ static TC_COLD tc_status add_thread(renumberer *r, tc_thread original, uint64_t 
     if (r->threads.count == TC_MAX_THREADS)
         return tc_fail_limit(r->context, offset, TC_MAX_THREADS, "threads");
     tc_mapped_id *id;
-    TC_TRY(map_id(r, &r->tids, original.tid, original.pid != TC_STAND_IN_PID, offset, &id));
+    TC_TRY(map_id(r, &r->tids, original.tid, !tc_is_stand_in(original), offset, &id));
     tc_thread shown = {TC_NO_PID, id->shown};
     if (original.pid != TC_NO_PID) {
         id->has_process = true;
@@ -119,8 +119,10 @@ TC_INLINE tc_status renumber_event(renumberer *r, tc_batch *batch, tc_record *re
     known_thread *thread;
     TC_TRY(get_thread(r, record->thread, record->offset, &thread));
     record->thread = thread->shown;
-    if (TC_UNLIKELY(record->thread.pid == TC_NO_PID))
+    if (TC_UNLIKELY(record->thread.pid == TC_NO_PID) && r->range == TC_IDS_FOR_VIEWERS) {
+        tc_found(r->context, TC_FOUND_RENUMBERED, record->offset);
         TC_TRY(supply_pid(r, record->offset, &record->thread));
+    }
     if (record->kind == TC_INSTANT && record->as.instant.scope == TC_SCOPE_PROCESS &&
         r->range == TC_IDS_FOR_VIEWERS)
         TC_TRY(keep_instant_on_thread(batch, record));
@@ -218,6 +220,28 @@ static tc_status renumber_object(renumberer *r, tc_record *object)
     return is_thread ? name_thread(r, object) : name_process(r, object);
 }
 
+/* FXT repeats a thread's pid, and a waker's tid, in an argument. */
+static tc_status renumber_arg(tc_batch *batch, tc_record *record, const char *name, uint64_t id)
+{
+    const tc_arg *old = tc_find_integer_arg(record, name);
+    if (!old || old->value.u == id)
+        return TC_OK;
+    const tc_arg renumbered = {.name = old->name, .value.u = id, .type = TC_ARG_KOID};
+    return tc_merge_args(batch, record, &renumbered, 1);
+}
+
+static tc_status renumber_id_args(tc_batch *batch)
+{
+    for (size_t i = 0; i < tc_batch_count(batch); i++) {
+        tc_record *record = &tc_batch_records(batch)[i];
+        if (record->kind == TC_WAKEUP)
+            TC_TRY(renumber_arg(batch, record, "waker", record->as.sched.next.tid));
+        else if (record->kind == TC_KERNEL_OBJECT && record->as.object.type == TC_OBJECT_THREAD)
+            TC_TRY(renumber_arg(batch, record, "process", record->thread.pid));
+    }
+    return TC_OK;
+}
+
 static tc_status renumber_job(void *state, tc_job *job)
 {
     renumberer *r = state;
@@ -232,7 +256,7 @@ static tc_status renumber_job(void *state, tc_job *job)
         else if (record->kind == TC_KERNEL_OBJECT || record->kind == TC_USERSPACE_OBJECT)
             TC_TRY(renumber_object(r, record));
     }
-    return TC_OK;
+    return r->range == TC_IDS_FOR_FXT ? renumber_id_args(&job->batch) : TC_OK;
 }
 
 /* A process or thread as it is announced when draining. */
@@ -303,7 +327,7 @@ static announcement describe_thread(renumberer *r, const known_thread *thread)
 {
     const uint64_t original = thread->original.second;
     const tc_mapped_id *tid = tc_table_find(&r->tids.ids, tc_word_key(original));
-    const bool is_stand_in = thread->original.first == TC_STAND_IN_PID;
+    const bool is_stand_in = tc_is_stand_in((tc_thread){thread->original.first, original});
     announcement a = {.type = TC_OBJECT_THREAD,
                       .shown = thread->shown,
                       .name = thread->name ? thread->name : tid->name,

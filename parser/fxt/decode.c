@@ -30,7 +30,8 @@ TC_INLINE bool decode_event(fxt_cursor *cursor, tc_record *record)
     const uint64_t kind = take_field(cursor, FXT_KIND);
     if (kind > TC_FLOW_END)
         return false;
-    const bool has_extra_word = kind == TC_COUNTER || kind >= TC_COMPLETE;
+    const bool has_extra_word =
+        TC_KIND(kind) & ~(TC_KIND(TC_INSTANT) | TC_KIND(TC_BEGIN) | TC_KIND(TC_END_SLICE));
     record->kind = (uint8_t)kind;
     take_time(cursor, record);
     record->thread = take_thread(cursor, FXT_EVENT_THREAD, &record->fxt.thread_ref);
@@ -267,7 +268,8 @@ static size_t keep_unknown(fxt_decoder *decoder, tc_bytes bytes, tc_record *reco
     return bytes.size;
 }
 
-TC_INLINE fxt_cursor cursor_after_header(fxt_decoder *decoder, tc_bytes bytes, uint64_t header, bool big_endian)
+TC_INLINE fxt_cursor cursor_after_header(fxt_decoder *decoder, tc_bytes bytes, uint64_t header,
+                                         bool big_endian)
 {
     return (fxt_cursor){.decoder = decoder,
                         .at = bytes.data + TC_WORD,
@@ -375,7 +377,8 @@ TC_INLINE size_t decode(fxt_decoder *decoder, tc_bytes bytes, bool big_endian, t
     const uint64_t header = tc_load_word(bytes.data, big_endian);
     const uint64_t type = fxt_get(header, FXT_TYPE);
     const size_t size = TC_WORD * fxt_get(header, FXT_WORDS);
-    if (TC_UNLIKELY((type != FXT_EVENT && type != FXT_SCHEDULING) || size == 0 || size > bytes.size))
+    if (TC_UNLIKELY((type != FXT_EVENT && type != FXT_SCHEDULING) || size == 0 ||
+                    size > bytes.size))
         return decode_other(decoder, bytes, header, record);
 
     bytes.size = size;
@@ -401,9 +404,11 @@ TC_INLINE void decode_stretch(fxt_decoder *decoder, fxt_stretch *stretch, bool b
     size_t position = 0;
     stretch->has_odd_one = false;
     do {
-        const size_t taken = decode(decoder, (tc_bytes){start + position, size - position}, big_endian, record);
+        const size_t taken =
+            decode(decoder, (tc_bytes){start + position, size - position}, big_endian, record);
         record->offset = offset + position;
-        if (TC_UNLIKELY(decoder->findings || record->kind >= TC_BLOB_EVENT || !fxt_times_are_near(record, ticks))) {
+        if (TC_UNLIKELY(decoder->findings || record->kind >= TC_BLOB_EVENT ||
+                        !fxt_times_are_near(record, ticks))) {
             stretch->has_odd_one = true;
             stretch->odd_one_size = taken;
             break;

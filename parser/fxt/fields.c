@@ -62,7 +62,7 @@ tc_thread fxt_undefined_thread(fxt_decoder *decoder, uint8_t slot)
 {
     decoder->findings |= FXT_FOUND(TC_FOUND_UNDEFINED_THREAD);
     return (tc_thread){TC_STAND_IN_PID,
-                       TC_STAND_IN_TIDS | decoder->providers->current << 32 | slot};
+                       TC_STAND_IN_TIDS | (uint64_t)decoder->providers->current << 32 | slot};
 }
 
 const tc_fxt_leftovers *fxt_keep_leftovers(fxt_decoder *decoder, tc_fxt_leftovers leftovers)

@@ -12,7 +12,7 @@ enum {
 
 typedef struct provider {
     tc_key id;
-    uint64_t number;
+    uint32_t number;
     tc_tick_rate rate;
     bool rate_is_stated;
 } provider;
@@ -61,13 +61,17 @@ static const definition *find_definition(fxt_providers *providers, uint64_t slot
     return own ? own : tc_table_find(&providers->slots, (tc_key){BEFORE_ANY_PROVIDER, slot_key});
 }
 
+static void cache_string(fxt_providers *providers, uint16_t slot, const tc_string *string)
+{
+    providers->strings[slot] = (fxt_string_slot){providers->current, string->size, string};
+}
+
 bool fxt_load_string(fxt_providers *providers, uint16_t slot)
 {
     const definition *defined = find_definition(providers, slot);
     if (!defined && slot != 0)
         return false;
-    providers->strings[slot].provider = providers->current;
-    providers->strings[slot].string = defined ? defined->string : &tc_empty_string;
+    cache_string(providers, slot, defined ? defined->string : &tc_empty_string);
     return true;
 }
 
@@ -119,9 +123,10 @@ static tc_status define_string(fxt_providers *providers, const tc_record *record
                                  "bytes in string slots");
         defined->string = tc_string_new(text);
     }
-    providers->strings[slot].provider = providers->current;
-    providers->strings[slot].string = defined->string;
-    return defined->string ? TC_OK : TC_ERR_MEMORY;
+    if (!defined->string)
+        return TC_ERR_MEMORY;
+    cache_string(providers, slot, defined->string);
+    return TC_OK;
 }
 
 static tc_status define_thread(fxt_providers *providers, const tc_record *record)
@@ -143,7 +148,7 @@ static tc_status switch_provider(fxt_providers *providers, const tc_record *reco
     if (providers->providers.count > TC_MAX_PROVIDERS)
         return tc_fail_limit(providers->context, record->offset, TC_MAX_PROVIDERS, "providers");
     if (next->number == 0) {
-        next->number = BEFORE_ANY_PROVIDER + providers->providers.count;
+        next->number = BEFORE_ANY_PROVIDER + (uint32_t)providers->providers.count;
         next->rate = providers->base_rate;
         next->rate_is_stated = providers->base_rate_is_stated;
     }

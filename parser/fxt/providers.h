@@ -12,9 +12,15 @@
 #include "core/table.h"
 #include "core/ticks.h"
 
+typedef struct fxt_string_slot {
+    uint32_t provider;
+    uint32_t size; /* of the string, which then need not be loaded */
+    const tc_string *string;
+} fxt_string_slot;
+
 typedef struct fxt_providers {
     tc_context *context;
-    uint64_t current; /* the provider's number, from 1 */
+    uint32_t current; /* the provider's number, from 1 */
     tc_tick_rate rate;
     bool rate_is_stated;
 
@@ -25,13 +31,10 @@ typedef struct fxt_providers {
     size_t text_size; /* of the strings in `slots` that are not symbols */
 
     struct {
-        uint64_t provider;
+        uint32_t provider;
         tc_thread thread;
     } threads[FXT_THREAD_SLOTS];
-    struct {
-        uint64_t provider;
-        const tc_string *string;
-    } strings[FXT_STRING_SLOTS];
+    fxt_string_slot strings[FXT_STRING_SLOTS];
 } fxt_providers;
 
 /* NULL if out of memory. */
@@ -48,15 +51,13 @@ bool fxt_provider_is_known(fxt_providers *providers, uint32_t id);
 bool fxt_load_string(fxt_providers *providers, uint16_t slot);
 bool fxt_load_thread(fxt_providers *providers, uint8_t slot);
 
-/* NULL if the slot is not defined. */
-TC_INLINE const tc_string *fxt_string_in(fxt_providers *providers, uint16_t slot)
+TC_INLINE bool fxt_has_string(fxt_providers *providers, uint16_t slot)
 {
-    if (TC_LIKELY(providers->strings[slot].provider == providers->current) ||
-        fxt_load_string(providers, slot))
-        return providers->strings[slot].string;
-    return NULL;
+    return TC_LIKELY(providers->strings[slot].provider == providers->current) ||
+           fxt_load_string(providers, slot);
 }
 
+/* NULL if the slot is not defined. */
 TC_INLINE const tc_thread *fxt_thread_in(fxt_providers *providers, uint8_t slot)
 {
     if (TC_LIKELY(providers->threads[slot].provider == providers->current) ||

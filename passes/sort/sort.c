@@ -24,7 +24,7 @@ typedef struct packed_run {
 
 typedef struct sorter {
     uint64_t kinds;
-    const bool *is_needed;
+    const _Atomic bool *is_needed;
     size_t merge_memory;
     packed_run packed[TC_MAX_JOBS];
 
@@ -233,7 +233,7 @@ static void destroy(void *state)
     free(state);
 }
 
-tc_status tc_add_sort(tc_pipeline *pipeline, uint64_t kinds, const bool *is_needed)
+tc_status tc_add_sort(tc_pipeline *pipeline, uint64_t kinds, const _Atomic bool *is_needed)
 {
     tc_context *context = pipeline->context;
     const size_t memory = context->sort_memory ? context->sort_memory : DEFAULT_MEMORY;

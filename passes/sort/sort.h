@@ -8,6 +8,6 @@
  * them back when it drains, in the order of passes/sort/pack.h. Others go straight on.
  *
  * If `is_needed` is not NULL and is false when records come, the sort lets them all pass. */
-tc_status tc_add_sort(tc_pipeline *pipeline, uint64_t kinds, const bool *is_needed);
+tc_status tc_add_sort(tc_pipeline *pipeline, uint64_t kinds, const _Atomic bool *is_needed);
 
 #endif

@@ -28,6 +28,11 @@ typedef struct formatter {
     thread_text threads[CACHED_THREADS];
 } formatter;
 
+void json_report_time(tc_context *context, int64_t time, uint64_t offset)
+{
+    tc_found(context, time < 0 ? TC_FOUND_NEGATIVE_TIME : TC_FOUND_IMPRECISE_TIME, offset);
+}
+
 static uint8_t *put_pid(uint8_t *to, uint64_t pid)
 {
     return tc_put_uint(JSON_PUT(to, "\",\"pid\":"), pid);
@@ -51,8 +56,7 @@ TC_INLINE uint8_t *put_time(formatter *f, uint8_t *to, const tc_record *record)
 {
     const int64_t time = record->time - f->time_offset;
     if (TC_UNLIKELY((uint64_t)time >= JSON_EXACT_TIME_LIMIT))
-        tc_found(f->context, time < 0 ? TC_FOUND_NEGATIVE_TIME : TC_FOUND_IMPRECISE_TIME,
-                 record->offset);
+        json_report_time(f->context, time, record->offset);
     return tc_put_microseconds(to, time);
 }
 

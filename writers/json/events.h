@@ -13,4 +13,7 @@ tc_status json_format_events(tc_context *context, const tc_batch *batch, int64_t
 /* Viewers read times as doubles, which hold every nanosecond only below this. */
 #define JSON_EXACT_TIME_LIMIT (INT64_C(1) << 51)
 
+/* Reports a time that is negative or past that limit. */
+void json_report_time(tc_context *context, int64_t time, uint64_t offset);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "core/number.h"
 #include "core/text.h"
+#include "writers/json/events.h"
 #include "writers/json/literal.h"
 #include "writers/viewer.h"
 
@@ -40,7 +41,8 @@ static uint8_t *put_wakeup(uint8_t *to, const tc_record *record, int64_t time)
     return tc_put_uint(JSON_PUT(to, " target_cpu="), record->as.sched.cpu);
 }
 
-tc_status json_format_ftrace(const tc_batch *batch, int64_t time_offset, tc_buffer *output)
+tc_status json_format_ftrace(tc_context *context, const tc_batch *batch, int64_t time_offset,
+                             tc_buffer *output)
 {
     const tc_record *records = tc_batch_records(batch);
     const size_t count = tc_batch_count(batch);
@@ -51,6 +53,8 @@ tc_status json_format_ftrace(const tc_batch *batch, int64_t time_offset, tc_buff
         TC_TRY(tc_buffer_reserve(output,
                                  (size_t)LINE_ROOM + record->name->size + record->category->size));
         const int64_t time = record->time - time_offset;
+        if (TC_UNLIKELY((uint64_t)time >= JSON_EXACT_TIME_LIMIT))
+            json_report_time(context, time, record->offset);
         uint8_t *to = tc_buffer_end(output);
         to =
             record->kind == TC_WAKEUP ? put_wakeup(to, record, time) : put_switch(to, record, time);

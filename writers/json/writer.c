@@ -102,7 +102,9 @@ static tc_status format_ftrace(void *state, tc_job *job)
 {
     const tc_json_writer *writer = state;
     const bool is_sched = tc_batch_count(&job->batch) > 0 && writer->has_closed_events;
-    return is_sched ? json_format_ftrace(&job->batch, writer->time_offset, &job->output) : TC_OK;
+    return is_sched
+               ? json_format_ftrace(writer->context, &job->batch, writer->time_offset, &job->output)
+               : TC_OK;
 }
 
 /* "baseTimeNanoseconds" is the wall-clock time at which "ts" is 0. */

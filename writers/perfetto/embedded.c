@@ -137,7 +137,7 @@ tc_status pf_write_embedded(pf_embedded *embedded, const tc_record *blob)
     stream *s = tc_table_get(&embedded->streams, tc_word_key(tc_name_key(blob->name)));
     if (!s)
         return TC_ERR_MEMORY;
-    embedded->pending_size -= s->pending.size;
+    embedded->pending_size -= s->pending.capacity;
     TC_TRY(
         tc_buffer_append(&s->pending, blob->as.blob.payload->bytes, blob->as.blob.payload->size));
     tc_bytes unread = {s->pending.data, s->pending.size};
@@ -152,7 +152,7 @@ tc_status pf_write_embedded(pf_embedded *embedded, const tc_record *blob)
         memmove(s->pending.data, unread.data, unread.size);
         s->pending.size = unread.size;
     }
-    embedded->pending_size += s->pending.size;
+    embedded->pending_size += s->pending.capacity;
     if (embedded->pending_size + embedded->streams.count * STREAM_COST > TC_MAX_EMBEDDED_BYTES)
         return tc_fail_limit(embedded->sequence->context, blob->offset, TC_MAX_EMBEDDED_BYTES,
                              "bytes in unfinished Perfetto packets");

@@ -39,6 +39,7 @@ void pf_profile_free(pf_profile *profile)
 {
     tc_table_free(&profile->modules);
     tc_buffer_free(&profile->mappings);
+    tc_buffer_free(&profile->by_address);
     tc_table_free(&profile->frames);
     tc_table_free(&profile->stacks);
 }
@@ -99,14 +100,20 @@ static tc_status add_module(pf_profile *profile, const tc_record *record)
     return TC_OK;
 }
 
+_Static_assert(TC_MAX_MAPPINGS <= UINT16_MAX + 1, "an index must fit in by_address");
+
+static mapping *mapping_at(const pf_profile *profile, size_t place)
+{
+    return &TC_ITEMS(mapping, &profile->mappings)[TC_ITEMS(uint16_t, &profile->by_address)[place]];
+}
+
 /* How many mappings start at or before this address. */
 static size_t mappings_up_to(const pf_profile *profile, uint64_t pid, uint64_t address)
 {
-    const mapping *mappings = TC_ITEMS(mapping, &profile->mappings);
     size_t low = 0;
     for (size_t high = TC_ITEM_COUNT(mapping, &profile->mappings); low < high;) {
         const size_t middle = low + (high - low) / 2;
-        const mapping *m = &mappings[middle];
+        const mapping *m = mapping_at(profile, middle);
         if (m->pid < pid || (m->pid == pid && m->start <= address))
             low = middle + 1;
         else
@@ -124,7 +131,7 @@ static tc_status add_mapping(pf_profile *profile, const tc_record *record)
                            intern_mapping(profile->sequence, of, given->start, given->size)};
     const size_t count = TC_ITEM_COUNT(mapping, &profile->mappings);
     const size_t place = mappings_up_to(profile, pid, given->start);
-    mapping *before = place > 0 ? &TC_ITEMS(mapping, &profile->mappings)[place - 1] : NULL;
+    mapping *before = place > 0 ? mapping_at(profile, place - 1) : NULL;
     if (before && before->pid == pid && before->start == given->start) {
         *before = added;
         return TC_OK;
@@ -132,11 +139,12 @@ static tc_status add_mapping(pf_profile *profile, const tc_record *record)
     if (count == TC_MAX_MAPPINGS)
         return tc_fail_limit(profile->sequence->context, record->offset, TC_MAX_MAPPINGS,
                              "mappings");
-    if (!tc_buffer_push(&profile->mappings, sizeof added))
+    TC_TRY(tc_buffer_append(&profile->mappings, &added, sizeof added));
+    if (!tc_buffer_push(&profile->by_address, sizeof(uint16_t)))
         return TC_ERR_MEMORY;
-    mapping *mappings = TC_ITEMS(mapping, &profile->mappings);
-    memmove(mappings + place + 1, mappings + place, (count - place) * sizeof added);
-    mappings[place] = added;
+    uint16_t *indexes = TC_ITEMS(uint16_t, &profile->by_address);
+    memmove(indexes + place + 1, indexes + place, (count - place) * sizeof *indexes);
+    indexes[place] = (uint16_t)count;
     return TC_OK;
 }
 
@@ -144,7 +152,7 @@ static tc_status add_mapping(pf_profile *profile, const tc_record *record)
 static tc_key locate(pf_profile *profile, uint64_t pid, uint64_t address)
 {
     const size_t place = mappings_up_to(profile, pid, address);
-    const mapping *m = place > 0 ? &TC_ITEMS(mapping, &profile->mappings)[place - 1] : NULL;
+    const mapping *m = place > 0 ? mapping_at(profile, place - 1) : NULL;
     if (m && m->pid == pid && address - m->start < m->size)
         return (tc_key){m->iid, address - m->start + m->module_address};
     if (profile->unknown_mapping == 0)

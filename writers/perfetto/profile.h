@@ -8,7 +8,8 @@
 typedef struct pf_profile {
     pf_sequence *sequence;
     tc_table modules;
-    tc_buffer mappings; /* by process and address */
+    tc_buffer mappings;
+    tc_buffer by_address; /* of uint16_t: their indexes, by process and address */
     uint64_t unknown_mapping;
     tc_table frames; /* a cache */
     tc_table stacks; /* a cache */
