@@ -28,6 +28,7 @@ typedef struct thread_state {
     bool binds_flows;
     slice_stack begun;    /* waiting for their end events */
     slice_stack complete; /* waiting for flow events that they may enclose */
+    slice_stack flows;    /* where they are not bound: waiting to see if they are on an edge */
     size_t sweep_at;
 } thread_state;
 
@@ -213,19 +214,54 @@ static tc_status bind_flow(pairer *p, thread_state *thread, const tc_record *eve
     return link_flow(p, event, innermost);
 }
 
+/* The shortest slice that starts at `start` and goes on past `end`, or NULL. */
+static open_slice *find_longer_twin(const slice_stack *stack, int64_t start, int64_t end)
+{
+    size_t low = 0;
+    for (size_t high = stack->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const tc_record *slice = &slice_at(stack, middle)->held.record;
+        if (slice->time < start || (slice->time == start && slice->as.slice.end > end))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    open_slice *found = low > 0 ? slice_at(stack, low - 1) : NULL;
+    return found && found->held.record.time == start ? found : NULL;
+}
+
 /* Of a begin and a complete event with one start, flows go to the complete one until the begin
  * turns out to be the shorter. */
 static tc_status end_slice(pairer *p, thread_state *thread, const tc_record *end)
 {
-    TC_TRY(pop_ended_before(p, &thread->complete, end->time));
     open_slice *begun = top_of(&thread->begun);
-    open_slice *complete = top_of(&thread->complete);
-    if (complete && complete->held.record.time == begun->held.record.time &&
-        complete->held.record.as.slice.end > end->time) {
+    open_slice *complete = find_longer_twin(&thread->complete, begun->held.record.time, end->time);
+    if (complete) {
         TC_TRY(tc_buffer_append(&begun->arrows, complete->arrows.data, complete->arrows.size));
         tc_buffer_empty(&complete->arrows);
     }
     return pop_slice(p, &thread->begun, end);
+}
+
+/* Once slices are complete events, only its time says which one a flow event is in. So one that
+ * came before a begin or end of the same time moves 1 ns earlier. */
+static tc_status release_flows(pairer *p, thread_state *thread, const tc_record *next)
+{
+    const open_slice *enclosing = top_of(&thread->begun);
+    const bool is_at_same_time = top_of(&thread->flows)->held.record.time == next->time;
+    if (is_at_same_time && tc_is_flow(next))
+        return TC_OK;
+    const bool should_move = is_at_same_time && next->kind != TC_COMPLETE && enclosing &&
+                             enclosing->held.record.time < next->time;
+    while (thread->flows.count > 0) {
+        tc_record *flow = &top_of(&thread->flows)->held.record;
+        if (should_move) {
+            tc_found(p->context, TC_FOUND_MOVED_FLOW, flow->offset);
+            flow->time--;
+        }
+        TC_TRY(pop_slice(p, &thread->flows, NULL));
+    }
+    return TC_OK;
 }
 
 static thread_state *get_thread(pairer *p, tc_thread id)
@@ -250,6 +286,10 @@ static tc_status pair_record(pairer *p, const tc_record *record)
         return TC_ERR_MEMORY;
     if (thread->binds_flows && tc_is_flow(record))
         return bind_flow(p, thread, record);
+    if (thread->flows.count > 0)
+        TC_TRY(release_flows(p, thread, record));
+    if (thread->begun.count > 0 && tc_is_flow(record))
+        return push_slice(p, &thread->flows, record);
     if (thread->binds_flows && record->kind == TC_COMPLETE)
         return hold_complete(p, thread, record);
     if (thread->needs_pairing && record->kind == TC_BEGIN)
@@ -278,6 +318,8 @@ static tc_status drain(void *state, tc_job *job)
     while (p->drained_threads < p->threads.count && tc_batch_has_room(p->batch, 0)) {
         thread_state *thread = tc_table_at(&p->threads, p->drained_threads);
         slice_stack *stack = thread->begun.count > 0 ? &thread->begun : &thread->complete;
+        if (stack->count == 0)
+            stack = &thread->flows;
         if (stack->count > 0)
             TC_TRY(pop_slice(p, stack, NULL));
         else
@@ -293,6 +335,7 @@ static void destroy(void *state)
         thread_state *thread = tc_table_at(&p->threads, i);
         free_stack(&thread->begun);
         free_stack(&thread->complete);
+        free_stack(&thread->flows);
     }
     tc_table_free(&p->threads);
     tc_table_free(&p->flows);

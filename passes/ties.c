@@ -15,7 +15,7 @@ enum {
     MAX_UNSETTLED = 1 << 16
 };
 
-/* A begin or flow event at its thread's latest time, which a later event may yet change. */
+/* A begin or flow event that a later event of the same time may yet change. */
 typedef struct unsettled {
     enum {
         IN_BATCH, /* at `index` */
@@ -36,14 +36,14 @@ typedef struct open_begin {
 
 typedef struct thread_state {
     tc_key id;
-    int64_t now;
+    int64_t now; /* of the latest begin or end */
     int64_t latest_end_time;
     int64_t earliest_complete;
     bool has_complete;
     bool is_touched;
-    uint32_t first_unmoved; /* in `unsettled`, for flow events */
-    uint32_t flow_count;    /* from there on */
-    tc_buffer open;         /* of open_begin */
+    uint32_t flow_count; /* at the end of `unsettled` */
+    int64_t flow_time;
+    tc_buffer open; /* of open_begin */
     tc_buffer unsettled;
     tc_buffer held;     /* of tc_held, latest first */
     tc_buffer deferred; /* of tc_held: complete events whose ends are out, but not their begins */
@@ -152,23 +152,31 @@ TC_INLINE tc_status add_unsettled(const breaker *b, thread_state *thread)
     return TC_OK;
 }
 
-/* A begin or end has come at the time of flow events in the innermost slice. */
-static TC_COLD void move_flows_inside(breaker *b, thread_state *thread)
+/* Flow events are settled by the next begin or end, or by a flow event of another time. */
+static void settle_flows(breaker *b, thread_state *thread, bool is_on_edge)
 {
     const open_begin *enclosing = innermost(thread);
-    const bool has_room = enclosing && enclosing->start < thread->now;
-    for (size_t i = thread->first_unmoved; has_room && i < unsettled_count(thread); i++) {
-        tc_record *flow = record_of(b, unsettled_at(thread, i));
-        if (!flow || !tc_is_flow(flow))
-            continue;
-        /* If a child has just ended, then that is what a nanosecond earlier lies in. */
-        const bool follows_child = thread->latest_end_time == thread->now;
-        tc_found(b->context, follows_child ? TC_FOUND_AMBIGUOUS_NESTING : TC_FOUND_MOVED_FLOW,
-                 flow->offset);
-        flow->time--;
+    const bool should_move = is_on_edge && enclosing && enclosing->start < thread->flow_time;
+    /* If a child has just ended, then that is what a nanosecond earlier lies in. */
+    const bool follows_child = thread->latest_end_time == thread->flow_time;
+    for (; thread->flow_count > 0; thread->flow_count--) {
+        thread->unsettled.size -= sizeof(unsettled);
+        tc_record *flow = record_of(b, unsettled_at(thread, unsettled_count(thread)));
+        if (flow && should_move) {
+            tc_found(b->context, follows_child ? TC_FOUND_AMBIGUOUS_NESTING : TC_FOUND_MOVED_FLOW,
+                     flow->offset);
+            flow->time--;
+        }
     }
-    thread->first_unmoved = (uint32_t)unsettled_count(thread);
-    thread->flow_count = 0;
+}
+
+static tc_status take_flow(breaker *b, thread_state *thread, const tc_record *flow)
+{
+    if (flow->time != thread->flow_time || thread->flow_count == MAX_UNSETTLED)
+        settle_flows(b, thread, false);
+    thread->flow_time = flow->time;
+    thread->flow_count++;
+    return add_unsettled(b, thread);
 }
 
 static int compare_longest_first(const void *left, const void *right)
@@ -235,8 +243,6 @@ static tc_status join_pair(breaker *b, thread_state *thread, const open_begin *o
     entry->place = JOINED;
     if (opened->unsettled_index + 1 == unsettled_count(thread))
         thread->unsettled.size -= sizeof *entry;
-    if (thread->first_unmoved > unsettled_count(thread))
-        thread->first_unmoved = (uint32_t)unsettled_count(thread);
     begin->kind = TC_COMPLETE;
     begin->as.slice.end = begin->time;
     end->kind = TC_REMOVED;
@@ -293,20 +299,15 @@ TC_INLINE tc_status take_event(breaker *b, thread_state *thread, tc_record *even
         return take_complete(b, thread, event);
     if (event->kind == TC_INSTANT)
         return TC_OK;
+    if (tc_is_flow(event))
+        return thread->open.size > 0 ? take_flow(b, thread, event) : TC_OK;
+    if (TC_UNLIKELY(thread->flow_count > 0))
+        settle_flows(b, thread, event->time == thread->flow_time);
     const bool is_late = event->time < thread->now;
     if (event->time != thread->now || unsettled_count(thread) == MAX_UNSETTLED) {
         thread->now = event->time;
         tc_buffer_empty(&thread->unsettled);
-        thread->first_unmoved = thread->flow_count = 0;
     }
-    if (tc_is_flow(event)) {
-        if (thread->open.size == 0)
-            return TC_OK;
-        thread->flow_count++;
-        return add_unsettled(b, thread);
-    }
-    if (TC_UNLIKELY(thread->flow_count > 0))
-        move_flows_inside(b, thread);
     return event->kind == TC_BEGIN ? take_begin(b, thread, event, is_late)
                                    : take_end(b, thread, event);
 }

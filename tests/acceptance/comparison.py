@@ -1,6 +1,7 @@
 """Lists the ways in which what a viewer shows differs from what an FXT file holds."""
 
 import math
+import sys
 import re
 import sys
 from collections import Counter
@@ -29,6 +30,8 @@ def json_spelling(value: Value) -> Value:
         return str(value)
     if isinstance(value, float) and not math.isfinite(value):
         return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    if isinstance(value, float) and 0 < abs(value) < sys.float_info.min:
+        return repr(value)
     return value
 
 

@@ -94,6 +94,9 @@ TC_INLINE uint8_t *put_unsigned(uint8_t *to, uint64_t value)
 
 static uint8_t *put_real(uint8_t *to, double value)
 {
+    /* Perfetto v47 drops an event that has a subnormal number. */
+    if (fpclassify(value) == FP_SUBNORMAL)
+        return JSON_PUT(tc_put_double(JSON_PUT(to, "\""), value), "\"");
     if (isfinite(value))
         return tc_put_double(to, value);
     if (isnan(value))
