@@ -65,15 +65,15 @@ static void test_reader(tc_bytes input, const unpacked *plain)
         dump = try_convert(input, &settings);
     }
     require(dump.status == TC_OK, "any bytes can be read as FXT");
-    require_same_findings_in_one_batch(input, settings, &dump);
 
     trial_settings short_reads = settings;
     short_reads.longest_read = 1 + choose(&entropy, LONGEST_SHORT_READ);
-    require_round_trip(input, bytes_of(&plain->bytes), short_reads, &dump);
     if (plain->compression == TC_PLAIN && choose(&entropy, 2))
         require_same_dump_compressed(input, &short_reads, &dump, &entropy);
     else
         require_same_dump(input, &short_reads, &dump, "the size of reads changes nothing");
+    require_round_trip(input, bytes_of(&plain->bytes), short_reads, &dump);
+    require_same_findings_in_one_batch(input, settings, &dump);
     trial_free(&dump);
 }
 
