@@ -23,7 +23,8 @@ static uint64_t digest_arg(uint64_t digest, const tc_arg *arg)
 /* Threads are left out, since stand-ins and lanes get new ids. */
 static uint64_t digest_record(const tc_record *record)
 {
-    uint64_t digest = digest_bytes((uint64_t)record->time, tc_string_bytes(record->category));
+    const uint64_t time = tc_is_flow(record) ? 0 : (uint64_t)record->time;
+    uint64_t digest = digest_bytes(time, tc_string_bytes(record->category));
     digest = digest_bytes(digest, tc_string_bytes(record->name));
     if (record->kind == TC_COMPLETE)
         digest = tc_hash_word(digest, (uint64_t)record->as.slice.end);
@@ -43,6 +44,8 @@ static tc_status count_job(void *state, tc_job *job)
         const tc_record *record = &tc_batch_records(&job->batch)[i];
         result->counts[record->kind]++;
         result->digests[record->kind] += digest_record(record);
+        if (tc_is_flow(record))
+            result->flow_time_sum += (uint64_t)record->time;
         if (record->kind == TC_BLOB && record->as.blob.type == TC_BLOB_PERFETTO)
             result->has_perfetto_blob = true;
         if (tc_has_time(record)) {

@@ -7,6 +7,7 @@
 typedef struct census {
     uint64_t counts[TC_REMOVED];
     uint64_t digests[TC_REMOVED]; /* of times, names and arguments, in any order */
+    uint64_t flow_time_sum; /* apart from the digests, since sorting may move a flow by 1 ns */
     int64_t last_time;
     bool is_unsorted;
     bool has_perfetto_blob;

@@ -66,10 +66,15 @@ static void require_records_kept(const subject *s, const trial *result, const ce
         const uint64_t marks = kind == TC_INSTANT ? read->counts[TC_BUFFER_FULL] : 0;
         require(written->counts[kind] == read->counts[kind] + marks,
                 "new FXT has as many events of each kind");
-        require(written->digests[kind] == read->digests[kind] || marks > 0 ||
-                    times_found(result, TC_FOUND_SHORTENED) > 0,
+        const bool is_reported_changed =
+            times_found(result, TC_FOUND_SHORTENED) > 0 ||
+            (kind == TC_WAKEUP && times_found(result, TC_FOUND_RENUMBERED) > 0); /* its waker */
+        require(written->digests[kind] == read->digests[kind] || marks > 0 || is_reported_changed,
                 "new FXT has the same times, names and arguments");
     }
+    require(written->flow_time_sum + times_found(result, TC_FOUND_MOVED_FLOW) ==
+                read->flow_time_sum,
+            "flow events keep their times, but for reported moves");
 }
 
 static void require_fxt(const subject *s, const trial *result)
