@@ -20,10 +20,11 @@ include(cmake/CompilerFlags.cmake)
 include(cmake/Dependencies.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-    core/*.c parser/*.c passes/*.c writers/*.c convert/*.c)
+    core/*.c parser/*.c passes/*.c writers/*.c convert/*.c api/*.c recorder/*.c)
 add_library(traceconv_core STATIC ${library_sources})
 set_target_properties(traceconv_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(traceconv_core PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(traceconv_core PUBLIC "${PROJECT_SOURCE_DIR}" include)
+target_compile_definitions(traceconv_core PUBLIC TC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(traceconv_core PUBLIC deps::zstd deps::z Threads::Threads m)
 if(TARGET deps::isal)
     target_compile_definitions(traceconv_core PRIVATE TC_HAVE_ISAL)
@@ -32,9 +33,15 @@ endif()
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(traceconv ${program_sources})
-target_compile_definitions(traceconv PRIVATE TC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(traceconv PRIVATE traceconv_core deps::cjson)
 install(TARGETS traceconv)
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/tests/bench/record_bench.c")
+    # Without link-time optimisation, it calls the library as any other program would.
+    add_executable(record_bench EXCLUDE_FROM_ALL tests/bench/record_bench.c)
+    set_target_properties(record_bench PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+    target_link_libraries(record_bench PRIVATE traceconv_core)
+endif()
 
 if(TRACECONV_TESTS)
     enable_testing()

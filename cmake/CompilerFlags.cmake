@@ -6,6 +6,8 @@ include(CheckIPOSupported)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
+# TRACECONV_API marks the exceptions.
+set(CMAKE_C_VISIBILITY_PRESET hidden)
 add_compile_definitions(_POSIX_C_SOURCE=200809L _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
 if(APPLE)
     # Without this, the POSIX level above hides the processor count from sysconf().
