@@ -23,13 +23,18 @@ if(TRACECONV_WERROR)
 endif()
 
 # Lets position-independent code inline its own exported functions.
-check_c_compiler_flag(-fno-semantic-interposition HAVE_NO_SEMANTIC_INTERPOSITION)
-if(HAVE_NO_SEMANTIC_INTERPOSITION AND NOT APPLE)
+check_c_compiler_flag(-fno-semantic-interposition TRACECONV_HAVE_NO_SEMANTIC_INTERPOSITION)
+if(TRACECONV_HAVE_NO_SEMANTIC_INTERPOSITION AND NOT APPLE)
     add_compile_options(-fno-semantic-interposition)
 endif()
 
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 if(TRACECONV_LTO AND CMAKE_BUILD_TYPE MATCHES "^Rel")
     check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES C)
+endif()
+if(NOT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+    # Whatever flags were inherited, the public libraries must be made of machine code.
+    add_compile_options(-fno-lto)
 endif()
 
 if((TRACECONV_FUZZERS OR TRACECONV_COVERAGE) AND NOT CMAKE_C_COMPILER_ID MATCHES "Clang")

@@ -2,13 +2,14 @@
 
 # Defines deps::<library> if both the library and its header are installed.
 function(traceconv_find library header)
-    find_path(${library}_INCLUDE_DIR ${header})
-    find_library(${library}_LIBRARY ${library})
-    if(${library}_INCLUDE_DIR AND ${library}_LIBRARY)
-        add_library(deps::${library} UNKNOWN IMPORTED GLOBAL)
+    find_path(TRACECONV_${library}_INCLUDE_DIR ${header})
+    find_library(TRACECONV_${library}_LIBRARY ${library})
+    if(TRACECONV_${library}_INCLUDE_DIR AND TRACECONV_${library}_LIBRARY
+            AND NOT TARGET deps::${library})
+        add_library(deps::${library} UNKNOWN IMPORTED)
         set_target_properties(deps::${library} PROPERTIES
-            IMPORTED_LOCATION "${${library}_LIBRARY}"
-            INTERFACE_INCLUDE_DIRECTORIES "${${library}_INCLUDE_DIR}")
+            IMPORTED_LOCATION "${TRACECONV_${library}_LIBRARY}"
+            INTERFACE_INCLUDE_DIRECTORIES "${TRACECONV_${library}_INCLUDE_DIR}")
     endif()
 endfunction()
 
@@ -26,11 +27,20 @@ find_package(Threads REQUIRED)
 
 traceconv_require(z zlib.h zlib1g-dev zlib)
 traceconv_require(zstd zstd.h libzstd-dev zstd)
-traceconv_require(cjson cjson/cJSON.h libcjson-dev cjson)
+set(compression_libraries zstd z)
 
 if(TRACECONV_ISAL)
     traceconv_find(isal isa-l/igzip_lib.h)
-    if(NOT TARGET deps::isal)
+    if(TARGET deps::isal)
+        list(APPEND compression_libraries isal)
+    else()
         message(STATUS "ISA-L (libisal-dev) is not installed: gzip will use zlib, which is slower")
     endif()
+endif()
+
+list(TRANSFORM compression_libraries PREPEND deps:: OUTPUT_VARIABLE library_dependencies)
+list(APPEND library_dependencies Threads::Threads m)
+
+if(TRACECONV_PROGRAM)
+    traceconv_require(cjson cjson/cJSON.h libcjson-dev cjson)
 endif()

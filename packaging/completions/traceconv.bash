@@ -1,0 +1,65 @@
+# bash completion for traceconv. It works with or without the bash-completion package.
+
+# _traceconv_offer COMPGEN-ARGUMENTS...
+_traceconv_offer() {
+    local match
+    while IFS= read -r match; do
+        COMPREPLY+=("$match")
+    done < <(compgen "$@")
+}
+
+_traceconv() {
+    local current=${COMP_WORDS[COMP_CWORD]} formats='fxt json perfetto'
+    local word index awaiting='' command='' options_ended=''
+    COMPREPLY=()
+
+    # bash splits "--to=json" into three words.
+    for ((index = 1; index < COMP_CWORD; index++)); do
+        word=${COMP_WORDS[index]}
+        if [[ -n $awaiting ]]; then
+            [[ $word == = ]] || awaiting=''
+            continue
+        fi
+        case $word in
+        --) options_ended=yes && break ;;
+        -o | --output | --to | --from | --tick-rate | -j | --jobs | --memory) awaiting=$word ;;
+        -?*) ;;
+        *) command=${command:-$word} ;;
+        esac
+    done
+    [[ -z $awaiting || $current != = ]] || current=''
+
+    local options='--from --tick-rate --strict --jobs --quiet --help --version'
+    case $command in
+    check) options+=' --json' ;;
+    dump) options+=' --output' ;;
+    *) options+=' --output --to --sort --no-rebase --repair --memory' ;;
+    esac
+
+    # Where nothing is offered, `-o default` has bash complete a file's name.
+    case $awaiting in
+    --to)
+        for word in $formats; do
+            _traceconv_offer -W "$word $word.gz $word.zst" -- "$current"
+        done
+        ;;
+    --from) _traceconv_offer -W fxt -- "$current" ;;
+    --tick-rate | -j | --jobs | --memory) compopt +o default 2>/dev/null ;;
+    '')
+        if [[ -n $options_ended ]]; then
+            return 0
+        elif [[ $current == -* ]]; then
+            _traceconv_offer -W "$options" -- "$current"
+        elif [[ -z $command ]]; then
+            _traceconv_offer -W "check dump $formats" -- "$current"
+            if ((${#COMPREPLY[@]} > 0)); then
+                compopt -o filenames 2>/dev/null
+                _traceconv_offer -f -- "$current"
+            fi
+        fi
+        ;;
+    esac
+    return 0
+}
+
+complete -o default -F _traceconv traceconv
