@@ -1,7 +1,7 @@
 traceconv_require(criterion criterion/criterion.h libcriterion-dev criterion)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
-list(FILTER test_sources EXCLUDE REGEX "^(bench|examples)/")
+list(FILTER test_sources EXCLUDE REGEX "^(bench|packaging)/")
 if(NOT TRACECONV_SANITIZERS MATCHES "thread")
     list(REMOVE_ITEM test_sources runner/in_process.c)
 endif()
@@ -17,7 +17,7 @@ add_dependencies(traceconv_tests traceconv)
 
 # support/faults.c stands between the project and these. Link-time optimisation would not see that
 # its functions are called.
-foreach(function malloc calloc realloc read write pthread_create)
+foreach(function malloc calloc realloc read pread64 write pthread_create)
     target_link_options(traceconv_tests PRIVATE "LINKER:--wrap=${function}")
 endforeach()
 set_source_files_properties(support/faults.c PROPERTIES COMPILE_OPTIONS -fno-lto)

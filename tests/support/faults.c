@@ -36,6 +36,7 @@ void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);
 ssize_t __real_read(int fd, void *data, size_t size);
+ssize_t __real_pread64(int fd, void *data, size_t size, off_t offset);
 ssize_t __real_write(int fd, const void *data, size_t size);
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                           void *state);
@@ -58,6 +59,12 @@ void *__wrap_realloc(void *memory, size_t size)
 ssize_t __wrap_read(int fd, void *data, size_t size)
 {
     return fails(TC_FAULT_READ) ? -1 : __real_read(fd, data, size);
+}
+
+/* With 64-bit file offsets, glibc's headers give pread this name. */
+ssize_t __wrap_pread64(int fd, void *data, size_t size, off_t offset)
+{
+    return fails(TC_FAULT_PREAD) ? -1 : __real_pread64(fd, data, size, offset);
 }
 
 ssize_t __wrap_write(int fd, const void *data, size_t size)

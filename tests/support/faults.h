@@ -10,6 +10,7 @@ typedef enum tc_fault_site {
     TC_FAULT_NONE,
     TC_FAULT_ALLOCATION, /* malloc, calloc and realloc */
     TC_FAULT_READ,
+    TC_FAULT_PREAD,
     TC_FAULT_WRITE,
     TC_FAULT_THREAD, /* pthread_create */
 } tc_fault_site;

@@ -1,0 +1,31 @@
+/* Records of every kind beside their words, worked out from the format's table. */
+#ifndef TC_TESTS_SUPPORT_SAMPLES_H
+#define TC_TESTS_SUPPORT_SAMPLES_H
+
+#include "core/record.h"
+
+#define TC_TEXT(literal) (&(const tc_string)TC_STRING(literal))
+
+typedef struct tc_sample {
+    const char *label;
+    /* Words in hex, with "_" between their fields, and 'text', which is padded to a word. */
+    const char *words;
+    tc_record record;         /* NULL strings stand for empty ones */
+    const tc_string *payload; /* that follows a large blob */
+} tc_sample;
+
+/* Ends with a NULL label. */
+extern const tc_sample tc_samples[];
+
+/* A magic record, and the slots that the samples use. */
+extern const char tc_sample_prelude[];
+
+/* Fails the test if there is none. */
+const tc_sample *tc_find_sample(const char *label);
+
+tc_record tc_sample_record(const tc_sample *sample);
+
+/* Appends words written as in a sample, and returns their offset. */
+size_t tc_append_spelled(tc_buffer *trace, const char *words, bool big_endian);
+
+#endif
