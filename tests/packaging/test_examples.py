@@ -1,0 +1,109 @@
+"""Builds docs/examples against the installed copy with pkg-config alone, and runs them."""
+
+import functools
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import perfetto_viewer
+from fxt_meaning import meaning_of
+from harness import run, setting
+from installation import (C_COMPILER, EXAMPLES, PackagingTest, links_shared_library, new_folder,
+                          pkg_config, prefix, program)
+from timeline import OPEN, Timeline
+
+LINKAGES = ("shared", "static")
+
+
+@functools.cache
+def prefix_without_shared_library() -> Path:
+    """Given both libraries, the linker takes the shared one, whatever pkg-config was asked."""
+    copy = new_folder() / "prefix"
+    shutil.copytree(prefix(), copy, ignore=shutil.ignore_patterns("libtraceconv.so*"))
+    return copy
+
+
+@functools.cache
+def example(name: str, linkage: str) -> Path:
+    if linkage == "static":
+        flags = pkg_config(prefix_without_shared_library(), "--static", "--cflags", "--libs")
+    else:
+        flags = pkg_config(prefix(), "--cflags", "--libs")
+        # The loader does not search a scratch prefix.
+        flags.append(f"-Wl,-rpath,{pkg_config(prefix(), '--variable=libdir')[0]}")
+    binary = new_folder() / name
+    run(*C_COMPILER, "-O2", EXAMPLES / f"{name}.c", *flags, "-o", binary)
+    return binary
+
+
+@functools.cache
+def trace_of(name: str, linkage: str) -> Path:
+    trace = new_folder() / f"{name}.fxt"
+    run(example(name, linkage), trace)
+    return trace
+
+
+class Examples(PackagingTest):
+    def test_each_builds_with_either_library(self) -> None:
+        names = [path.stem for path in EXAMPLES.glob("*.c")]
+        self.assertGreaterEqual(len(names), 3)
+        for name in names:
+            for linkage in LINKAGES:
+                with self.subTest(name, linkage=linkage):
+                    self.assertEqual(links_shared_library(example(name, linkage)),
+                                     linkage == "shared")
+
+    def test_read_trace(self) -> None:
+        for linkage in LINKAGES:
+            with self.subTest(linkage):
+                self.assert_counts_slices(example("read_trace", linkage))
+
+    def test_signposts(self) -> None:
+        self.check_trace("signposts", self.assert_shows_signposts)
+
+    def test_signposts_in_perfetto(self) -> None:
+        self.check_in_perfetto("signposts", self.assert_shows_signposts)
+
+    def test_image_copy(self) -> None:
+        self.check_trace("image_copy", self.assert_shows_image_copy)
+
+    def test_image_copy_in_perfetto(self) -> None:
+        self.check_in_perfetto("image_copy", self.assert_shows_image_copy)
+
+    def check_trace(self, name: str, assert_shows: Callable[[Timeline], None]) -> None:
+        for linkage in LINKAGES:
+            with self.subTest(linkage):
+                run(program(), "check", "--strict", trace_of(name, linkage))
+                assert_shows(meaning_of(trace_of(name, linkage).read_bytes()))
+
+    def check_in_perfetto(self, name: str, assert_shows: Callable[[Timeline], None]) -> None:
+        """Perfetto is given each trace as it was recorded, and converted."""
+        setting("TRACE_PROCESSOR")
+        for linkage in LINKAGES:
+            recorded = trace_of(name, linkage)
+            converted = recorded.with_suffix(".pftrace")
+            run(program(), "--strict", recorded, "-o", converted)
+            held = meaning_of(recorded.read_bytes())
+            for trace in (recorded, converted):
+                with self.subTest(trace.name, linkage=linkage):
+                    shown = perfetto_viewer.view(trace)
+                    self.assertEqual(shown.errors, {})
+                    self.assertCountEqual([item.name for item in shown.slices],
+                                          [item.name for item in held.slices])
+                    self.assertNotIn(OPEN, [item.duration for item in shown.slices])
+                    assert_shows(shown)
+
+    def assert_shows_signposts(self, shown: Timeline) -> None:
+        intervals = sorted((item for item in shown.slices if item.duration > 0 and not item.thread),
+                           key=lambda item: item.start)
+        first, second = intervals[:2]
+        self.assertLess(second.start, first.end, "the intervals overlap")
+        self.assertLess(first.end, second.end, "neither interval holds the other")
+        self.assertTrue([item for item in shown.slices if item.duration == 0], "there are events")
+
+    def assert_shows_image_copy(self, shown: Timeline) -> None:
+        copies = [item for item in shown.slices if "bytes" in item.args]
+        self.assertEqual(len({item.thread for item in copies}), 2)
+        for item in copies:
+            self.assertGreater(item.duration, 0)
+            self.assertGreater(int(item.args["bytes"] or 0), 0)
