@@ -1,19 +1,19 @@
 #include "cli/check_report.h"
 #include "cli/commands.h"
-#include "cli/input_file.h"
 #include "cli/progress.h"
+#include "core/files/input_file.h"
 
 #include <stdio.h>
 
 static tc_status check_file(tc_context *context, const char *path, const options *given)
 {
-    input_file input;
-    TC_TRY(open_input(context, path, &input));
+    tc_input_file input;
+    TC_TRY(tc_open_input(context, path, &input));
     progress_line *progress =
-        given->quiet ? NULL : start_progress(&context->progress, input_size(&input));
+        given->quiet ? NULL : start_progress(&context->progress, tc_input_size(&input));
     const tc_status status = tc_check(context, tc_source_from_fd(&input.fd), &given->reading);
     stop_progress(progress);
-    close_input(&input);
+    tc_close_input(&input);
     return status;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/check_report.h"
 
-#include "cli/input_file.h"
+#include "core/files/input_file.h"
 
 #include <inttypes.h>
 #include <stdio.h>

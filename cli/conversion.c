@@ -1,7 +1,8 @@
 #include "cli/conversion.h"
 
-#include "cli/output_file.h"
 #include "cli/progress.h"
+#include "cli/signals.h"
+#include "core/files/output_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -25,7 +26,7 @@ static bool may_reach_screen(int fd)
 }
 
 static tc_status transfer(tc_context *context, const conversion *job, const options *given,
-                          input_file *input, output_file *output)
+                          tc_input_file *input, tc_output_file *output)
 {
     const bool binary = job->writing.format->binary || job->writing.compression != TC_PLAIN;
     if (binary && isatty(output->fd))
@@ -34,7 +35,7 @@ static tc_status transfer(tc_context *context, const conversion *job, const opti
                        "with -o");
     progress_line *progress = given->quiet || may_reach_screen(output->fd)
                                   ? NULL
-                                  : start_progress(&context->progress, input_size(input));
+                                  : start_progress(&context->progress, tc_input_size(input));
     const tc_status status = tc_convert(context, tc_source_from_fd(&input->fd), &given->reading,
                                         tc_sink_to_fd(&output->fd), &job->writing);
     stop_progress(progress);
@@ -58,16 +59,17 @@ static void say_findings(const tc_report *report, const conversion *job, const o
 }
 
 static exit_status convert_input(tc_context *context, const conversion *job, const options *given,
-                                 input_file *input)
+                                 tc_input_file *input)
 {
-    output_file output;
-    tc_status status = open_output(context, job->output, input, &output);
+    static const tc_draft_guard guard = {create_removed_on_signal, cancel_removal_on_signal};
+    tc_output_file output;
+    tc_status status = tc_open_output(context, job->output, input, &guard, &output);
     if (status == TC_OK)
         status = transfer(context, job, given, input, &output);
     exit_status result = judge(context, status, given);
-    if (result != STATUS_FAILED && commit_output(context, &output) != TC_OK)
+    if (result != STATUS_FAILED && tc_commit_output(context, &output) != TC_OK)
         result = STATUS_FAILED;
-    close_output(&output);
+    tc_close_output(&output);
 
     /* The findings of a job that broke off are partial, and would bury the reason. */
     if (status == TC_OK)
@@ -100,10 +102,10 @@ exit_status run_conversion(const conversion *job, const options *given)
     const double start = seconds_now();
     tc_context context = {.threads = given->jobs, .sort_memory = given->sort_memory};
     exit_status result = STATUS_FAILED;
-    input_file input;
-    if (open_input(&context, job->input, &input) == TC_OK) {
+    tc_input_file input;
+    if (tc_open_input(&context, job->input, &input) == TC_OK) {
         result = convert_input(&context, job, given, &input);
-        close_input(&input);
+        tc_close_input(&input);
     }
     if (result == STATUS_FAILED)
         say_failure(&context.error, job);

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/conversion.h"
-#include "cli/formats.h"
+#include "convert/format_names.h"
 
 #include <string.h>
 
@@ -8,7 +8,7 @@
 static bool starts_with_format(const options *given)
 {
     return given->operand_count > 1 && !given->first_operand_is_file &&
-           format_by_name(given->operands[0]);
+           tc_format_by_name(given->operands[0]);
 }
 
 static bool take_format_and_files(const options *given, conversion *job)
@@ -17,8 +17,8 @@ static bool take_format_and_files(const options *given, conversion *job)
         return usage_error("the output format is given twice");
     if (given->operand_count > (given->output ? 2U : 3U))
         return usage_error("too many files; one input and one output are converted at a time");
-    job->writing.format = format_by_name(given->operands[0]);
-    job->writing.compression = compression_by_extension(given->operands[0]);
+    job->writing.format = tc_format_by_name(given->operands[0]);
+    job->writing.compression = tc_compression_by_extension(given->operands[0]);
     job->input = given->operands[1];
     if (given->operand_count == 3)
         job->output = given->operands[2];
@@ -41,9 +41,9 @@ static bool choose_format(conversion *job)
 {
     tc_write_options *writing = &job->writing;
     if (!writing->format)
-        writing->format = format_by_extension(job->output);
+        writing->format = tc_format_by_extension(job->output);
     if (writing->compression == TC_PLAIN)
-        writing->compression = compression_by_extension(job->output);
+        writing->compression = tc_compression_by_extension(job->output);
     if (!writing->format)
         return usage_error("cannot tell a format from '%s'; use an extension such as .json, "
                            ".pftrace or .fxt, or --to",

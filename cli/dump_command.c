@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/conversion.h"
-#include "cli/formats.h"
+#include "convert/format_names.h"
 
 exit_status run_dump(const options *given)
 {
@@ -12,7 +12,7 @@ exit_status run_dump(const options *given)
     const conversion job = {
         .input = given->operands[0],
         .output = output,
-        .writing = {.format = &tc_output_dump, .compression = compression_by_extension(output)},
+        .writing = {.format = &tc_output_dump, .compression = tc_compression_by_extension(output)},
     };
     return run_conversion(&job, given);
 }

@@ -73,3 +73,13 @@ bool close_standard_output(void)
 {
     return flush_standard_output() && note_write(fclose(stdout) == 0);
 }
+
+shown_name input_name(const char *path)
+{
+    return printable(strcmp(path, "-") == 0 ? "standard input" : path);
+}
+
+shown_name output_name(const char *path)
+{
+    return printable(strcmp(path, "-") == 0 ? "standard output" : path);
+}

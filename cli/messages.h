@@ -37,4 +37,8 @@ bool usage_error(const char *format, ...) TC_PRINTF(1, 2);
 bool flush_standard_output(void);
 bool close_standard_output(void);
 
+/* What to call a file in messages, where "-" is a standard stream. */
+shown_name input_name(const char *path);
+shown_name output_name(const char *path);
+
 #endif

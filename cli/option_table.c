@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "cli/formats.h"
 #include "cli/quantity.h"
+#include "convert/format_names.h"
 
 #include <limits.h>
 
@@ -12,8 +12,8 @@ static bool set_output(options *given, const char *value)
 
 static bool set_output_format(options *given, const char *value)
 {
-    given->writing.format = format_by_name(value);
-    given->writing.compression = compression_by_extension(value);
+    given->writing.format = tc_format_by_name(value);
+    given->writing.compression = tc_compression_by_extension(value);
     return given->writing.format != NULL;
 }
 

@@ -20,7 +20,7 @@ enum {
 
 struct progress_line {
     const tc_progress *progress;
-    uint64_t input_size;
+    uint64_t tc_input_size;
     pthread_t thread;
     int stop_pipe[2]; /* closing its writing end wakes the thread at once */
 };
@@ -44,9 +44,9 @@ static void draw(const progress_line *line)
     const uint64_t bytes = line->progress->bytes_read;
     const uint64_t events = line->progress->events;
     char share[16] = "";
-    if (line->input_size > 0 && bytes <= line->input_size)
+    if (line->tc_input_size > 0 && bytes <= line->tc_input_size)
         (void)snprintf(share, sizeof share, " (%u%%)",
-                       (unsigned)((tc_uint128)bytes * 100 / line->input_size));
+                       (unsigned)((tc_uint128)bytes * 100 / line->tc_input_size));
     char text[128];
     (void)snprintf(text, sizeof text, "\r%s read%s, %" PRIu64 " event%s" ERASE_TO_END,
                    readable_size(bytes).text, share, events, plural(events));
@@ -78,7 +78,7 @@ static bool start_thread(progress_line *line)
     return false;
 }
 
-progress_line *start_progress(const tc_progress *progress, uint64_t input_size)
+progress_line *start_progress(const tc_progress *progress, uint64_t tc_input_size)
 {
     const char *terminal = getenv("TERM");
     if (!isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
@@ -86,7 +86,7 @@ progress_line *start_progress(const tc_progress *progress, uint64_t input_size)
     progress_line *line = malloc(sizeof *line);
     if (!line)
         return NULL;
-    *line = (progress_line){.progress = progress, .input_size = input_size};
+    *line = (progress_line){.progress = progress, .tc_input_size = tc_input_size};
     if (start_thread(line))
         return line;
     free(line);

@@ -6,8 +6,8 @@
 
 typedef struct progress_line progress_line;
 
-/* `input_size` is 0 if it is not known. Returns NULL where no line can be shown. */
-progress_line *start_progress(const tc_progress *progress, uint64_t input_size);
+/* `tc_input_size` is 0 if it is not known. Returns NULL where no line can be shown. */
+progress_line *start_progress(const tc_progress *progress, uint64_t tc_input_size);
 
 /* Leaves no trace on the terminal. Accepts NULL. */
 void stop_progress(progress_line *line);

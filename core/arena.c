@@ -40,9 +40,6 @@ static void free_chunks(tc_arena_chunk *chunk)
 
 void tc_arena_reset(tc_arena *arena)
 {
-#ifdef TC_ADDRESS_SANITIZER
-    tc_arena_free(arena); /* so that a stale pointer is seen */
-#endif
     tc_arena_chunk *newest = arena->chunks;
     if (!newest)
         return;
@@ -50,6 +47,7 @@ void tc_arena_reset(tc_arena *arena)
     newest->older = NULL;
     arena->next = newest->bytes;
     arena->left = newest->size;
+    TC_POISON(newest->bytes, newest->size + TC_SLACK);
 }
 
 void tc_arena_free(tc_arena *arena)

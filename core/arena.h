@@ -4,6 +4,16 @@
 
 #include "core/buffer.h"
 
+/* AddressSanitizer is told what was released, so that it sees stale pointers. */
+#ifdef TC_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#define TC_POISON(memory, size) ASAN_POISON_MEMORY_REGION(memory, size)
+#define TC_UNPOISON(memory, size) ASAN_UNPOISON_MEMORY_REGION(memory, size)
+#else
+#define TC_POISON(memory, size) ((void)0)
+#define TC_UNPOISON(memory, size) ((void)0)
+#endif
+
 /* Zeroed, an arena is empty and ready. */
 typedef struct tc_arena {
     struct tc_arena_chunk *chunks; /* newest first */
@@ -24,6 +34,7 @@ TC_INLINE void *tc_arena_alloc(tc_arena *arena, size_t size)
     if (TC_UNLIKELY(aligned >= arena->left))
         return tc_arena_alloc_chunk(arena, aligned);
     void *memory = arena->next;
+    TC_UNPOISON(memory, aligned + TC_SLACK);
     arena->next += aligned;
     arena->left -= aligned;
     return memory;

@@ -32,10 +32,14 @@ struct tc_input {
 static int read_raw(void *state, uint8_t *data, size_t size, size_t *got)
 {
     raw_input *raw = state;
+    if (raw->error == TC_SOURCE_PAUSED)
+        raw->error = 0;
     *got = tc_bytes_take(&raw->unread_magic, data, size);
     while (*got < size && !raw->ended) {
         size_t count = 0;
         raw->error = raw->source.read(raw->source.state, data + *got, size - *got, &count);
+        if (raw->error == TC_SOURCE_PAUSED)
+            break;
         raw->ended = raw->error || count == 0;
         if (!raw->ended) {
             *got += count;
@@ -53,9 +57,12 @@ static tc_decoding decode(tc_input *input, tc_room *room)
     if (input->decompressor)
         return tc_decompress(input->decompressor, source, room);
     size_t got = 0;
-    if (read_raw(&input->raw, room->data, room->size, &got) != 0)
+    const int error = read_raw(&input->raw, room->data, room->size, &got);
+    if (error && error != TC_SOURCE_PAUSED)
         return TC_DECODING_READ_FAILED;
     *room = (tc_room){room->data + got, room->size - got};
+    if (error)
+        return TC_DECODING_PAUSED;
     return room->size > 0 ? TC_DECODING_DONE : TC_DECODING_ON;
 }
 
@@ -78,6 +85,9 @@ static tc_status report_end(tc_input *input)
     case TC_DECODING_ON:
     case TC_DECODING_DONE:
         break;
+    case TC_DECODING_PAUSED:
+        input->decoding = TC_DECODING_ON;
+        return TC_PAUSED;
     case TC_DECODING_CUT:
         return report_damage(input, TC_FOUND_COMPRESSION_CUT);
     case TC_DECODING_CORRUPT:
@@ -160,9 +170,9 @@ static tc_status peek_further(tc_input *input, size_t size)
     tc_buffer_free(&input->peek_buffer);
     input->peek_buffer = buffer;
     input->peeked = (tc_bytes){buffer.data, kept};
-    TC_TRY(fill(input, buffer.data, size, &input->peeked.size));
+    const tc_status status = fill(input, buffer.data, size, &input->peeked.size);
     memset(buffer.data + input->peeked.size, 0, TC_SLACK);
-    return TC_OK;
+    return status == TC_PAUSED ? TC_OK : status;
 }
 
 tc_status tc_input_peek(tc_input *input, size_t size, tc_bytes *bytes)
@@ -171,6 +181,11 @@ tc_status tc_input_peek(tc_input *input, size_t size, tc_bytes *bytes)
         TC_TRY(peek_further(input, size));
     *bytes = (tc_bytes){input->peeked.data, input->peeked.size < size ? input->peeked.size : size};
     return TC_OK;
+}
+
+bool tc_input_has_ended(const tc_input *input)
+{
+    return input->decoding != TC_DECODING_ON;
 }
 
 tc_compression tc_input_compression(const tc_input *input)

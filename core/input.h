@@ -11,13 +11,17 @@ typedef struct tc_input tc_input;
  * ahead on a thread of its own. */
 tc_status tc_input_open(tc_context *context, tc_byte_source source, tc_input **input);
 
-/* Fills `data`, however the source cuts its reads: *got is below `size` only at the end.
+/* Fills `data`, however the source cuts its reads: *got is below `size` only at the end, or
+ * with TC_PAUSED.
  * Compressed data that is cut or corrupt ends early, with a finding and not a failure. */
 tc_status tc_input_read(tc_input *input, uint8_t *data, size_t size, size_t *got);
 
-/* Shows the next `size` bytes (fewer only at the end) and leaves them unread. They have TC_SLACK
- * readable bytes after them, and stay valid until the next call. */
+/* Shows the next `size` bytes (fewer only at the end or a pause) and leaves them unread. They have
+ * TC_SLACK readable bytes after them, and stay valid until the next call. */
 tc_status tc_input_peek(tc_input *input, size_t size, tc_bytes *bytes);
+
+/* After a short peek: whether that was the end, and not a pause. */
+bool tc_input_has_ended(const tc_input *input);
 
 tc_compression tc_input_compression(const tc_input *input);
 

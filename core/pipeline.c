@@ -105,10 +105,8 @@ static bool is_over(const pump *p)
 
 static tc_status run_step(const pump *p, size_t index, tc_job *job)
 {
-    if (index == 0) {
-        tc_batch_reset(&job->batch);
-        job->output.size = 0;
-    }
+    if (index == 0)
+        tc_job_reset(job);
     job->scratch.size = 0;
     return p->steps[index].run(p->steps[index].state, job);
 }
@@ -245,12 +243,32 @@ tc_status tc_pipeline_run(tc_pipeline *pipeline)
             status = drain_stage(pipeline, i, jobs);
     }
 
-    for (unsigned i = 0; i < TC_MAX_JOBS; i++) {
-        tc_batch_free(&jobs[i].batch);
-        tc_buffer_free(&jobs[i].output);
-        tc_buffer_free(&jobs[i].scratch);
-    }
+    for (unsigned i = 0; i < TC_MAX_JOBS; i++)
+        tc_job_free(&jobs[i]);
     return status;
+}
+
+tc_status tc_pipeline_push(const tc_pipeline *pipeline, tc_job *job)
+{
+    for (size_t i = 0; i < pipeline->stage_count; i++) {
+        job->scratch.size = 0;
+        if (pipeline->stages[i].run)
+            TC_TRY(pipeline->stages[i].run(pipeline->stages[i].state, job));
+    }
+    return TC_OK;
+}
+
+void tc_job_reset(tc_job *job)
+{
+    tc_batch_reset(&job->batch);
+    job->output.size = 0;
+}
+
+void tc_job_free(tc_job *job)
+{
+    tc_batch_free(&job->batch);
+    tc_buffer_free(&job->output);
+    tc_buffer_free(&job->scratch);
 }
 
 void tc_pipeline_free(tc_pipeline *pipeline)

@@ -50,6 +50,13 @@ void tc_pipeline_add(tc_pipeline *pipeline, tc_stage stage);
 /* Drains each stage in turn, and returns TC_OK or the first failure. */
 tc_status tc_pipeline_run(tc_pipeline *pipeline);
 
+/* For a caller that supplies the batches: takes one job through every stage, on this thread.
+ * tc_pipeline_run() then finishes the work. */
+tc_status tc_pipeline_push(const tc_pipeline *pipeline, tc_job *job);
+
+void tc_job_reset(tc_job *job);
+void tc_job_free(tc_job *job);
+
 void tc_pipeline_free(tc_pipeline *pipeline);
 
 #endif

@@ -310,6 +310,16 @@ TC_INLINE size_t tc_text_size(const tc_record *record)
     return size;
 }
 
+/* The bytes that a record holds in `as`, which for most kinds are none. */
+TC_INLINE const tc_string *tc_payload_of(const tc_record *record)
+{
+    const uint64_t kinds = TC_KIND(TC_BLOB) | TC_KIND(TC_BLOB_PIECE) | TC_KIND(TC_UNKNOWN) |
+                           TC_KIND(TC_FILLER) | TC_KIND(TC_UNPARSED);
+    if (record->kind == TC_MODULE)
+        return record->as.module.build_id;
+    return kinds & TC_KIND(record->kind) ? record->as.blob.payload : &tc_empty_string;
+}
+
 bool tc_string_equals(const tc_string *string, const char *text);
 
 /* The first argument with this name and an integer or id as its value, or NULL. */

@@ -5,6 +5,7 @@
 typedef enum tc_status {
     TC_OK,
     TC_END,          /* a source has no more to give; not a failure */
+    TC_PAUSED,       /* a live source has no more for now; not a failure */
     TC_ERR_MEMORY,   /* an allocation failed */
     TC_ERR_READ,     /* the input could not be read */
     TC_ERR_WRITE,    /* the output or a spill file could not be written */

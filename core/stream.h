@@ -10,6 +10,12 @@ typedef enum tc_compression {
     TC_ZSTD,
 } tc_compression;
 
+/* What a live source returns, in place of an errno value, while it has nothing to give. Only a
+ * reader on one thread can be given such a source, once it has its first 8 bytes. */
+enum {
+    TC_SOURCE_PAUSED = -1
+};
+
 /* The functions below return 0 or an errno value. They may be called from any thread, one call at
  * a time. */
 typedef struct tc_byte_source {

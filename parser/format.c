@@ -43,5 +43,8 @@ tc_status tc_choose_input_format(tc_context *context, tc_input *input,
         if (matches)
             *format = formats[i];
     }
+    const bool may_grow = start.size < TC_PROBE_SIZE && !tc_input_has_ended(input);
+    if (may_grow && (!*format || start.size < sizeof(uint64_t)))
+        return TC_PAUSED;
     return *format && start.size > 0 ? TC_OK : refuse(context, input, start);
 }

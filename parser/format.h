@@ -21,7 +21,7 @@ typedef struct tc_read_options {
 struct tc_input_format {
     const char *name; /* as --from takes it */
     /* Whether an input that starts so is of this format. `start` is shorter than TC_PROBE_SIZE
-     * only if it is the whole input. */
+     * only if it is the whole input, or all that has come of a live one. */
     tc_status (*probe)(tc_bytes start, bool *matches);
     /* Appends the stage that reads `input`, which outlives it. */
     tc_status (*add_reader)(tc_pipeline *pipeline, tc_input *input, const tc_read_options *options);

@@ -15,17 +15,21 @@ enum {
     MAX_UNSETTLED = 1 << 16
 };
 
-/* A begin or flow event that a later event of the same time may yet change. */
+/* A record that a later event of the same time may yet change, or that must not overtake one. */
 typedef struct unsettled {
     enum {
         IN_BATCH, /* at `index` */
         INSERTED, /* the batch's insertion number `index` */
-        HELD,     /* in the thread's `held`, since its batch has gone on without it */
-        JOINED,   /* with its end */
+        HELD,     /* since its batch has gone on without it */
         GONE,     /* along with its batch, as were all before it */
     } place;
     uint32_t index;
 } unsettled;
+
+typedef struct waiting_list {
+    tc_buffer entries; /* of unsettled */
+    tc_buffer held;    /* of tc_held, latest first */
+} waiting_list;
 
 typedef struct open_begin {
     int64_t start;
@@ -41,12 +45,11 @@ typedef struct thread_state {
     int64_t earliest_complete;
     bool has_complete;
     bool is_touched;
-    uint32_t flow_count; /* at the end of `unsettled` */
     int64_t flow_time;
-    tc_buffer open; /* of open_begin */
-    tc_buffer unsettled;
-    tc_buffer held;     /* of tc_held, latest first */
-    tc_buffer deferred; /* of tc_held: complete events whose ends are out, but not their begins */
+    tc_buffer open;      /* of open_begin */
+    waiting_list begins; /* at `now`, with the instants and slices of no length inside them */
+    waiting_list flows;  /* at `flow_time`, since the latest begin or end */
+    tc_buffer deferred;  /* of tc_held: complete events whose ends are out, but not their begins */
 } thread_state;
 
 typedef struct breaker {
@@ -64,14 +67,14 @@ static size_t weight_of(const tc_record *record)
     return sizeof(tc_held) + record->arg_count * sizeof(tc_arg) + tc_text_size(record);
 }
 
-static unsettled *unsettled_at(const thread_state *thread, size_t index)
+static unsettled *unsettled_at(const waiting_list *list, size_t index)
 {
-    return &TC_ITEMS(unsettled, &thread->unsettled)[index];
+    return &TC_ITEMS(unsettled, &list->entries)[index];
 }
 
-static size_t unsettled_count(const thread_state *thread)
+static size_t unsettled_count(const waiting_list *list)
 {
-    return TC_ITEM_COUNT(unsettled, &thread->unsettled);
+    return TC_ITEM_COUNT(unsettled, &list->entries);
 }
 
 static open_begin *innermost(const thread_state *thread)
@@ -110,42 +113,40 @@ static tc_status release(breaker *b, tc_held *held)
     return TC_OK;
 }
 
-/* Keeps a thread's unsettled records back from their batch, as far as there is room. */
-static tc_status hold_unsettled(breaker *b, thread_state *thread)
+/* Keeps unsettled records back from their batch, as far as there is room. */
+static tc_status hold_unsettled(breaker *b, waiting_list *list)
 {
     bool has_room = true;
-    for (size_t i = unsettled_count(thread); i-- > 0 && unsettled_at(thread, i)->place != GONE;) {
-        unsettled *entry = unsettled_at(thread, i);
+    for (size_t i = unsettled_count(list); i-- > 0 && unsettled_at(list, i)->place != GONE;) {
+        unsettled *entry = unsettled_at(list, i);
         tc_record *record = record_of(b, entry);
-        has_room = has_room && (!record || b->held_size + weight_of(record) <= MAX_HELD_SIZE);
-        if (!has_room) {
-            entry->place = GONE;
-        } else if (record) {
-            TC_TRY(hold(b, &thread->held, record));
-            entry->place = HELD;
+        has_room = has_room && b->held_size + weight_of(record) <= MAX_HELD_SIZE;
+        entry->place = has_room ? HELD : GONE;
+        if (has_room) {
+            TC_TRY(hold(b, &list->held, record));
             record->kind = TC_REMOVED;
         }
     }
     return TC_OK;
 }
 
-static tc_status release_unsettled(breaker *b, thread_state *thread)
+static tc_status release_unsettled(breaker *b, waiting_list *list)
 {
-    for (size_t i = 0; thread->held.size > 0; i++) {
-        if (unsettled_at(thread, i)->place != HELD)
-            continue;
-        *unsettled_at(thread, i) =
+    tc_held *held = TC_ITEMS(tc_held, &list->held);
+    for (size_t left = TC_ITEM_COUNT(tc_held, &list->held); left > 0; left--) {
+        *unsettled_at(list, unsettled_count(list) - left) =
             (unsettled){INSERTED, (uint32_t)tc_batch_insertion_count(b->batch)};
-        TC_TRY(release(
-            b, &TC_ITEMS(tc_held, &thread->held)[TC_ITEM_COUNT(tc_held, &thread->held) - 1]));
-        thread->held.size -= sizeof(tc_held);
+        TC_TRY(release(b, &held[left - 1]));
     }
+    tc_buffer_empty(&list->held);
     return TC_OK;
 }
 
-TC_INLINE tc_status add_unsettled(const breaker *b, thread_state *thread)
+TC_INLINE tc_status add_unsettled(const breaker *b, waiting_list *list)
 {
-    unsettled *entry = tc_buffer_push(&thread->unsettled, sizeof *entry);
+    if (TC_UNLIKELY(unsettled_count(list) == MAX_UNSETTLED))
+        return TC_OK;
+    unsettled *entry = tc_buffer_push(&list->entries, sizeof *entry);
     if (!entry)
         return TC_ERR_MEMORY;
     *entry = (unsettled){IN_BATCH, (uint32_t)b->index};
@@ -159,24 +160,29 @@ static void settle_flows(breaker *b, thread_state *thread, bool is_on_edge)
     const bool should_move = is_on_edge && enclosing && enclosing->start < thread->flow_time;
     /* If a child has just ended, then that is what a nanosecond earlier lies in. */
     const bool follows_child = thread->latest_end_time == thread->flow_time;
-    for (; thread->flow_count > 0; thread->flow_count--) {
-        thread->unsettled.size -= sizeof(unsettled);
-        tc_record *flow = record_of(b, unsettled_at(thread, unsettled_count(thread)));
-        if (flow && should_move) {
-            tc_found(b->context, follows_child ? TC_FOUND_AMBIGUOUS_NESTING : TC_FOUND_MOVED_FLOW,
-                     flow->offset);
-            flow->time--;
-        }
+    for (size_t i = 0; should_move && i < unsettled_count(&thread->flows); i++) {
+        tc_record *flow = record_of(b, unsettled_at(&thread->flows, i));
+        if (!flow)
+            continue;
+        tc_found(b->context, follows_child ? TC_FOUND_AMBIGUOUS_NESTING : TC_FOUND_MOVED_FLOW,
+                 flow->offset);
+        flow->time--;
     }
+    tc_buffer_empty(&thread->flows.entries);
 }
 
 static tc_status take_flow(breaker *b, thread_state *thread, const tc_record *flow)
 {
-    if (flow->time != thread->flow_time || thread->flow_count == MAX_UNSETTLED)
+    if (flow->time != thread->flow_time)
         settle_flows(b, thread, false);
     thread->flow_time = flow->time;
-    thread->flow_count++;
-    return add_unsettled(b, thread);
+    return add_unsettled(b, &thread->flows);
+}
+
+TC_INLINE tc_status take_instant(const breaker *b, thread_state *thread, const tc_record *instant)
+{
+    const bool follows_begin = instant->time == thread->now && thread->begins.entries.size > 0;
+    return follows_begin ? add_unsettled(b, &thread->begins) : TC_OK;
 }
 
 static int compare_longest_first(const void *left, const void *right)
@@ -224,25 +230,24 @@ TC_INLINE tc_status take_begin(breaker *b, thread_state *thread, const tc_record
     if (!opened)
         return TC_ERR_MEMORY;
     *opened = (open_begin){.start = begin->time,
-                           .unsettled_index = (uint32_t)unsettled_count(thread),
+                           .unsettled_index = (uint32_t)unsettled_count(&thread->begins),
                            .first_deferred = (uint32_t)TC_ITEM_COUNT(tc_held, &thread->deferred)};
-    return add_unsettled(b, thread);
+    return add_unsettled(b, &thread->begins);
 }
 
 static tc_status join_pair(breaker *b, thread_state *thread, const open_begin *opened,
                            tc_record *end)
 {
-    unsettled *entry = opened->unsettled_index < unsettled_count(thread)
-                           ? unsettled_at(thread, opened->unsettled_index)
+    const size_t index = opened->unsettled_index;
+    tc_record *begin = index < unsettled_count(&thread->begins)
+                           ? record_of(b, unsettled_at(&thread->begins, index))
                            : NULL;
-    tc_record *begin = entry ? record_of(b, entry) : NULL;
     if (!begin || begin->kind != TC_BEGIN) {
         tc_found(b->context, TC_FOUND_AMBIGUOUS_NESTING, end->offset);
         return TC_OK;
     }
-    entry->place = JOINED;
-    if (opened->unsettled_index + 1 == unsettled_count(thread))
-        thread->unsettled.size -= sizeof *entry;
+    if (index == 0)
+        tc_buffer_empty(&thread->begins.entries);
     begin->kind = TC_COMPLETE;
     begin->as.slice.end = begin->time;
     end->kind = TC_REMOVED;
@@ -284,7 +289,7 @@ static tc_status defer_begin(breaker *b, thread_state *thread, tc_record *comple
 TC_INLINE tc_status take_complete(breaker *b, thread_state *thread, tc_record *complete)
 {
     if (complete->as.slice.end == complete->time)
-        return TC_OK;
+        return take_instant(b, thread, complete);
     if (!thread->has_complete || complete->time < thread->earliest_complete)
         thread->earliest_complete = complete->time;
     thread->has_complete = true;
@@ -297,16 +302,16 @@ TC_INLINE tc_status take_event(breaker *b, thread_state *thread, tc_record *even
     /* Its place in the file says nothing about the thread's present. */
     if (event->kind == TC_COMPLETE)
         return take_complete(b, thread, event);
-    if (event->kind == TC_INSTANT)
-        return TC_OK;
     if (tc_is_flow(event))
         return thread->open.size > 0 ? take_flow(b, thread, event) : TC_OK;
-    if (TC_UNLIKELY(thread->flow_count > 0))
+    if (event->kind != TC_BEGIN && event->kind != TC_END_SLICE)
+        return take_instant(b, thread, event);
+    if (TC_UNLIKELY(thread->flows.entries.size > 0))
         settle_flows(b, thread, event->time == thread->flow_time);
     const bool is_late = event->time < thread->now;
-    if (event->time != thread->now || unsettled_count(thread) == MAX_UNSETTLED) {
+    if (event->time != thread->now) {
         thread->now = event->time;
-        tc_buffer_empty(&thread->unsettled);
+        tc_buffer_empty(&thread->begins.entries);
     }
     return event->kind == TC_BEGIN ? take_begin(b, thread, event, is_late)
                                    : take_end(b, thread, event);
@@ -318,7 +323,8 @@ static TC_COLD tc_status touch(breaker *b, thread_state *thread)
     const size_t index = tc_table_index_of(&b->threads, thread);
     thread->is_touched = true;
     TC_TRY(tc_buffer_append(&b->touched, &index, sizeof index));
-    return release_unsettled(b, thread);
+    TC_TRY(release_unsettled(b, &thread->begins));
+    return release_unsettled(b, &thread->flows);
 }
 
 static void shrink_idle(tc_buffer *list)
@@ -330,7 +336,8 @@ static void shrink_idle(tc_buffer *list)
 static tc_status break_ties(void *state, tc_job *job)
 {
     const uint64_t kinds = TC_KIND(TC_INSTANT) | TC_KIND(TC_BEGIN) | TC_KIND(TC_END_SLICE) |
-                           TC_KIND(TC_COMPLETE) | TC_FLOW_KINDS;
+                           TC_KIND(TC_COMPLETE) | TC_FLOW_KINDS | TC_KIND(TC_LOG) |
+                           TC_KIND(TC_BACKTRACE) | TC_KIND(TC_BLOB_EVENT);
     breaker *b = state;
     tc_record *records = tc_batch_records(&job->batch);
     const size_t count = tc_batch_count(&job->batch);
@@ -349,9 +356,9 @@ static tc_status break_ties(void *state, tc_job *job)
     for (size_t i = 0; i < TC_ITEM_COUNT(size_t, &b->touched); i++) {
         thread_state *thread = tc_table_at(&b->threads, TC_ITEMS(size_t, &b->touched)[i]);
         thread->is_touched = false;
-        TC_TRY(hold_unsettled(b, thread));
+        TC_TRY(hold_unsettled(b, &thread->begins));
+        TC_TRY(hold_unsettled(b, &thread->flows));
         shrink_idle(&thread->open);
-        shrink_idle(&thread->held);
         shrink_idle(&thread->deferred);
     }
     b->touched.size = 0;
@@ -366,7 +373,8 @@ static tc_status drain(void *state, tc_job *job)
     b->index = 0;
     for (size_t i = 0; i < b->threads.count; i++) {
         thread_state *thread = tc_table_at(&b->threads, i);
-        TC_TRY(release_unsettled(b, thread));
+        TC_TRY(release_unsettled(b, &thread->begins));
+        TC_TRY(release_unsettled(b, &thread->flows));
         TC_TRY(release_deferred(b, thread, 0, INT64_MAX));
     }
     TC_TRY(tc_batch_apply_insertions(b->batch));
@@ -385,9 +393,11 @@ static void destroy(void *state)
     breaker *b = state;
     for (size_t i = 0; i < b->threads.count; i++) {
         thread_state *thread = tc_table_at(&b->threads, i);
-        free_held(&thread->held);
+        free_held(&thread->begins.held);
+        free_held(&thread->flows.held);
         free_held(&thread->deferred);
-        tc_buffer_free(&thread->unsettled);
+        tc_buffer_free(&thread->begins.entries);
+        tc_buffer_free(&thread->flows.entries);
         tc_buffer_free(&thread->open);
     }
     tc_table_free(&b->threads);

@@ -11,7 +11,8 @@ enum {
 };
 
 typedef enum tc_decoding {
-    TC_DECODING_ON, /* there may be more */
+    TC_DECODING_ON,     /* there may be more */
+    TC_DECODING_PAUSED, /* and the source has none for now */
     TC_DECODING_DONE,
     TC_DECODING_CUT,
     TC_DECODING_CORRUPT,

@@ -46,11 +46,12 @@ static tc_decoding refill(tc_decompressor *decompressor, tc_byte_source source)
     const size_t kept = decompressor->unread.size;
     memmove(decompressor->buffer, decompressor->unread.data, kept);
     size_t got = 0;
-    if (source.read(source.state, decompressor->buffer + kept, READ_SIZE, &got) != 0)
+    const int error = source.read(source.state, decompressor->buffer + kept, READ_SIZE, &got);
+    if (error && error != TC_SOURCE_PAUSED)
         return TC_DECODING_READ_FAILED;
     decompressor->unread = (tc_bytes){decompressor->buffer, kept + got};
-    decompressor->source_ended = got < READ_SIZE;
-    return TC_DECODING_ON;
+    decompressor->source_ended = !error && got < READ_SIZE;
+    return error && got == 0 ? TC_DECODING_PAUSED : TC_DECODING_ON;
 }
 
 static tc_decoding find_frame(tc_decompressor *decompressor, tc_byte_source source)

@@ -15,7 +15,8 @@ const tc_decoder *tc_find_decoder(tc_bytes start);
 tc_decompressor *tc_decompressor_create(const tc_decoder *decoder);
 
 /* Fills `room` and returns TC_DECODING_ON, or else fills what it can and returns why the stream
- * ended, after which it must not be called again. `source` must fill each read, but at its end. */
+ * paused or ended. After an end it must not be called again. `source` must fill each read, but when
+ * it pauses or ends. */
 tc_decoding tc_decompress(tc_decompressor *decompressor, tc_byte_source source, tc_room *room);
 
 /* Accepts NULL. */

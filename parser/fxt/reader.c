@@ -9,7 +9,9 @@ enum {
     BLOCK_SIZE = 64 << 10
 };
 
-enum { MIN_TIMED_SIZE = 2 * TC_WORD };
+enum {
+    MIN_TIMED_SIZE = 2 * TC_WORD
+};
 
 /* What is still to come of a large record. */
 typedef struct large_rest {
@@ -34,6 +36,7 @@ typedef struct reader {
     tc_buffer carried;      /* what the last batch left of its window */
     bool needs_more;        /* the batch ends here, as the window is too short to go on */
     bool needs_lookahead;
+    bool is_paused; /* a live source could not fill the window */
 
     large_rest large;
     bool is_lost; /* in damage, looking for the next record */
@@ -207,7 +210,8 @@ static tc_status read_records(reader *r)
 {
     const size_t end = r->block_size < r->judge.window.size ? r->block_size : r->judge.window.size;
     tc_buffer *records = &r->batch->records;
-    TC_TRY(tc_buffer_reserve(records, ((end - r->position) / MIN_TIMED_SIZE + 1) * sizeof(tc_record)));
+    TC_TRY(
+        tc_buffer_reserve(records, ((end - r->position) / MIN_TIMED_SIZE + 1) * sizeof(tc_record)));
     fxt_stretch stretch = {.bytes = unread(r),
                            .limit = end - r->position,
                            .offset = current_offset(r),
@@ -218,8 +222,9 @@ static tc_status read_records(reader *r)
         note_times(r, stretch.records, stretch.count);
     r->position += stretch.size;
     records->size += (stretch.count + stretch.has_odd_one) * sizeof(tc_record);
-    return stretch.has_odd_one ? settle_record(r, &stretch.records[stretch.count], stretch.odd_one_size)
-                               : TC_OK;
+    return stretch.has_odd_one
+               ? settle_record(r, &stretch.records[stretch.count], stretch.odd_one_size)
+               : TC_OK;
 }
 
 static bool is_in_large_record(const reader *r)
@@ -245,13 +250,18 @@ static tc_status fill_window(reader *r, tc_batch *batch)
 {
     const size_t wanted = r->block_size + (r->needs_lookahead ? FXT_LOOKAHEAD : 0);
     tc_buffer *window = &batch->input;
+    r->is_paused = false;
     TC_TRY(tc_buffer_reserve(window, wanted));
     TC_TRY(tc_buffer_append(window, r->carried.data, r->carried.size));
     if (window->size < wanted && !r->judge.window_is_last) {
         size_t got = 0;
-        TC_TRY(tc_input_read(r->input, tc_buffer_end(window), wanted - window->size, &got));
+        const tc_status status =
+            tc_input_read(r->input, tc_buffer_end(window), wanted - window->size, &got);
+        r->is_paused = status == TC_PAUSED;
+        if (!r->is_paused)
+            TC_TRY(status);
         window->size += got;
-        r->judge.window_is_last = window->size < wanted;
+        r->judge.window_is_last = window->size < wanted && !r->is_paused;
     }
     memset(tc_buffer_end(window), 0, TC_SLACK);
 
@@ -270,7 +280,7 @@ static tc_status read_batch(void *state, tc_job *job)
     reader *r = state;
     tc_batch *batch = &job->batch;
     TC_TRY(fill_window(r, batch));
-    if (r->judge.window.size == 0) {
+    if (r->judge.window.size == 0 && !r->is_paused) {
         if (is_in_large_record(r)) {
             tc_found(r->context, TC_FOUND_CUT_RECORD, r->large.record_offset);
             tc_report_add_amount(&r->context->report, TC_FOUND_CUT_RECORD,
@@ -287,7 +297,8 @@ static tc_status read_batch(void *state, tc_job *job)
     r->context->progress.records += tc_batch_count(batch);
     r->context->progress.events += r->timed_records;
     r->carried.size = 0;
-    return tc_buffer_append(&r->carried, unread(r).data, unread(r).size);
+    TC_TRY(tc_buffer_append(&r->carried, unread(r).data, unread(r).size));
+    return r->is_paused && r->position == 0 ? TC_PAUSED : TC_OK;
 }
 
 typedef enum byte_order {

@@ -59,13 +59,6 @@ TC_INLINE uint8_t *put_string(uint8_t *to, const tc_string *string)
     return to + string->size;
 }
 
-static const tc_string *payload_of(const tc_record *record)
-{
-    if (record->kind == TC_MODULE)
-        return record->as.module.build_id;
-    return record->kind == TC_BLOB_PIECE ? record->as.blob.payload : &tc_empty_string;
-}
-
 TC_INLINE uint8_t *put_sched(uint8_t *to, const tc_sched *sched)
 {
     to = put_number(put_number(to, sched->next.pid), sched->next.tid);
@@ -90,9 +83,9 @@ TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
         memcpy(to, record->as.mapping, sizeof(tc_mapping));
         return to + sizeof(tc_mapping);
     case TC_MODULE:
-        return put_string(put_number(to, record->as.module.id), payload_of(record));
+        return put_string(put_number(to, record->as.module.id), tc_payload_of(record));
     case TC_BLOB_PIECE:
-        return put_string(to, payload_of(record));
+        return put_string(to, tc_payload_of(record));
     default:
         /* All that matters of the other kinds is in the union's first word. */
         return put_number(to, record->as.id);
@@ -155,7 +148,8 @@ tc_status sort_pack(const sort_entry *entries, size_t count, tc_buffer *packed,
         for (; i < count && packed->size - start < SORT_BLOCK_SIZE; i++) {
             const tc_record *record = entries[i].record;
             TC_TRY(tc_buffer_reserve(packed, RECORD_ROOM + (size_t)record->arg_count * ARG_ROOM +
-                                                 tc_text_size(record) + payload_of(record)->size));
+                                                 tc_text_size(record) +
+                                                 tc_payload_of(record)->size));
             tc_buffer_end_at(packed, put_record(tc_buffer_end(packed), &entries[i], &before));
         }
         tc_store_word(packed->data + start - TC_WORD, packed->size - start, false);

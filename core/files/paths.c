@@ -1,4 +1,4 @@
-#include "cli/paths.h"
+#include "core/files/paths.h"
 
 #include "core/compiler.h"
 
@@ -14,7 +14,7 @@ enum {
     MAX_LINK_SIZE = 4096
 };
 
-char *path_beside(const char *path, const char *name)
+char *tc_path_beside(const char *path, const char *name)
 {
     const char *slash = strrchr(path, '/');
     const size_t folder_size = slash ? (size_t)(slash - path) + 1 : 0;
@@ -27,10 +27,10 @@ char *path_beside(const char *path, const char *name)
     return joined;
 }
 
-char *follow_links(const char *path)
+char *tc_follow_links(const char *path)
 {
     char *current = strdup(path);
-    for (int links = 0; current && descriptor_named_by(current) < 0; links++) {
+    for (int links = 0; current && tc_descriptor_named_by(current) < 0; links++) {
         char link[MAX_LINK_SIZE];
         const ssize_t size = readlink(current, link, sizeof link);
         if (size < 0)
@@ -41,14 +41,14 @@ char *follow_links(const char *path)
             return NULL;
         }
         link[size] = '\0';
-        char *next = link[0] == '/' ? strdup(link) : path_beside(current, link);
+        char *next = link[0] == '/' ? strdup(link) : tc_path_beside(current, link);
         free(current);
         current = next;
     }
     return current;
 }
 
-int descriptor_named_by(const char *path)
+int tc_descriptor_named_by(const char *path)
 {
     static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
     for (size_t i = 0; i < TC_COUNT_OF(folders); i++) {

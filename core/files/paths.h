@@ -1,14 +1,14 @@
 /* Where a path leads. Results are from malloc, or NULL with errno set. */
-#ifndef TC_CLI_PATHS_H
-#define TC_CLI_PATHS_H
+#ifndef TC_CORE_FILES_PATHS_H
+#define TC_CORE_FILES_PATHS_H
 
 /* `name` in the folder that holds `path`. */
-char *path_beside(const char *path, const char *name);
+char *tc_path_beside(const char *path, const char *name);
 
 /* The end of a chain of symbolic links, which need not exist. Stops at a descriptor's name. */
-char *follow_links(const char *path);
+char *tc_follow_links(const char *path);
 
 /* 3 for "/dev/fd/3" and the like, or -1. */
-int descriptor_named_by(const char *path);
+int tc_descriptor_named_by(const char *path);
 
 #endif

@@ -1,7 +1,6 @@
-#include "cli/output_file.h"
+#include "core/files/output_file.h"
 
-#include "cli/paths.h"
-#include "cli/signals.h"
+#include "core/files/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,17 +24,17 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 }
 
 static tc_status protect_input(tc_context *context, const struct stat *target,
-                               const input_file *input)
+                               const tc_input_file *input)
 {
     const bool is_two_way = S_ISCHR(target->st_mode) || S_ISSOCK(target->st_mode);
-    if (is_same_file(target, &input->identity) && !is_two_way)
+    if (input && is_same_file(target, &input->identity) && !is_two_way)
         return tc_fail(context, TC_ERR_WRITE, "is the input file, which is never overwritten");
     return TC_OK;
 }
 
 /* Shares the descriptor, so that its position and append mode hold, as for `>> log`. */
-static tc_status open_descriptor(tc_context *context, int fd, const input_file *input,
-                                 output_file *output)
+static tc_status open_descriptor(tc_context *context, int fd, const tc_input_file *input,
+                                 tc_output_file *output)
 {
     struct stat target;
     output->fd = dup(fd);
@@ -45,15 +44,16 @@ static tc_status open_descriptor(tc_context *context, int fd, const input_file *
 }
 
 /* The draft's name does not grow from the target's, which may be as long as names can be. */
-static tc_status create_draft(tc_context *context, mode_t mode, output_file *output)
+static tc_status create_draft(tc_context *context, mode_t mode, tc_output_file *output)
 {
     for (int attempt = 1;; attempt++) {
         char name[64];
         (void)snprintf(name, sizeof name, ".traceconv-%ld-%d", (long)getpid(), attempt);
-        char *draft = path_beside(output->target, name);
+        char *draft = tc_path_beside(output->target, name);
         if (!draft)
             return TC_ERR_MEMORY;
-        output->fd = create_removed_on_signal(draft, mode);
+        output->fd = output->guard ? output->guard->create(draft, mode)
+                                   : open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         if (output->fd >= 0) {
             output->draft = draft;
             return TC_OK;
@@ -76,7 +76,8 @@ static void copy_ownership(int fd, const struct stat *old)
     (void)fchmod(fd, mode);
 }
 
-static tc_status open_replacement(tc_context *context, const struct stat *old, output_file *output)
+static tc_status open_replacement(tc_context *context, const struct stat *old,
+                                  tc_output_file *output)
 {
     /* Renaming asks only the folder's permission, so the file's own is checked here. */
     if (!(old->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
@@ -88,8 +89,8 @@ static tc_status open_replacement(tc_context *context, const struct stat *old, o
     return TC_OK;
 }
 
-static tc_status open_path(tc_context *context, const char *path, const input_file *input,
-                           output_file *output)
+static tc_status open_path(tc_context *context, const char *path, const tc_input_file *input,
+                           tc_output_file *output)
 {
     struct stat old;
     if (stat(path, &old) != 0)
@@ -101,32 +102,33 @@ static tc_status open_path(tc_context *context, const char *path, const input_fi
     struct stat named;
     if (S_ISREG(old.st_mode) && stat(output->target, &named) == 0 && is_same_file(&old, &named))
         return open_replacement(context, &old, output);
-    output->fd = open(path, O_WRONLY | O_TRUNC | O_NOCTTY);
+    output->fd = open(path, O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC);
     return output->fd < 0 ? fail(context, "cannot write") : TC_OK;
 }
 
-tc_status open_output(tc_context *context, const char *path, const input_file *input,
-                      output_file *output)
+tc_status tc_open_output(tc_context *context, const char *path, const tc_input_file *input,
+                         const tc_draft_guard *guard, tc_output_file *output)
 {
-    *output = (output_file){.fd = -1};
+    *output = (tc_output_file){.guard = guard, .fd = -1};
     if (strcmp(path, "-") == 0)
         return open_descriptor(context, STDOUT_FILENO, input, output);
-    output->target = follow_links(path);
+    output->target = tc_follow_links(path);
     if (!output->target)
         return fail(context, "cannot write");
-    const int fd = descriptor_named_by(output->target);
+    const int fd = tc_descriptor_named_by(output->target);
     return fd >= 0 ? open_descriptor(context, fd, input, output)
                    : open_path(context, path, input, output);
 }
 
-static void forget_draft(output_file *output)
+static void forget_draft(tc_output_file *output)
 {
-    cancel_removal_on_signal();
+    if (output->guard)
+        output->guard->forget();
     free(output->draft);
     output->draft = NULL;
 }
 
-tc_status commit_output(tc_context *context, output_file *output)
+tc_status tc_commit_output(tc_context *context, tc_output_file *output)
 {
     /* A network file system may report a full disk only now. */
     const int fd = output->fd;
@@ -139,7 +141,7 @@ tc_status commit_output(tc_context *context, output_file *output)
     return TC_OK;
 }
 
-void close_output(output_file *output)
+void tc_close_output(tc_output_file *output)
 {
     if (output->fd >= 0)
         (void)close(output->fd);
@@ -147,10 +149,5 @@ void close_output(output_file *output)
         (void)unlink(output->draft);
     forget_draft(output);
     free(output->target);
-    *output = (output_file){.fd = -1};
-}
-
-shown_name output_name(const char *path)
-{
-    return printable(strcmp(path, "-") == 0 ? "standard output" : path);
+    *output = (tc_output_file){.fd = -1};
 }

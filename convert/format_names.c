@@ -1,4 +1,4 @@
-#include "cli/formats.h"
+#include "convert/format_names.h"
 
 #include <string.h>
 #include <strings.h>
@@ -15,7 +15,7 @@ static bool ends_with(const char *text, size_t length, const char *ending)
     return length >= size && strncasecmp(text + length - size, ending, size) == 0;
 }
 
-tc_compression compression_by_extension(const char *path)
+tc_compression tc_compression_by_extension(const char *path)
 {
     for (size_t i = TC_PLAIN + 1; i < TC_COUNT_OF(compression_extensions); i++) {
         if (ends_with(path, strlen(path), compression_extensions[i]))
@@ -26,10 +26,10 @@ tc_compression compression_by_extension(const char *path)
 
 static size_t length_before_compression(const char *path)
 {
-    return strlen(path) - strlen(compression_extensions[compression_by_extension(path)]);
+    return strlen(path) - strlen(compression_extensions[tc_compression_by_extension(path)]);
 }
 
-const tc_output_format *format_by_name(const char *name)
+const tc_output_format *tc_format_by_name(const char *name)
 {
     const size_t length = length_before_compression(name);
     for (const tc_output_format *const *format = tc_output_formats; *format; format++) {
@@ -39,7 +39,7 @@ const tc_output_format *format_by_name(const char *name)
     return NULL;
 }
 
-const tc_output_format *format_by_extension(const char *path)
+const tc_output_format *tc_format_by_extension(const char *path)
 {
     const size_t length = length_before_compression(path);
     for (const tc_output_format *const *format = tc_output_formats; *format; format++) {

@@ -1,4 +1,4 @@
-#include "cli/input_file.h"
+#include "core/files/input_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@ static bool is_instruments_bundle(const char *path)
     return length >= size && strncasecmp(path + length - size, extension, size) == 0;
 }
 
-static tc_status inspect(tc_context *context, const char *path, input_file *input)
+static tc_status inspect(tc_context *context, const char *path, tc_input_file *input)
 {
     if (fstat(input->fd, &input->identity) != 0)
         return tc_fail_system(context, TC_ERR_READ, "cannot read", errno);
@@ -31,29 +31,25 @@ static tc_status inspect(tc_context *context, const char *path, input_file *inpu
     return TC_OK;
 }
 
-tc_status open_input(tc_context *context, const char *path, input_file *input)
+tc_status tc_open_input(tc_context *context, const char *path, tc_input_file *input)
 {
-    input->fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY);
+    input->fd =
+        strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     if (input->fd < 0)
         return tc_fail_system(context, TC_ERR_READ, "cannot open", errno);
     const tc_status status = inspect(context, path, input);
     if (status != TC_OK)
-        close_input(input);
+        tc_close_input(input);
     return status;
 }
 
-void close_input(input_file *input)
+void tc_close_input(tc_input_file *input)
 {
     (void)close(input->fd);
     input->fd = -1;
 }
 
-uint64_t input_size(const input_file *input)
+uint64_t tc_input_size(const tc_input_file *input)
 {
     return S_ISREG(input->identity.st_mode) ? (uint64_t)input->identity.st_size : 0;
-}
-
-shown_name input_name(const char *path)
-{
-    return printable(strcmp(path, "-") == 0 ? "standard input" : path);
 }

@@ -1,0 +1,185 @@
+#include "api/intake.h"
+#include "core/files/output_file.h"
+#include "core/output.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct traceconv_writer {
+    traceconv_report report;
+    tc_write_options options;
+
+    tc_output_file file; /* only its descriptor, unless the writer owns it */
+    bool owns_file;
+    traceconv_write_function *write;
+    void *user;
+
+    tc_pipeline pipeline;
+    tc_job job;
+    size_t text_size;
+    fxt_providers *providers; /* only when writing exactly */
+    uint64_t next_offset;
+    uint64_t blob_left;
+    bool is_finished;
+};
+
+static traceconv_status create(const traceconv_write_options *options, const char *path,
+                               traceconv_writer **writer)
+{
+    *writer = calloc(1, sizeof **writer);
+    if (!*writer)
+        return TRACECONV_ERR_MEMORY;
+    (*writer)->pipeline.context = &(*writer)->report.context;
+    return api_write_options(&(*writer)->report, options, path, &(*writer)->options);
+}
+
+static tc_status add_stages(traceconv_writer *writer, tc_byte_sink sink)
+{
+    const tc_write_options *options = &writer->options;
+    if (api_is_exact(options)) {
+        writer->providers = fxt_providers_new(&writer->report.context, 0);
+        if (!writer->providers)
+            return TC_ERR_MEMORY;
+    } else {
+        TC_TRY(options->format->add_stages(&writer->pipeline, options));
+    }
+    return tc_add_output(&writer->pipeline, sink, options->compression);
+}
+
+traceconv_status traceconv_writer_open_file(const char *path,
+                                            const traceconv_write_options *options,
+                                            traceconv_writer **writer)
+{
+    const traceconv_status created = create(options, path, writer);
+    if (created != TRACECONV_OK)
+        return created;
+    traceconv_writer *w = *writer;
+    w->owns_file = true;
+    tc_status status = tc_open_output(&w->report.context, path, NULL, NULL, &w->file);
+    if (status == TC_OK)
+        status = add_stages(w, tc_sink_to_fd(&w->file.fd));
+    return api_settle(&w->report, status);
+}
+
+traceconv_status traceconv_writer_open_fd(int fd, const traceconv_write_options *options,
+                                          traceconv_writer **writer)
+{
+    const traceconv_status created = create(options, NULL, writer);
+    if (created != TRACECONV_OK)
+        return created;
+    traceconv_writer *w = *writer;
+    w->file.fd = fd;
+    return api_settle(&w->report, add_stages(w, tc_sink_to_fd(&w->file.fd)));
+}
+
+static int write_callback(void *state, const uint8_t *data, size_t size)
+{
+    const traceconv_writer *writer = state;
+    const int error = writer->write(writer->user, data, size);
+    return error < 0 ? EIO : error;
+}
+
+traceconv_status traceconv_writer_open_callback(traceconv_write_function *write, void *user,
+                                                const traceconv_write_options *options,
+                                                traceconv_writer **writer)
+{
+    const traceconv_status created = create(options, NULL, writer);
+    if (created != TRACECONV_OK)
+        return created;
+    traceconv_writer *w = *writer;
+    w->write = write;
+    w->user = user;
+    return api_settle(&w->report, add_stages(w, (tc_byte_sink){write_callback, w}));
+}
+
+static tc_status flush(traceconv_writer *writer)
+{
+    const tc_status status = tc_pipeline_push(&writer->pipeline, &writer->job);
+    tc_job_reset(&writer->job);
+    writer->text_size = 0;
+    return status;
+}
+
+static tc_status take_copy(traceconv_writer *writer, const tc_record *record)
+{
+    /* FXT's bookkeeping and damage are of no use to a writer that spells records anew. */
+    if (record->kind >= TC_MAGIC && record->kind != TC_PROVIDER_EVENT)
+        return TC_OK;
+    tc_record ordered = *record;
+    /* Ties are sorted by offset, which must follow the order of writing. */
+    if (ordered.offset < writer->next_offset)
+        ordered.offset = writer->next_offset;
+    writer->next_offset = ordered.offset + 1;
+    writer->text_size += tc_text_size(record) + tc_payload_of(record)->size;
+    return api_copy_record(&ordered, &writer->report.context.symbols, &writer->job.batch);
+}
+
+static tc_status take_record(traceconv_writer *writer, const traceconv_record *record)
+{
+    TC_TRY(writer->providers ? api_encode_record(record, writer->providers, &writer->job)
+                             : take_copy(writer, &record->record));
+    const size_t size = writer->text_size + writer->job.output.size;
+    return tc_batch_has_room(&writer->job.batch, size) ? TC_OK : flush(writer);
+}
+
+/* Follows large blobs, and returns false for a record that would break one up. */
+static bool keeps_blobs_whole(traceconv_writer *writer, const tc_record *record)
+{
+    if (record->kind == TC_BLOB_PIECE) {
+        if (record->as.blob.payload->size > writer->blob_left)
+            return false;
+        writer->blob_left -= record->as.blob.payload->size;
+        return true;
+    }
+    if (writer->blob_left > 0)
+        return false;
+    if (record->kind == TC_BLOB_EVENT || record->kind == TC_LARGE_BLOB)
+        writer->blob_left = record->as.large.size;
+    return true;
+}
+
+traceconv_status traceconv_writer_write(traceconv_writer *writer, const traceconv_record *record)
+{
+    if (writer->report.status != TRACECONV_OK)
+        return writer->report.status;
+    if (writer->is_finished ||
+        (writer->providers && record->is_changed && !api_fits_exactly(&record->record)) ||
+        !keeps_blobs_whole(writer, &record->record))
+        return TRACECONV_ERR_USAGE;
+    return api_settle(&writer->report, take_record(writer, record));
+}
+
+static tc_status finish(traceconv_writer *writer)
+{
+    TC_TRY(flush(writer));
+    TC_TRY(tc_pipeline_run(&writer->pipeline));
+    return writer->owns_file ? tc_commit_output(&writer->report.context, &writer->file) : TC_OK;
+}
+
+traceconv_status traceconv_writer_finish(traceconv_writer *writer)
+{
+    if (writer->report.status != TRACECONV_OK)
+        return writer->report.status;
+    if (writer->is_finished)
+        return TRACECONV_ERR_USAGE;
+    writer->is_finished = true;
+    return api_settle(&writer->report, finish(writer));
+}
+
+const traceconv_report *traceconv_writer_report(const traceconv_writer *writer)
+{
+    return writer ? &writer->report : NULL;
+}
+
+void traceconv_writer_close(traceconv_writer *writer)
+{
+    if (!writer)
+        return;
+    tc_job_free(&writer->job);
+    tc_pipeline_free(&writer->pipeline);
+    fxt_providers_free(writer->providers);
+    if (writer->owns_file)
+        tc_close_output(&writer->file);
+    tc_context_free(&writer->report.context);
+    free(writer);
+}

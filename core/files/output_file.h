@@ -1,0 +1,32 @@
+/* Where a result goes. A regular file is written as a draft beside its target, which it replaces
+ * only when it is whole. Anything else is written in place. */
+#ifndef TC_CORE_FILES_OUTPUT_FILE_H
+#define TC_CORE_FILES_OUTPUT_FILE_H
+
+#include "core/files/input_file.h"
+
+/* For a program that removes the draft when a signal ends it. */
+typedef struct tc_draft_guard {
+    int (*create)(const char *path, mode_t mode); /* a new file, as open() would */
+    void (*forget)(void);
+} tc_draft_guard;
+
+typedef struct tc_output_file {
+    const tc_draft_guard *guard; /* or NULL */
+    int fd;
+    char *target; /* the path with its symbolic links followed */
+    char *draft;  /* NULL when writing in place */
+} tc_output_file;
+
+/* "-" is standard output. Refuses `input`, unless that is NULL, under any of its names. Call
+ * tc_close_output() whatever the result. */
+tc_status tc_open_output(tc_context *context, const char *path, const tc_input_file *input,
+                         const tc_draft_guard *guard, tc_output_file *output);
+
+/* Makes what was written the target. */
+tc_status tc_commit_output(tc_context *context, tc_output_file *output);
+
+/* Removes a draft that was not committed. */
+void tc_close_output(tc_output_file *output);
+
+#endif
