@@ -8,6 +8,7 @@
 #include <criterion/criterion.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     SLOTS = 40,
@@ -196,6 +197,40 @@ Test(damage, garbage_longer_than_the_parser_looks_ahead)
     const splice s = {.offset = first_event + MARGIN, .added = 750001};
     splice_in_garbage(s, &random);
     expect_damage_to_stay_local(s);
+}
+
+/* The garbage is bytes of 0xff that end in `tail`. */
+static void expect_local_damage_from(splice s, tc_bytes tail)
+{
+    make_whole_trace(SHORT_TRACE);
+    apply_splice(s);
+    memset(damaged.data + s.offset, 0xff, s.added);
+    memcpy(damaged.data + s.offset + s.added - tail.size, tail.data, tail.size);
+    expect_damage_to_stay_local(s);
+}
+
+/* It spoils one event's time, and makes the next header an initialization record's. */
+Test(damage, garbage_does_not_set_the_tick_rate)
+{
+    expect_local_damage_from((splice){3056, 11, 11}, TC_BYTES("\x21\x00\x59"));
+}
+
+/* With the start of the next header, it reads as that of an unknown record. */
+Test(damage, an_unknown_header_does_not_hide_a_record_that_starts_within_it)
+{
+    expect_local_damage_from((splice){3422, 0, 3}, TC_BYTES("\x2e"));
+}
+
+/* Its last byte makes a word that is otherwise zero read as the header of a kernel object. */
+Test(damage, the_end_of_garbage_does_not_swallow_the_next_record)
+{
+    expect_local_damage_from((splice){3775, 178, 178}, TC_BYTES("\x27"));
+}
+
+/* Its last byte makes an argument read as an event that is far off in time. */
+Test(damage, the_end_of_garbage_does_not_turn_an_argument_into_an_event)
+{
+    expect_local_damage_from((splice){4241, 0, 219}, TC_BYTES("\x34"));
 }
 
 Test(damage, zero_words_between_records_are_no_damage)
