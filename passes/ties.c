@@ -261,14 +261,19 @@ TC_INLINE tc_status take_end(breaker *b, thread_state *thread, tc_record *end)
     const open_begin opened = *innermost(thread);
     thread->open.size -= sizeof opened;
     b->open_count--;
+    open_begin *parent = innermost(thread);
+    const bool is_twin = parent && parent->start == opened.start;
+    if (opened.start == end->time) {
+        /* What starts here and has a length is no child of this pair, but may be its parent's. */
+        if (TC_UNLIKELY(thread->deferred.size > 0) && !is_twin)
+            TC_TRY(release_deferred(b, thread, opened.first_deferred, INT64_MAX));
+        return join_pair(b, thread, &opened, end);
+    }
     if (TC_UNLIKELY(thread->deferred.size > 0))
         TC_TRY(release_deferred(b, thread, opened.first_deferred, end->time));
-    if (opened.start == end->time)
-        return join_pair(b, thread, &opened, end);
     thread->latest_end_time = end->time;
-    open_begin *parent = innermost(thread);
     if (parent)
-        parent->has_twin_child |= parent->start == opened.start;
+        parent->has_twin_child |= is_twin;
     return TC_OK;
 }
 
