@@ -20,9 +20,6 @@ endif()
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
-# The builder's umask must not reach the package.
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_PACKAGE_DESCRIPTION "\
 The traceconv program converts FXT traces to Chrome JSON, Perfetto protobuf or
 FXT, and checks and repairs them. The C library, libtraceconv, does the same

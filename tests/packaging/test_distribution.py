@@ -78,8 +78,8 @@ class FromGit(PackagingTest):
         self.assert_counts_slices(built / "with_static")
 
         cache = (built / "CMakeCache.txt").read_text()
-        self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", cache)
-        self.assertNotRegex(cache, "cjson|criterion|CPACK_")
+        self.assertEqual(re.findall(r"CMAKE_BUILD_TYPE:\w+=(.*)", cache), [""])
+        self.assertEqual(re.findall(r"\w*(?:cjson|criterion|\bCPACK_)\w*", cache), [])
 
         commands = json.loads((built / "compile_commands.json").read_text())
         self.assertEqual([entry["file"] for entry in commands if "-src/cli/" in entry["file"]], [])
