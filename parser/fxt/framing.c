@@ -38,6 +38,21 @@ static shape shape_past_window(fxt_judge *judge, uint64_t position)
     return HIDDEN;
 }
 
+/* One changed byte can make an event's header that of a clock or a slot, with its other fields as
+ * reserved bits. To believe that would spoil all that follows. */
+static bool overwrites_state(fxt_judge *judge, const tc_record *record)
+{
+    fxt_providers *providers = judge->providers;
+    if (!judge->recent.is_set)
+        return false;
+    if (record->kind == TC_CLOCK)
+        return record->as.clock.ticks_per_second != providers->rate.per_second;
+    if (record->kind == TC_THREAD_SLOT)
+        return fxt_thread_in(providers, record->fxt.thread_ref) != NULL;
+    return record->kind == TC_STRING_SLOT && record->fxt.name_ref != 0 &&
+           fxt_has_string(providers, record->fxt.name_ref);
+}
+
 static shape shape_of(fxt_judge *judge, const candidate *c, uint64_t header)
 {
     if (c->findings & FXT_NO_MEMORY)
@@ -50,6 +65,8 @@ static shape shape_of(fxt_judge *judge, const candidate *c, uint64_t header)
         return MALFORMED;
     if (c->findings & FXT_INCOMPLETE)
         return shape_past_window(judge, c->start);
+    if ((c->findings & FXT_FOUND(TC_FOUND_RESERVED_BITS)) && overwrites_state(judge, &c->record))
+        return MALFORMED;
     return c->findings & FXT_ODDITIES ? ODD : SOUND;
 }
 
@@ -136,7 +153,7 @@ static uint64_t spare_size(const tc_record *record)
 static bool swallows_records(fxt_judge *judge, const candidate *c)
 {
     const bool is_opaque = c->record.kind == TC_UNKNOWN || (c->findings & UNREAD_ARGUMENTS);
-    const uint64_t from = is_opaque ? c->start + TC_WORD : c->end - spare_size(&c->record);
+    const uint64_t from = is_opaque ? c->start + 1 : c->end - spare_size(&c->record);
     return run_starts_within(judge, from, c->end);
 }
 
@@ -175,11 +192,35 @@ bool fxt_trust_record(fxt_judge *judge, size_t position)
     return time_vouches || followers_fit(judge, c.end, is_wild ? 0 : MAX_FOLLOWERS);
 }
 
+static bool has_fitting_time(const fxt_judge *judge, const candidate *c)
+{
+    return c->shape == SOUND && fxt_has_ticks(&c->record) &&
+           fxt_time_fits(&judge->recent, &c->record);
+}
+
+/* The real records behind damage vouch for whatever its last bytes happen to spell. That shows
+ * where the trace's own time carries on inside the first record, or right after one that is far
+ * off. */
+static bool is_false_start(fxt_judge *judge, uint64_t position)
+{
+    candidate c;
+    inspect(judge, position, &c);
+    if (!judge->recent.is_set || has_fitting_time(judge, &c))
+        return false;
+    const uint64_t last = fxt_has_ticks(&c.record) ? c.end : c.end - 1;
+    for (uint64_t at = position + 1; at <= last && at <= position + FEW_SPARE_BYTES; at++) {
+        inspect(judge, at, &c);
+        if (has_fitting_time(judge, &c) && continues_as_run(judge, &c))
+            return true;
+    }
+    return false;
+}
+
 size_t fxt_find_run(fxt_judge *judge, size_t from)
 {
     for (size_t position = from; position < judge->window.size; position++) {
         judge->starved = false;
-        const bool found = run_starts_at(judge, position);
+        const bool found = run_starts_at(judge, position) && !is_false_start(judge, position);
         if (judge->starved && judge->window.size - position >= FXT_LOOKAHEAD)
             judge->starved = false;
         if (found || judge->starved)
