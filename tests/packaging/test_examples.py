@@ -94,16 +94,20 @@ class Examples(PackagingTest):
                     assert_shows(shown)
 
     def assert_shows_signposts(self, shown: Timeline) -> None:
-        intervals = sorted((item for item in shown.slices if item.duration > 0 and not item.thread),
-                           key=lambda item: item.start)
-        first, second = intervals[:2]
+        slices = sorted(shown.slices, key=lambda item: item.start)
+        first, second = [item for item in slices if item.name == "download" and item.duration > 0]
         self.assertLess(second.start, first.end, "the intervals overlap")
         self.assertLess(first.end, second.end, "neither interval holds the other")
-        self.assertTrue([item for item in shown.slices if item.duration == 0], "there are events")
+        self.assertEqual([item.name for item in slices if item.thread],
+                         ["load", "receive", "receive", "receive", "first paint", "receive"])
+        [connections] = shown.counters.values()
+        self.assertEqual([value for _, value in sorted(connections.points)], [1, 2, 1, 0])
 
     def assert_shows_image_copy(self, shown: Timeline) -> None:
-        copies = [item for item in shown.slices if "bytes" in item.args]
-        self.assertEqual(len({item.thread for item in copies}), 2)
-        for item in copies:
-            self.assertGreater(item.duration, 0)
-            self.assertGreater(int(item.args["bytes"] or 0), 0)
+        threads = shown.slices_by_thread()
+        self.assertCountEqual([shown.thread_names[thread] for thread in threads],
+                              ["top half", "bottom half"])
+        band = ("copy", 1920 * 1080 * 4 // 8)  # each thread copies four eighths of the image
+        for copies in threads.values():
+            self.assertEqual([(item.name, item.args["bytes"]) for item in copies], [band] * 4)
+            self.assertGreater(min(item.duration for item in copies), 0)
