@@ -66,7 +66,7 @@ traceconv_status traceconv_record_set_category(traceconv_record *record, const c
 static traceconv_status set_arg(traceconv_record *record, size_t index, tc_arg value)
 {
     tc_record *r = &record->record;
-    if (!tc_is_event(r) || index >= r->arg_count || r->args[index].type == TC_ARG_UNDECODED)
+    if (!tc_is_event(r) || index >= r->arg_count || r->args[index].type >= TC_ARG_EVENT_KEY)
         return TRACECONV_ERR_USAGE;
     tc_arg *args = tc_arena_alloc(&record->batch->arena, r->arg_count * sizeof *args);
     if (!args)

@@ -19,6 +19,11 @@ struct traceconv_record {
     bool time_is_changed;
 };
 
+TC_INLINE bool api_is_fxt(const traceconv_record *record)
+{
+    return record->batch->source.size > 0;
+}
+
 /* Translates a status, and keeps it with its message if it is the report's first failure. */
 traceconv_status api_settle(traceconv_report *report, tc_status status);
 

@@ -33,6 +33,7 @@ traceconv_record_type traceconv_record_get_type(const traceconv_record *record)
         [TC_PROVIDER_SECTION] = TRACECONV_RECORD_PROVIDER,
         [TC_STRING_SLOT] = TRACECONV_RECORD_STRING_SLOT,
         [TC_THREAD_SLOT] = TRACECONV_RECORD_THREAD_SLOT,
+        [TC_TIME_OFFSET] = TRACECONV_RECORD_TIME_OFFSET,
         [TC_UNPARSED] = TRACECONV_RECORD_DAMAGE,
     };
     const tc_record *r = &record->record;
@@ -49,7 +50,8 @@ traceconv_event_kind traceconv_record_event_kind(const traceconv_record *record)
 
 int64_t traceconv_record_time(const traceconv_record *record)
 {
-    return record->record.time;
+    const tc_record *r = &record->record;
+    return r->kind == TC_TIME_OFFSET ? (int64_t)r->as.id : r->time;
 }
 
 int64_t traceconv_record_duration(const traceconv_record *record)
@@ -148,7 +150,8 @@ bool traceconv_record_field(const traceconv_record *record, traceconv_field fiel
 {
     const tc_record *r = &record->record;
     const bool has_anchor = r->kind == TC_CLOCK && r->as.clock.has_anchor;
-    const bool has_ticks = (r->kind < TC_BUFFER_FULL || has_anchor) && !record->time_is_changed;
+    const bool has_ticks =
+        (r->kind < TC_BUFFER_FULL || has_anchor) && !record->time_is_changed && api_is_fxt(record);
     switch (field) {
     case TRACECONV_FIELD_OFFSET:
         return give(true, r->offset, value);
@@ -198,7 +201,9 @@ size_t traceconv_arg_count(const traceconv_record *record)
 traceconv_arg_type traceconv_arg_get_type(const traceconv_record *record, size_t index)
 {
     const tc_arg_type type = arg_at(record, index)->type;
-    return (traceconv_arg_type)(type <= TC_ARG_BLOB ? (int)type : UNLISTED_ARG_TYPE);
+    if (type == TC_ARG_THREAD_TIME || type == TC_ARG_THREAD_END_TIME)
+        return TRACECONV_ARG_INT64;
+    return (traceconv_arg_type)(type <= TC_ARG_JSON ? (int)type : UNLISTED_ARG_TYPE);
 }
 
 const char *traceconv_arg_name(const traceconv_record *record, size_t index, size_t *size)
@@ -221,6 +226,6 @@ double traceconv_arg_double(const traceconv_record *record, size_t index)
 const char *traceconv_arg_text(const traceconv_record *record, size_t index, size_t *size)
 {
     const tc_arg *arg = arg_at(record, index);
-    const bool has_text = arg->type == TC_ARG_STRING || arg->type == TC_ARG_BLOB;
+    const bool has_text = tc_arg_has_string(arg) && arg->type <= TC_ARG_JSON;
     return text_of(has_text ? arg->value.string : &tc_empty_string, size);
 }

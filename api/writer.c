@@ -14,7 +14,8 @@ struct traceconv_writer {
     traceconv_write_function *write;
     void *user;
 
-    tc_pipeline pipeline;
+    tc_byte_sink sink;
+    tc_pipeline pipeline; /* built when the first record shows what format it came from */
     tc_job job;
     size_t text_size;
     fxt_providers *providers; /* only when writing exactly */
@@ -33,9 +34,12 @@ static traceconv_status create(const traceconv_write_options *options, const cha
     return api_write_options(&(*writer)->report, options, path, &(*writer)->options);
 }
 
-static tc_status add_stages(traceconv_writer *writer, tc_byte_sink sink)
+static tc_status add_stages(traceconv_writer *writer, bool is_foreign)
 {
-    const tc_write_options *options = &writer->options;
+    tc_write_options *options = &writer->options;
+    if (writer->pipeline.stage_count > 0)
+        return TC_OK;
+    options->is_foreign = is_foreign;
     if (api_is_exact(options)) {
         writer->providers = fxt_providers_new(&writer->report.context, 0);
         if (!writer->providers)
@@ -43,7 +47,7 @@ static tc_status add_stages(traceconv_writer *writer, tc_byte_sink sink)
     } else {
         TC_TRY(options->format->add_stages(&writer->pipeline, options));
     }
-    return tc_add_output(&writer->pipeline, sink, options->compression);
+    return tc_add_output(&writer->pipeline, writer->sink, options->compression);
 }
 
 traceconv_status traceconv_writer_open_file(const char *path,
@@ -55,10 +59,8 @@ traceconv_status traceconv_writer_open_file(const char *path,
         return created;
     traceconv_writer *w = *writer;
     w->owns_file = true;
-    tc_status status = tc_open_output(&w->report.context, path, NULL, NULL, &w->file);
-    if (status == TC_OK)
-        status = add_stages(w, tc_sink_to_fd(&w->file.fd));
-    return api_settle(&w->report, status);
+    w->sink = tc_sink_to_fd(&w->file.fd);
+    return api_settle(&w->report, tc_open_output(&w->report.context, path, NULL, NULL, &w->file));
 }
 
 traceconv_status traceconv_writer_open_fd(int fd, const traceconv_write_options *options,
@@ -69,7 +71,8 @@ traceconv_status traceconv_writer_open_fd(int fd, const traceconv_write_options 
         return created;
     traceconv_writer *w = *writer;
     w->file.fd = fd;
-    return api_settle(&w->report, add_stages(w, tc_sink_to_fd(&w->file.fd)));
+    w->sink = tc_sink_to_fd(&w->file.fd);
+    return TRACECONV_OK;
 }
 
 static int write_callback(void *state, const uint8_t *data, size_t size)
@@ -89,7 +92,8 @@ traceconv_status traceconv_writer_open_callback(traceconv_write_function *write,
     traceconv_writer *w = *writer;
     w->write = write;
     w->user = user;
-    return api_settle(&w->report, add_stages(w, (tc_byte_sink){write_callback, w}));
+    w->sink = (tc_byte_sink){write_callback, w};
+    return TRACECONV_OK;
 }
 
 static tc_status flush(traceconv_writer *writer)
@@ -116,10 +120,18 @@ static tc_status take_copy(traceconv_writer *writer, const tc_record *record)
 
 static tc_status take_record(traceconv_writer *writer, const traceconv_record *record)
 {
+    TC_TRY(add_stages(writer, !api_is_fxt(record)));
     TC_TRY(writer->providers ? api_encode_record(record, writer->providers, &writer->job)
                              : take_copy(writer, &record->record));
     const size_t size = writer->text_size + writer->job.output.size;
     return tc_batch_has_room(&writer->job.batch, size) ? TC_OK : flush(writer);
+}
+
+static bool can_take(const traceconv_writer *writer, const traceconv_record *record)
+{
+    if (api_is_exact(&writer->options))
+        return api_is_fxt(record) && (!record->is_changed || api_fits_exactly(&record->record));
+    return api_is_fxt(record) || writer->options.is_foreign || writer->pipeline.stage_count == 0;
 }
 
 /* Follows large blobs, and returns false for a record that would break one up. */
@@ -142,8 +154,7 @@ traceconv_status traceconv_writer_write(traceconv_writer *writer, const tracecon
 {
     if (writer->report.status != TRACECONV_OK)
         return writer->report.status;
-    if (writer->is_finished ||
-        (writer->providers && record->is_changed && !api_fits_exactly(&record->record)) ||
+    if (writer->is_finished || !can_take(writer, record) ||
         !keeps_blobs_whole(writer, &record->record))
         return TRACECONV_ERR_USAGE;
     return api_settle(&writer->report, take_record(writer, record));
@@ -151,6 +162,7 @@ traceconv_status traceconv_writer_write(traceconv_writer *writer, const tracecon
 
 static tc_status finish(traceconv_writer *writer)
 {
+    TC_TRY(add_stages(writer, false));
     TC_TRY(flush(writer));
     TC_TRY(tc_pipeline_run(&writer->pipeline));
     return writer->owns_file ? tc_commit_output(&writer->report.context, &writer->file) : TC_OK;

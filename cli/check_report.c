@@ -83,7 +83,8 @@ static bool add_finding(cJSON *findings, const tc_finding_info *info, tc_tally t
     if (!object || !add_text(object, "kind", info->key) ||
         !add_text(object, "severity", severity_names[info->severity]) ||
         !add_text(object, "message", info->text) || !add_integer(object, "count", tally.count) ||
-        !add_integer(object, "first_offset", tally.first_offset))
+        !add_integer(object, "first_offset", tally.first_offset) ||
+        (tally.first_line && !add_integer(object, "first_line", tally.first_line)))
         return false;
     return !info->amount ||
            (add_integer(object, "amount", tally.amount) && add_text(object, "unit", info->amount));

@@ -50,8 +50,11 @@ description describe_finding(const tc_report *report, tc_finding finding)
         (void)snprintf(count, sizeof count, "%" PRIu64 " times, first", tally.count);
     if (info->amount)
         (void)snprintf(amount, sizeof amount, "; %" PRIu64 " %s", tally.amount, info->amount);
+    char line[48] = "";
+    if (tally.first_line)
+        (void)snprintf(line, sizeof line, " line %" PRIu64 ",", tally.first_line);
     description result;
-    (void)snprintf(result.text, sizeof result.text, "%s (%s at offset %" PRIu64 "%s)", info->text,
-                   count, tally.first_offset, amount);
+    (void)snprintf(result.text, sizeof result.text, "%s (%s at%s offset %" PRIu64 "%s)", info->text,
+                   count, line, tally.first_offset, amount);
     return result;
 }

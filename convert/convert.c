@@ -2,21 +2,22 @@
 
 #include "convert/round_trip.h"
 #include "core/output.h"
+#include "parser/fxt/reader.h"
 
 /* A pipeline with its reader in place. */
 typedef struct conversion {
     tc_input *input;
+    const tc_input_format *format;
     tc_pipeline pipeline;
 } conversion;
 
 static tc_status start(conversion *c, tc_context *context, tc_byte_source source,
                        const tc_read_options *reading)
 {
-    const tc_input_format *format;
     *c = (conversion){.pipeline.context = context};
     TC_TRY(tc_input_open(context, source, &c->input));
-    TC_TRY(tc_choose_input_format(context, c->input, reading, &format));
-    return format->add_reader(&c->pipeline, c->input, reading);
+    TC_TRY(tc_choose_input_format(context, c->input, reading, &c->format));
+    return c->format->add_reader(&c->pipeline, c->input, reading);
 }
 
 /* Runs the pipeline if `status` says that it was built. */
@@ -43,6 +44,7 @@ tc_status tc_convert(tc_context *context, tc_byte_source source, const tc_read_o
 
     conversion c;
     tc_status status = start(&c, context, source, reading);
+    options.is_foreign = c.format != &tc_input_fxt;
     if (status == TC_OK)
         status = options.format->add_stages(&c.pipeline, &options);
     if (status == TC_OK)
@@ -54,7 +56,7 @@ tc_status tc_check(tc_context *context, tc_byte_source source, const tc_read_opt
 {
     conversion c;
     tc_status status = start(&c, context, source, reading);
-    if (status == TC_OK)
+    if (status == TC_OK && c.format == &tc_input_fxt)
         status = tc_add_round_trip_check(&c.pipeline);
     return finish(&c, status);
 }

@@ -12,9 +12,10 @@ typedef struct tc_output_format tc_output_format;
 typedef struct tc_write_options {
     const tc_output_format *format; /* required */
     tc_compression compression;
-    bool sort;      /* write in time order, with overlapping slices on extra threads */
-    bool repair;    /* write FXT anew instead of reproducing it */
-    bool no_rebase; /* keep JSON times as they are, however large */
+    bool sort;       /* write in time order, with overlapping slices on extra threads */
+    bool repair;     /* write FXT anew instead of reproducing it */
+    bool no_rebase;  /* keep JSON times as they are, however large */
+    bool is_foreign; /* the records are not FXT's; tc_convert() sets this itself */
 } tc_write_options;
 
 struct tc_output_format {

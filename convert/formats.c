@@ -16,12 +16,17 @@
 
 static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options)
 {
-    if (options->sort || options->repair) {
+    /* Perfetto's FXT importer drops complete events that overlap or come after their children, and
+     * cuts ids to 32 bits, so what was not FXT is made to suit it. */
+    const bool sort = options->sort || options->is_foreign;
+    if (sort || options->repair) {
+        const tc_order_options order = {.kinds = TC_TIMED_KINDS | TC_LARGE_BLOB_KINDS,
+                                        .shift = options->is_foreign};
         TC_TRY(tc_add_whole_blobs(pipeline));
-        if (options->sort)
-            TC_TRY(tc_add_ordering(
-                pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS | TC_LARGE_BLOB_KINDS}));
-        TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_FXT));
+        if (sort)
+            TC_TRY(tc_add_ordering(pipeline, order));
+        TC_TRY(
+            tc_add_viewer_ids(pipeline, options->is_foreign ? TC_IDS_FOR_VIEWERS : TC_IDS_FOR_FXT));
         TC_TRY(tc_add_fxt_layout(pipeline));
     }
     return tc_add_fxt_encoder(pipeline);
@@ -31,7 +36,8 @@ static tc_status add_json(tc_pipeline *pipeline, const tc_write_options *options
 {
     tc_json_writer *writer;
     if (options->sort)
-        TC_TRY(tc_add_ordering(pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS}));
+        TC_TRY(tc_add_ordering(
+            pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS, .shift = options->is_foreign}));
     TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS));
     TC_TRY(tc_add_tie_breaking(pipeline));
     TC_TRY(tc_add_flow_ids(pipeline));
@@ -44,10 +50,11 @@ static tc_status add_json(tc_pipeline *pipeline, const tc_write_options *options
 
 static tc_status add_perfetto(tc_pipeline *pipeline, const tc_write_options *options)
 {
-    (void)options;
     TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS));
-    TC_TRY(tc_add_ordering(
-        pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS, .bind_flows = true, .split = true}));
+    TC_TRY(tc_add_ordering(pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS,
+                                                        .shift = options->is_foreign,
+                                                        .bind_flows = true,
+                                                        .split = true}));
     TC_TRY(tc_add_sched_names(pipeline, false));
     return tc_add_perfetto_writer(pipeline);
 }

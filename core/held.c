@@ -100,8 +100,13 @@ void *tc_string_memory(const tc_string *kept)
 
 static bool is_replaced(const tc_arg *arg, const tc_arg *by, uint32_t count)
 {
-    for (uint32_t i = 0; i < count && arg->name->size > 0; i++) {
-        if (by[i].name->size == arg->name->size &&
+    /* Past the first few, looking would take quadratic time; JSON lets a later key win anyway. */
+    enum {
+        NAMES_TO_TRY = 64
+    };
+    for (uint32_t i = 0; i < count && i < NAMES_TO_TRY && arg->name->size > 0; i++) {
+        if ((by[i].type == TC_ARG_EVENT_KEY) == (arg->type == TC_ARG_EVENT_KEY) &&
+            by[i].name->size == arg->name->size &&
             memcmp(by[i].name->bytes, arg->name->bytes, arg->name->size) == 0)
             return true;
     }
@@ -123,5 +128,20 @@ tc_status tc_merge_args(tc_batch *batch, tc_record *event, const tc_arg *args, u
     memcpy(merged + kept, args, count * sizeof *args);
     event->args = merged;
     event->arg_count = kept + count;
+    return TC_OK;
+}
+
+tc_status tc_remove_args(tc_batch *batch, tc_record *event, tc_arg_type type)
+{
+    tc_arg *kept = tc_arena_alloc(&batch->arena, event->arg_count * sizeof *kept);
+    if (!kept)
+        return TC_ERR_MEMORY;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < event->arg_count; i++) {
+        if (event->args[i].type != type)
+            kept[count++] = event->args[i];
+    }
+    event->args = kept;
+    event->arg_count = count;
     return TC_OK;
 }

@@ -39,4 +39,7 @@ void *tc_string_memory(const tc_string *kept);
  * `batch`. */
 tc_status tc_merge_args(tc_batch *batch, tc_record *event, const tc_arg *args, uint32_t count);
 
+/* Takes the arguments of one type away from `event`. The result lives in `batch`. */
+tc_status tc_remove_args(tc_batch *batch, tc_record *event, tc_arg_type type);
+
 #endif

@@ -13,6 +13,10 @@ enum {
     TC_MAX_OPEN_IDS = 1 << 22,     /* flows, and again async spans, open at one time */
     TC_MAX_MAPPINGS = 1 << 16,     /* profiler modules, and as many mappings */
     TC_MAX_EMBEDDED_BYTES = 1 << 26, /* unfinished Perfetto packets carried in blobs */
+    TC_MAX_VALUE_SIZE = 1 << 26,     /* of one JSON event, or one Perfetto packet once unpacked */
+    TC_MAX_NESTING = 128,            /* of JSON values, and of Perfetto's annotations */
+    TC_MAX_ARGS = 1 << 16,           /* of one event */
+    TC_MAX_FRAMES = 1 << 22,         /* in a JSON trace's "stackFrames" */
     TC_MAX_ZSTD_WINDOW_LOG = 27,     /* 128 MiB, which is also what `zstd -d` allows */
 };
 

@@ -6,6 +6,14 @@ static const char no_text[TC_SLACK];
 
 const tc_string tc_empty_string = {.bytes = no_text};
 
+tc_arg tc_thread_time_arg(tc_arg_type type, int64_t nanoseconds)
+{
+    static const tc_string start = TC_STRING("thread_time_ns");
+    static const tc_string end = TC_STRING("thread_end_time_ns");
+    return (tc_arg){
+        .name = type == TC_ARG_THREAD_TIME ? &start : &end, .value.i = nanoseconds, .type = type};
+}
+
 bool tc_string_equals(const tc_string *string, const char *text)
 {
     return string->size == strlen(text) && memcmp(string->bytes, text, string->size) == 0;
@@ -20,6 +28,15 @@ const tc_arg *tc_find_integer_arg(const tc_record *record, const char *name)
 {
     for (uint32_t i = 0; i < record->arg_count; i++) {
         if (is_integer(&record->args[i]) && tc_string_equals(record->args[i].name, name))
+            return &record->args[i];
+    }
+    return NULL;
+}
+
+const tc_arg *tc_find_arg_of_type(const tc_record *record, tc_arg_type type)
+{
+    for (uint32_t i = 0; i < record->arg_count; i++) {
+        if (record->args[i].type == type)
             return &record->args[i];
     }
     return NULL;

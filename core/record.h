@@ -46,6 +46,16 @@ typedef enum tc_arg_type {
     TC_ARG_KOID,    /* value.u */
     TC_ARG_BOOL,    /* value.u, 0 or 1 */
     TC_ARG_BLOB,    /* value.string */
+    TC_ARG_JSON,    /* value.string: a nested object or array, as compact, strictly valid JSON */
+    /* value.i: nanoseconds of the thread's CPU time. JSON has keys for them; elsewhere they are
+     * integers under the names that core/record.c gives them. */
+    TC_ARG_THREAD_TIME,     /* at the event; on a complete event, at its start */
+    TC_ARG_THREAD_END_TIME, /* at an end, or at the end of a complete event */
+    /* A key of a JSON event that has no field, such as "cname", with its value as for TC_ARG_JSON.
+     * Only JSON output holds it. */
+    TC_ARG_EVENT_KEY,
+    /* On a flow's end: it binds to the next slice to begin, not the enclosing one. No name. */
+    TC_ARG_BINDS_NEXT,
     /* value.string is the words of fxt.stands_for arguments, unknown or damaged. No name. */
     TC_ARG_UNDECODED,
     /* Made by passes/pair.h: value.u numbers an arrow between two slices. No name. */
@@ -78,11 +88,15 @@ typedef struct tc_thread {
     uint64_t tid;
 } tc_thread;
 
-/* The pid of a thread whose process the record does not give. */
-#define TC_NO_PID UINT64_MAX
+/* The pid of a thread whose process the record does not give. Negative ids, which are kept in two's
+ * complement, do not come near it. */
+#define TC_NO_PID (UINT64_C(1) << 63)
 /* The pid of the stand-in for an undefined thread slot. The slot is the low byte of its tid. */
-#define TC_STAND_IN_PID (UINT64_MAX - 1)
+#define TC_STAND_IN_PID (TC_NO_PID + 1)
 #define TC_STAND_IN_TIDS (UINT64_C(0xff) << 56)
+/* The pid or tid that a reader gives its process or thread number `n` (from 1) of those that have a
+ * name but no id. Outputs give it a free id without remark. */
+#define TC_MADE_UP_ID(n) (UINT64_C(0xfe) << 56 | (uint64_t)(n) << 31)
 
 typedef enum tc_record_kind {
     /* Events, with FXT's numbers: time, thread, category, name and args. */
@@ -104,7 +118,7 @@ typedef enum tc_record_kind {
     TC_WAKEUP,         /* as.sched.cpu, args; thread is the one that wakes */
     TC_MODULE,         /* as.module, name */
     TC_MAPPING,        /* as.mapping */
-    TC_BACKTRACE,      /* args are nameless pointers, innermost frame first */
+    TC_BACKTRACE,      /* as.sample; args are nameless pointers or strings, innermost frame first */
     TC_BLOB_EVENT,     /* as.large, category, name, args; TC_BLOB_PIECE records follow */
     TC_BUFFER_FULL,    /* as.provider; no thread, and the time is that of its last event */
 
@@ -115,6 +129,14 @@ typedef enum tc_record_kind {
     TC_USERSPACE_OBJECT, /* as.object.id is the pointer; thread.pid, name, args */
     TC_KERNEL_OBJECT,    /* as.object, name, args; thread is set for processes and threads */
     TC_CLOCK,            /* as.clock: FXT's initialization record */
+
+    /* Only JSON output holds these two. */
+    TC_METADATA,     /* a JSON "M" event that names nothing: thread, name, args */
+    TC_DOCUMENT_KEY, /* as.blob: the next piece of the value of the top-level key `name`, as
+                        strictly valid JSON; the type is 1 on a key's first piece */
+    /* as.id: nanoseconds (signed) that a writer subtracted from every time in the trace, both
+     * before and after this record. */
+    TC_TIME_OFFSET,
 
     /* FXT's bookkeeping, which the reader has already applied. */
     TC_MAGIC,
@@ -206,7 +228,11 @@ typedef struct tc_record {
         struct {
             uint8_t scope; /* a tc_scope */
             bool fxt_has_scope;
+            char json_phase; /* a phase that only JSON has, such as 'P' or 'O'; otherwise 0 */
         } instant;
+        struct {
+            bool is_in_document_keys; /* so that JSON output has it already */
+        } sample;
         tc_sched sched;
         struct {
             const tc_string *build_id;
@@ -264,6 +290,11 @@ TC_INLINE bool tc_has_time(const tc_record *record)
     return record->kind <= TC_BUFFER_FULL;
 }
 
+TC_INLINE bool tc_is_made_up(uint64_t id)
+{
+    return id >> 56 == 0xfe && (id & INT32_MAX) == 0;
+}
+
 TC_INLINE bool tc_is_stand_in(tc_thread thread)
 {
     return thread.pid == TC_STAND_IN_PID && thread.tid >= TC_STAND_IN_TIDS;
@@ -271,7 +302,9 @@ TC_INLINE bool tc_is_stand_in(tc_thread thread)
 
 TC_INLINE bool tc_arg_has_string(const tc_arg *arg)
 {
-    return arg->type == TC_ARG_STRING || arg->type == TC_ARG_BLOB || arg->type == TC_ARG_UNDECODED;
+    const unsigned types = 1U << TC_ARG_STRING | 1U << TC_ARG_BLOB | 1U << TC_ARG_JSON |
+                           1U << TC_ARG_EVENT_KEY | 1U << TC_ARG_UNDECODED;
+    return types >> arg->type & 1;
 }
 
 /* Makes a record of `kind` with empty strings and all else zero. */
@@ -313,17 +346,23 @@ TC_INLINE size_t tc_text_size(const tc_record *record)
 /* The bytes that a record holds in `as`, which for most kinds are none. */
 TC_INLINE const tc_string *tc_payload_of(const tc_record *record)
 {
-    const uint64_t kinds = TC_KIND(TC_BLOB) | TC_KIND(TC_BLOB_PIECE) | TC_KIND(TC_UNKNOWN) |
-                           TC_KIND(TC_FILLER) | TC_KIND(TC_UNPARSED);
+    const uint64_t kinds = TC_KIND(TC_BLOB) | TC_KIND(TC_BLOB_PIECE) | TC_KIND(TC_DOCUMENT_KEY) |
+                           TC_KIND(TC_UNKNOWN) | TC_KIND(TC_FILLER) | TC_KIND(TC_UNPARSED);
     if (record->kind == TC_MODULE)
         return record->as.module.build_id;
     return kinds & TC_KIND(record->kind) ? record->as.blob.payload : &tc_empty_string;
 }
 
+/* An argument of type TC_ARG_THREAD_TIME or TC_ARG_THREAD_END_TIME. */
+tc_arg tc_thread_time_arg(tc_arg_type type, int64_t nanoseconds);
+
 bool tc_string_equals(const tc_string *string, const char *text);
 
 /* The first argument with this name and an integer or id as its value, or NULL. */
 const tc_arg *tc_find_integer_arg(const tc_record *record, const char *name);
+
+/* The first argument of this type, or NULL. */
+const tc_arg *tc_find_arg_of_type(const tc_record *record, tc_arg_type type);
 
 /* A string for a literal, with the slack that strings need. */
 #define TC_STRING(literal)                                                                         \

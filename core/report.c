@@ -19,6 +19,14 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                "an argument does not fit its stated size and could not be "
                                "decoded; its record is kept",
                                NULL},
+    [TC_FOUND_BAD_EVENT] = {TC_DAMAGE, "bad_event", "a JSON event is broken, and is left out",
+                            NULL},
+    [TC_FOUND_BAD_DOCUMENT] = {TC_DAMAGE, "bad_document",
+                               "JSON outside the events is broken, and is left out", NULL},
+    [TC_FOUND_BAD_PACKET] = {TC_DAMAGE, "bad_packet", "a packet is malformed, and is left out",
+                             "bytes"},
+    [TC_FOUND_UNKNOWN_CLOCK] = {TC_DAMAGE, "unknown_clock",
+                                "an event has no time on any known clock, and is left out", NULL},
 
     [TC_FOUND_NO_MAGIC] = {TC_QUIRK, "no_magic", "the trace does not start with the magic record",
                            NULL},
@@ -48,6 +56,14 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                    NULL},
     [TC_FOUND_BUFFER_FULL] = {TC_QUIRK, "buffer_full",
                               "the producer's buffer was full, and it dropped records", NULL},
+    [TC_FOUND_UNRESOLVED] =
+        {TC_QUIRK, "unresolved",
+         "an interned id, track or stack frame is used but not defined; it gets a placeholder",
+         NULL},
+    [TC_FOUND_ROUNDED_TIME] = {TC_LOSS, "rounded_time",
+                               "a time is finer than a nanosecond, and is rounded", NULL},
+    [TC_FOUND_UNKNOWN_PHASE] = {TC_QUIRK, "unknown_phase",
+                                "a JSON event has an unknown phase; it reads as an instant", NULL},
 
     [TC_FOUND_LOST_BLOB] = {TC_LOSS, "lost_blob", "the output cannot hold a blob's payload",
                             "bytes"},
@@ -61,8 +77,10 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_ROUNDED_COUNTER] = {TC_LOSS, "rounded_counter",
                                   "a counter value past 2^63 is rounded to a double", NULL},
     [TC_FOUND_LOST_END] = {TC_LOSS, "lost_end", "an end has no begin, and is left out", NULL},
-    [TC_FOUND_LOST_FLOW_END] = {TC_LOSS, "lost_flow_end",
-                                "a flow ends that never began; no arrow is drawn", NULL},
+    [TC_FOUND_LOST_FLOW_END] =
+        {TC_LOSS, "lost_flow_end",
+         "a flow ends that never began, or before a slice that never comes; no arrow is drawn",
+         NULL},
     [TC_FOUND_LOST_SCHEDULING] = {TC_LOSS, "lost_scheduling",
                                   "scheduling on a CPU past 1023 is left out", NULL},
     [TC_FOUND_LOST_PACKETS] = {TC_LOSS, "lost_packets",
@@ -91,10 +109,29 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                     NULL},
     [TC_FOUND_IMPRECISE_TIME] = {TC_LOSS, "imprecise_time",
                                  "a time is past 2^51 ns, where viewers round it", NULL},
-    [TC_FOUND_NEGATIVE_TIME] = {TC_LOSS, "negative_time",
-                                "a time is negative once the offset is subtracted, and viewers "
-                                "may drop it; see --no-rebase",
+    [TC_FOUND_NEGATIVE_TIME] =
+        {TC_LOSS, "negative_time",
+         "a time is negative, and viewers may drop it; --sort moves the trace later", NULL},
+    [TC_FOUND_SKIPPED_FTRACE] =
+        {TC_LOSS, "skipped_ftrace",
+         "ftrace events other than context switches and wakeups are not read", NULL},
+    [TC_FOUND_SKIPPED_PROFILE] = {TC_LOSS, "skipped_profile",
+                                  "packets of CPU or heap profiles are not read", NULL},
+    [TC_FOUND_SKIPPED_STATS] = {TC_LOSS, "skipped_stats",
+                                "packets of process, system or power statistics are not read",
                                 NULL},
+    [TC_FOUND_SKIPPED_SERVICE] =
+        {TC_LOSS, "skipped_service",
+         "packets on the tracing session itself, such as its configuration, are not read", NULL},
+    [TC_FOUND_SKIPPED_PACKET] = {TC_LOSS, "skipped_packet", "packets of other kinds are not read",
+                                 NULL},
+    [TC_FOUND_SKIPPED_FIELD] = {TC_LOSS, "skipped_field",
+                                "an event has typed fields that are not read", NULL},
+    [TC_FOUND_LOST_JSON_KEY] = {TC_LOSS, "lost_json_key",
+                                "only JSON output holds a JSON key or metadata event", NULL},
+    [TC_FOUND_FOLDED] =
+        {TC_LOSS, "folded",
+         "FXT holds no nested value, named frame or 16th argument, so they become text", NULL},
 
     [TC_FOUND_SPARE_WORDS] = {TC_REMARK, "spare_words",
                               "a record is longer than its known fields; only an FXT copy keeps "
@@ -121,6 +158,9 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                           "times are too large for viewers, so an offset is subtracted and "
                           "recorded under \"metadata\"; --no-rebase keeps them",
                           "ns"},
+    [TC_FOUND_SHIFTED] = {TC_REMARK, "shifted",
+                          "the output cannot hold negative times, so all times are moved later",
+                          "ns"},
 };
 
 const tc_finding_info *tc_finding_describe(tc_finding finding)
@@ -139,6 +179,13 @@ void tc_report_add(tc_report *report, tc_finding finding, uint64_t offset)
         continue;
 }
 
+void tc_report_add_on_line(tc_report *report, tc_finding finding, uint64_t offset, uint64_t line)
+{
+    if (report->findings[finding].count == 0)
+        report->findings[finding].first_line = line;
+    tc_report_add(report, finding, offset);
+}
+
 void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount)
 {
     atomic_fetch_add(&report->findings[finding].amount, amount);
@@ -150,6 +197,7 @@ tc_tally tc_report_tally(const tc_report *report, tc_finding finding)
         .count = report->findings[finding].count,
         .first_offset = ~report->findings[finding].inverted_offset,
         .amount = report->findings[finding].amount,
+        .first_line = report->findings[finding].first_line,
     };
 }
 

@@ -21,6 +21,10 @@ typedef enum tc_finding {
     TC_FOUND_CUT_RECORD,
     TC_FOUND_UNPARSED,
     TC_FOUND_BAD_ARGUMENT,
+    TC_FOUND_BAD_EVENT,
+    TC_FOUND_BAD_DOCUMENT,
+    TC_FOUND_BAD_PACKET,
+    TC_FOUND_UNKNOWN_CLOCK,
 
     TC_FOUND_NO_MAGIC,
     TC_FOUND_UNDEFINED_STRING,
@@ -33,6 +37,8 @@ typedef enum tc_finding {
     TC_FOUND_TIME_OVERFLOW,
     TC_FOUND_END_BEFORE_START,
     TC_FOUND_BUFFER_FULL,
+    TC_FOUND_UNRESOLVED,
+    TC_FOUND_UNKNOWN_PHASE,
 
     TC_FOUND_LOST_BLOB,
     TC_FOUND_LOST_OBJECT,
@@ -52,6 +58,15 @@ typedef enum tc_finding {
     TC_FOUND_AMBIGUOUS_NESTING,
     TC_FOUND_IMPRECISE_TIME,
     TC_FOUND_NEGATIVE_TIME,
+    TC_FOUND_SKIPPED_FTRACE,
+    TC_FOUND_SKIPPED_PROFILE,
+    TC_FOUND_SKIPPED_STATS,
+    TC_FOUND_SKIPPED_SERVICE,
+    TC_FOUND_SKIPPED_PACKET,
+    TC_FOUND_SKIPPED_FIELD,
+    TC_FOUND_LOST_JSON_KEY,
+    TC_FOUND_FOLDED,
+    TC_FOUND_ROUNDED_TIME,
 
     TC_FOUND_SPARE_WORDS,
     TC_FOUND_NO_TICK_RATE,
@@ -60,6 +75,7 @@ typedef enum tc_finding {
     TC_FOUND_UNBOUND_FLOW,
     TC_FOUND_SCHEDULING_GAP,
     TC_FOUND_REBASED,
+    TC_FOUND_SHIFTED,
 
     TC_FINDING_COUNT
 } tc_finding;
@@ -75,6 +91,7 @@ typedef struct tc_tally {
     uint64_t count;
     uint64_t first_offset; /* in the decompressed input */
     uint64_t amount;
+    uint64_t first_line; /* from 1, or 0 if the input has no lines */
 } tc_tally;
 
 /* Zeroed, a report is empty. Any thread may add to it. */
@@ -83,12 +100,15 @@ typedef struct tc_report {
         _Atomic uint64_t count;
         _Atomic uint64_t inverted_offset; /* so that zero is "none yet" */
         _Atomic uint64_t amount;
+        _Atomic uint64_t first_line;
     } findings[TC_FINDING_COUNT];
 } tc_report;
 
 const tc_finding_info *tc_finding_describe(tc_finding finding);
 
 void tc_report_add(tc_report *report, tc_finding finding, uint64_t offset);
+/* For the reader of a text format, which finds things in order. */
+void tc_report_add_on_line(tc_report *report, tc_finding finding, uint64_t offset, uint64_t line);
 /* Adds to a finding's amount without counting it again. */
 void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount);
 

@@ -39,10 +39,8 @@ static const signature binary_signatures[] = {
 static const signature text_signatures[] = {
     {AT(0, "<!doctype html"), html},
     {AT(0, "<html"), html},
-    {AT(0, "<?xml"), "an XML document, which is not read; only FXT is"},
+    {AT(0, "<?xml"), "an XML document, which is not read"},
     {AT(0, "version https://git-lfs"), "a Git LFS pointer; fetch the trace with `git lfs pull`"},
-    {AT(0, "{"), "JSON, which is written but not read; only FXT is read"},
-    {AT(0, "["), "JSON, which is written but not read; only FXT is read"},
 };
 
 static bool is_long_enough(tc_bytes start, const signature *sign)

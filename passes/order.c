@@ -2,6 +2,7 @@
 
 #include "passes/nest.h"
 #include "passes/pair.h"
+#include "passes/shift.h"
 #include "passes/sort/sort.h"
 
 tc_status tc_add_ordering(tc_pipeline *pipeline, tc_order_options options)
@@ -9,6 +10,8 @@ tc_status tc_add_ordering(tc_pipeline *pipeline, tc_order_options options)
     tc_survey *survey;
     TC_TRY(tc_add_survey(pipeline, options.bind_flows, &survey));
     TC_TRY(tc_add_sort(pipeline, options.kinds, NULL));
+    if (options.shift)
+        TC_TRY(tc_add_time_shift(pipeline));
     TC_TRY(tc_add_pairing(pipeline, survey));
     TC_TRY(tc_add_sort(pipeline, options.kinds, &survey->needs_pairing));
     return tc_add_nesting(pipeline, options.split);

@@ -6,6 +6,7 @@
 
 typedef struct tc_order_options {
     uint64_t kinds;  /* the records to sort; the others come out first */
+    bool shift;      /* see passes/shift.h */
     bool bind_flows; /* see passes/pair.h */
     bool split;      /* see passes/nest.h */
 } tc_order_options;

@@ -29,6 +29,9 @@ typedef struct thread_state {
     slice_stack begun;    /* waiting for their end events */
     slice_stack complete; /* waiting for flow events that they may enclose */
     slice_stack flows;    /* where they are not bound: waiting to see if they are on an edge */
+    slice_stack awaiting; /* flow ends that bind to the next slice */
+    int64_t latest_start;
+    bool has_started;
     size_t sweep_at;
 } thread_state;
 
@@ -277,13 +280,8 @@ static thread_state *get_thread(pairer *p, tc_thread id)
     return thread;
 }
 
-static tc_status pair_record(pairer *p, const tc_record *record)
+static tc_status pair_event(pairer *p, thread_state *thread, const tc_record *record)
 {
-    if (!tc_is_flow(record) && (record->kind < TC_BEGIN || record->kind > TC_COMPLETE))
-        return tc_batch_add(p->batch, record);
-    thread_state *thread = get_thread(p, record->thread);
-    if (!thread)
-        return TC_ERR_MEMORY;
     if (thread->binds_flows && tc_is_flow(record))
         return bind_flow(p, thread, record);
     if (thread->flows.count > 0)
@@ -299,6 +297,40 @@ static tc_status pair_record(pairer *p, const tc_record *record)
     return tc_batch_add(p->batch, record);
 }
 
+/* Makes the flow ends that wait for a slice ordinary ones, at the start of the latest. */
+static tc_status release_awaiting(pairer *p, thread_state *thread)
+{
+    while (thread->awaiting.count > 0) {
+        TC_TRY(pop_slice(p, &thread->awaiting, NULL));
+        p->batch->records.size -= sizeof(tc_record);
+        tc_record flow = tc_batch_records(p->batch)[tc_batch_count(p->batch)];
+        flow.time = thread->latest_start;
+        TC_TRY(tc_remove_args(p->batch, &flow, TC_ARG_BINDS_NEXT));
+        TC_TRY(pair_event(p, thread, &flow));
+    }
+    return TC_OK;
+}
+
+static tc_status pair_record(pairer *p, const tc_record *record)
+{
+    if (!tc_is_flow(record) && (record->kind < TC_BEGIN || record->kind > TC_COMPLETE))
+        return tc_batch_add(p->batch, record);
+    thread_state *thread = get_thread(p, record->thread);
+    if (!thread)
+        return TC_ERR_MEMORY;
+    if (record->kind == TC_FLOW_END && tc_find_arg_of_type(record, TC_ARG_BINDS_NEXT))
+        TC_TRY(push_slice(p, &thread->awaiting, record));
+    else
+        TC_TRY(pair_event(p, thread, record));
+    if (record->kind == TC_BEGIN || record->kind == TC_COMPLETE) {
+        thread->latest_start = record->time;
+        thread->has_started = true;
+    }
+    /* The sort puts a complete event ahead of a flow event of the same time. */
+    const bool is_at_start = thread->has_started && thread->latest_start == record->time;
+    return thread->awaiting.count > 0 && is_at_start ? release_awaiting(p, thread) : TC_OK;
+}
+
 static tc_status pair_job(void *state, tc_job *job)
 {
     pairer *p = state;
@@ -309,6 +341,14 @@ static tc_status pair_job(void *state, tc_job *job)
     for (size_t i = 0; i < TC_ITEM_COUNT(tc_record, &job->scratch); i++)
         TC_TRY(pair_record(p, &TC_ITEMS(tc_record, &job->scratch)[i]));
     return TC_OK;
+}
+
+static void finish_thread(pairer *p, const thread_state *thread)
+{
+    for (size_t i = 0; i < thread->awaiting.count; i++)
+        tc_found(p->context, TC_FOUND_LOST_FLOW_END,
+                 slice_at(&thread->awaiting, i)->held.record.offset);
+    p->drained_threads++;
 }
 
 static tc_status drain(void *state, tc_job *job)
@@ -323,7 +363,7 @@ static tc_status drain(void *state, tc_job *job)
         if (stack->count > 0)
             TC_TRY(pop_slice(p, stack, NULL));
         else
-            p->drained_threads++;
+            finish_thread(p, thread);
     }
     return tc_batch_count(p->batch) > 0 ? TC_OK : TC_END;
 }
@@ -336,6 +376,7 @@ static void destroy(void *state)
         free_stack(&thread->begun);
         free_stack(&thread->complete);
         free_stack(&thread->flows);
+        free_stack(&thread->awaiting);
     }
     tc_table_free(&p->threads);
     tc_table_free(&p->flows);

@@ -7,6 +7,9 @@
 #define BEGINS_AND_ENDS (TC_KIND(TC_BEGIN) | TC_KIND(TC_END_SLICE))
 #define SURVEYED_KINDS (BEGINS_AND_ENDS | TC_KIND(TC_COMPLETE) | TC_FLOW_KINDS)
 
+/* Stands in a set of kinds for flow ends that bind to the next slice. */
+#define BINDS_NEXT TC_KIND(TC_REMOVED)
+
 typedef struct thread_kinds {
     tc_key thread;
     uint64_t kinds;
@@ -19,7 +22,7 @@ static bool binds_flows(const tc_survey *survey, const thread_kinds *seen)
 
 static bool needs_pairing(const tc_survey *survey, const thread_kinds *seen)
 {
-    return binds_flows(survey, seen) ||
+    return binds_flows(survey, seen) || (seen->kinds & BINDS_NEXT) ||
            ((seen->kinds & BEGINS_AND_ENDS) && (seen->kinds & TC_KIND(TC_COMPLETE)));
 }
 
@@ -41,13 +44,15 @@ static tc_status survey_job(void *state, tc_job *job)
     const tc_record *records = tc_batch_records(&job->batch);
     const size_t count = tc_batch_count(&job->batch);
     for (size_t i = 0; i < count; i++) {
-        const uint64_t kind = TC_KIND(records[i].kind);
+        uint64_t kind = TC_KIND(records[i].kind);
         if (!(kind & SURVEYED_KINDS))
             continue;
+        if (records[i].kind == TC_FLOW_END && tc_find_arg_of_type(&records[i], TC_ARG_BINDS_NEXT))
+            kind |= BINDS_NEXT;
         thread_kinds *seen = tc_table_get(&survey->threads, tc_thread_key(records[i].thread));
         if (!seen)
             return TC_ERR_MEMORY;
-        if (TC_LIKELY(seen->kinds & kind))
+        if (TC_LIKELY((seen->kinds & kind) == kind))
             continue;
         if (survey->threads.count > TC_MAX_THREADS)
             return tc_fail_limit(survey->context, records[i].offset, TC_MAX_THREADS, "threads");

@@ -19,8 +19,8 @@ tc_status tc_add_survey(tc_pipeline *pipeline, bool binds_flows, tc_survey **sur
 /* Whether a thread has flow events that are to be bound to its slices. */
 bool tc_thread_binds_flows(tc_survey *survey, tc_thread thread);
 
-/* Whether the ends of a thread's slices must be known at their start: it has flows to bind, or has
- * both begin and complete events. */
+/* Whether the ends of a thread's slices must be known at their start: it has flows to bind, flows
+ * that wait for the next slice, or both begin and complete events. */
 bool tc_thread_needs_pairing(tc_survey *survey, tc_thread thread);
 
 #endif

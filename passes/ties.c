@@ -157,14 +157,16 @@ TC_INLINE tc_status add_unsettled(const breaker *b, waiting_list *list)
 static void settle_flows(breaker *b, thread_state *thread, bool is_on_edge)
 {
     const open_begin *enclosing = innermost(thread);
-    const bool should_move = is_on_edge && enclosing && enclosing->start < thread->flow_time;
+    const bool has_room = enclosing && enclosing->start < thread->flow_time;
     /* If a child has just ended, then that is what a nanosecond earlier lies in. */
     const bool follows_child = thread->latest_end_time == thread->flow_time;
-    for (size_t i = 0; should_move && i < unsettled_count(&thread->flows); i++) {
+    for (size_t i = 0; is_on_edge && i < unsettled_count(&thread->flows); i++) {
         tc_record *flow = record_of(b, unsettled_at(&thread->flows, i));
-        if (!flow)
+        const bool binds_next = flow && tc_find_arg_of_type(flow, TC_ARG_BINDS_NEXT);
+        if (!flow || !(has_room || (binds_next && flow->time > 0)))
             continue;
-        tc_found(b->context, follows_child ? TC_FOUND_AMBIGUOUS_NESTING : TC_FOUND_MOVED_FLOW,
+        tc_found(b->context,
+                 follows_child && !binds_next ? TC_FOUND_AMBIGUOUS_NESTING : TC_FOUND_MOVED_FLOW,
                  flow->offset);
         flow->time--;
     }
@@ -308,7 +310,9 @@ TC_INLINE tc_status take_event(breaker *b, thread_state *thread, tc_record *even
     if (event->kind == TC_COMPLETE)
         return take_complete(b, thread, event);
     if (tc_is_flow(event))
-        return thread->open.size > 0 ? take_flow(b, thread, event) : TC_OK;
+        return thread->open.size > 0 || tc_find_arg_of_type(event, TC_ARG_BINDS_NEXT)
+                   ? take_flow(b, thread, event)
+                   : TC_OK;
     if (event->kind != TC_BEGIN && event->kind != TC_END_SLICE)
         return take_instant(b, thread, event);
     if (TC_UNLIKELY(thread->flows.entries.size > 0))

@@ -38,6 +38,7 @@ static tc_status map_id(renumberer *r, tc_id_map *map, uint64_t id, bool is_real
                         tc_mapped_id **mapped)
 {
     const size_t known = map->ids.count;
+    is_real = is_real && !tc_is_made_up(id);
     const bool fits = r->range == TC_IDS_FOR_FXT || (id > 0 && id <= INT32_MAX);
     *mapped = tc_id_map_get(map, id, is_real && fits);
     if (!*mapped)
@@ -124,7 +125,7 @@ TC_INLINE tc_status renumber_event(renumberer *r, tc_batch *batch, tc_record *re
         TC_TRY(supply_pid(r, record->offset, &record->thread));
     }
     if (record->kind == TC_INSTANT && record->as.instant.scope == TC_SCOPE_PROCESS &&
-        r->range == TC_IDS_FOR_VIEWERS)
+        record->as.instant.fxt_has_scope && r->range == TC_IDS_FOR_VIEWERS)
         TC_TRY(keep_instant_on_thread(batch, record));
     return TC_UNLIKELY(record->lane) ? move_to_lane(r, thread, record) : TC_OK;
 }
@@ -201,14 +202,24 @@ static tc_status name_process(renumberer *r, tc_record *object)
     return keep_name(r, object, &process->name);
 }
 
+static tc_status renumber_process_only(renumberer *r, tc_record *record)
+{
+    tc_mapped_id *process;
+    TC_TRY(map_pid(r, record->thread.pid, record->offset, &process));
+    record->thread = (tc_thread){process->shown, 0};
+    return TC_OK;
+}
+
+/* Other metadata has whatever tid its writer chose, which should not become a thread. */
+static bool is_thread_metadata(const tc_record *record)
+{
+    static const char prefix[] = "thread_";
+    return record->kind == TC_METADATA && record->name->size >= strlen(prefix) &&
+           memcmp(record->name->bytes, prefix, strlen(prefix)) == 0;
+}
+
 static tc_status renumber_object(renumberer *r, tc_record *object)
 {
-    if (object->kind == TC_USERSPACE_OBJECT) {
-        tc_mapped_id *process;
-        TC_TRY(map_pid(r, object->thread.pid, object->offset, &process));
-        object->thread.pid = process->shown;
-        return TC_OK;
-    }
     const bool is_thread = object->as.object.type == TC_OBJECT_THREAD;
     if (!is_thread && object->as.object.type != TC_OBJECT_PROCESS)
         return TC_OK;
@@ -251,9 +262,11 @@ static tc_status renumber_job(void *state, tc_job *job)
         tc_record *record = &records[i];
         if (tc_is_sched(record))
             TC_TRY(renumber_sched(r, record));
-        else if (record->kind < TC_BUFFER_FULL)
+        else if (record->kind < TC_BUFFER_FULL || is_thread_metadata(record))
             TC_TRY(renumber_event(r, &job->batch, record));
-        else if (record->kind == TC_KERNEL_OBJECT || record->kind == TC_USERSPACE_OBJECT)
+        else if (record->kind == TC_USERSPACE_OBJECT || record->kind == TC_METADATA)
+            TC_TRY(renumber_process_only(r, record));
+        else if (record->kind == TC_KERNEL_OBJECT)
             TC_TRY(renumber_object(r, record));
     }
     return r->range == TC_IDS_FOR_FXT ? renumber_id_args(&job->batch) : TC_OK;
@@ -268,6 +281,19 @@ typedef struct announcement {
     bool is_renumbered;
     uint64_t original;
 } announcement;
+
+static bool is_small_negative(uint64_t id)
+{
+    return id >= (uint64_t)(int64_t)INT32_MIN;
+}
+
+static void label_with_id(announcement *a, const char *word)
+{
+    if (is_small_negative(a->original))
+        (void)snprintf(a->label, sizeof a->label, "%s %" PRId64, word, (int64_t)a->original);
+    else
+        (void)snprintf(a->label, sizeof a->label, "%s %" PRIu64, word, a->original);
+}
 
 static const tc_string *labelled_name(tc_batch *batch, const announcement *a)
 {
@@ -294,8 +320,9 @@ static tc_status announce(tc_batch *batch, const announcement *a)
     if (is_thread)
         args[arg_count++] = (tc_arg){&process, .value.u = a->shown.pid, .type = TC_ARG_KOID};
     if (a->is_renumbered)
-        args[arg_count++] = (tc_arg){is_thread ? &original_tid : &original_pid,
-                                     .value.u = a->original, .type = TC_ARG_UINT64};
+        args[arg_count++] =
+            (tc_arg){is_thread ? &original_tid : &original_pid, .value.u = a->original,
+                     .type = is_small_negative(a->original) ? TC_ARG_INT64 : TC_ARG_UINT64};
 
     tc_record object = tc_record_of(TC_KERNEL_OBJECT);
     object.thread = a->shown;
@@ -314,10 +341,11 @@ static tc_status announce_process(const renumberer *r, tc_batch *batch, const tc
     announcement a = {.type = TC_OBJECT_PROCESS, .shown.pid = pid->shown, .name = pid->name};
     if (r->range == TC_IDS_FOR_FXT && pid->shown == original)
         return TC_OK;
-    a.is_renumbered = pid->shown != original && original < TC_STAND_IN_PID;
+    a.is_renumbered = pid->shown != original && original != TC_STAND_IN_PID &&
+                      original != TC_NO_PID && !tc_is_made_up(original);
     a.original = original;
     if (!a.name && a.is_renumbered)
-        (void)snprintf(a.label, sizeof a.label, "pid %" PRIu64, original);
+        label_with_id(&a, "pid");
     else if (!a.name && pid->shown != original)
         (void)snprintf(a.label, sizeof a.label, "unknown process");
     return announce(batch, &a);
@@ -331,10 +359,11 @@ static announcement describe_thread(renumberer *r, const known_thread *thread)
     announcement a = {.type = TC_OBJECT_THREAD,
                       .shown = thread->shown,
                       .name = thread->name ? thread->name : tid->name,
-                      .is_renumbered = thread->shown.tid != original && !is_stand_in,
+                      .is_renumbered =
+                          thread->shown.tid != original && !is_stand_in && !tc_is_made_up(original),
                       .original = original};
     if (!a.name && a.is_renumbered)
-        (void)snprintf(a.label, sizeof a.label, "tid %" PRIu64, original);
+        label_with_id(&a, "tid");
     else if (!a.name && is_stand_in)
         (void)snprintf(a.label, sizeof a.label, "thread slot %u", (unsigned)(uint8_t)original);
     return a;
@@ -359,7 +388,7 @@ static tc_status announce_lane(renumberer *r, tc_batch *batch, const lane_thread
     const known_thread *thread = tc_table_at(&r->threads, lane->thread_index_and_lane.first);
     announcement a = describe_thread(r, thread);
     if (!a.name && !a.label[0])
-        (void)snprintf(a.label, sizeof a.label, "tid %" PRIu64, a.original);
+        label_with_id(&a, "tid");
     const size_t used = strlen(a.label);
     (void)snprintf(a.label + used, sizeof a.label - used, " (overlap %" PRIu64 ")",
                    lane->thread_index_and_lane.second);

@@ -36,6 +36,9 @@ static const char *const kind_names[TC_REMOVED] = {
     [TC_USERSPACE_OBJECT] = "userspace_object",
     [TC_KERNEL_OBJECT] = "kernel_object",
     [TC_CLOCK] = "clock",
+    [TC_METADATA] = "metadata",
+    [TC_DOCUMENT_KEY] = "document_key",
+    [TC_TIME_OFFSET] = "time_offset",
     [TC_MAGIC] = "magic",
     [TC_PROVIDER_INFO] = "provider_info",
     [TC_PROVIDER_SECTION] = "provider_section",
@@ -59,6 +62,11 @@ static const char *const arg_type_names[] = {
     [TC_ARG_KOID] = "koid:",
     [TC_ARG_BOOL] = "bool:",
     [TC_ARG_BLOB] = "blob:",
+    [TC_ARG_JSON] = "json:",
+    [TC_ARG_THREAD_TIME] = "int64:",
+    [TC_ARG_THREAD_END_TIME] = "int64:",
+    [TC_ARG_EVENT_KEY] = "key:",
+    [TC_ARG_BINDS_NEXT] = "binds_next",
     [TC_ARG_UNDECODED] = "undecoded:",
     [TC_ARG_FLOW_OUT] = "flow_out:",
     [TC_ARG_FLOW_IN] = "flow_in:",
@@ -215,15 +223,20 @@ static void put_arg_value(page *out, const tc_arg *arg)
     put(out, arg_type_names[arg->type]);
     switch (arg->type) {
     case TC_ARG_NULL:
+    case TC_ARG_BINDS_NEXT:
         break;
     case TC_ARG_INT32:
     case TC_ARG_INT64:
+    case TC_ARG_THREAD_TIME:
+    case TC_ARG_THREAD_END_TIME:
         put_int(out, arg->value.i);
         break;
     case TC_ARG_DOUBLE:
         put_double(out, arg->value.real);
         break;
     case TC_ARG_STRING:
+    case TC_ARG_JSON:
+    case TC_ARG_EVENT_KEY:
         put_string(out, "", arg->value.string, arg->fxt.value_ref);
         break;
     case TC_ARG_POINTER:
@@ -247,7 +260,7 @@ static void put_args(page *out, const tc_record *record)
     for (uint32_t i = 0; i < record->arg_count; i++) {
         const tc_arg *arg = &record->args[i];
         put(out, " ");
-        if (arg->type < TC_ARG_UNDECODED && record->kind != TC_BACKTRACE) {
+        if (arg->type < TC_ARG_BINDS_NEXT && record->kind != TC_BACKTRACE) {
             put_string(out, "", arg->name, arg->fxt.name_ref);
             put(out, "=");
         }
@@ -262,7 +275,7 @@ static void put_time(page *out, const char *label, int64_t time, const char *tic
 {
     put(out, label);
     put_seconds(out, time < 0 ? "-" : "", time < 0 ? 0 - (uint64_t)time : (uint64_t)time);
-    if (ticks != (uint64_t)time)
+    if (ticks != (uint64_t)time && ticks != 0)
         put_uint(out, ticks_label, ticks);
 }
 
@@ -408,6 +421,17 @@ static void put_untimed_fields(page *out, const tc_record *record)
         break;
     case TC_CLOCK:
         put_clock(out, record);
+        break;
+    case TC_METADATA:
+        put_thread(out, " pid=", " tid=", record->thread, 0);
+        put_name(out, record);
+        break;
+    case TC_DOCUMENT_KEY:
+        put_name(out, record);
+        put_string(out, " text=", record->as.blob.payload, 0);
+        break;
+    case TC_TIME_OFFSET:
+        put_time(out, " time=", (int64_t)record->as.id, "", 0);
         break;
     case TC_MAGIC:
         break;

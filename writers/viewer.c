@@ -38,12 +38,22 @@ void tc_report_lost_blob(tc_context *context, const tc_record *blob)
         tc_report_add_amount(&context->report, TC_FOUND_LOST_BLOB, blob->as.blob.payload->size);
 }
 
+void tc_report_lost_json(tc_context *context, const tc_record *record)
+{
+    if (record->kind == TC_METADATA || record->as.blob.type == 1)
+        tc_found(context, TC_FOUND_LOST_JSON_KEY, record->offset);
+}
+
 uint32_t tc_count_counter_values(tc_context *context, const tc_record *counter)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < counter->arg_count; i++)
-        count += tc_is_counter_value(&counter->args[i]);
-    if (count == 0 || count < counter->arg_count)
+    uint32_t series = 0;
+    for (uint32_t i = 0; i < counter->arg_count; i++) {
+        const tc_arg *arg = &counter->args[i];
+        count += tc_is_counter_value(arg);
+        series += arg->type <= TC_ARG_JSON || arg->type == TC_ARG_UNDECODED;
+    }
+    if (count == 0 || count < series)
         tc_found(context, TC_FOUND_LOST_COUNTER_VALUE, counter->offset);
     return count;
 }

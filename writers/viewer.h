@@ -21,6 +21,9 @@ bool tc_take_anchor(tc_context *context, tc_anchor *anchor, const tc_record *clo
 /* Reports the payload of a blob record that the output has no place for. */
 void tc_report_lost_blob(tc_context *context, const tc_record *blob);
 
+/* The same for a TC_METADATA or TC_DOCUMENT_KEY record. */
+void tc_report_lost_json(tc_context *context, const tc_record *record);
+
 TC_INLINE bool tc_is_counter_value(const tc_arg *arg)
 {
     return arg->type >= TC_ARG_INT32 && arg->type <= TC_ARG_DOUBLE;

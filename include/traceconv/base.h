@@ -60,6 +60,7 @@ typedef enum traceconv_arg_type {
     TRACECONV_ARG_KOID = 8,
     TRACECONV_ARG_BOOL = 9,
     TRACECONV_ARG_BLOB = 10,
+    TRACECONV_ARG_JSON = 11, /* not FXT's, and only read: a nested value, as JSON text */
 } traceconv_arg_type;
 
 /* Every options struct starts with `size`, which the caller sets to its sizeof; fields left zero

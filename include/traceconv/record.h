@@ -18,7 +18,7 @@ typedef struct traceconv_record traceconv_record;
 
 /* Expect types that are not listed, and pass them on or over. */
 typedef enum traceconv_record_type {
-    TRACECONV_RECORD_OTHER = 0,          /* FXT's magic, filler, and kinds that are not known */
+    TRACECONV_RECORD_OTHER = 0,          /* filler, unknown kinds, and what only one format has */
     TRACECONV_RECORD_EVENT = 1,          /* see traceconv_record_event_kind() */
     TRACECONV_RECORD_LOG = 2,            /* the name is the message */
     TRACECONV_RECORD_CONTEXT_SWITCH = 3, /* the thread is the outgoing one */
@@ -37,6 +37,9 @@ typedef enum traceconv_record_type {
     TRACECONV_RECORD_STRING_SLOT = 16, /* the reader has applied these two already */
     TRACECONV_RECORD_THREAD_SLOT = 17,
     TRACECONV_RECORD_DAMAGE = 18, /* the payload is bytes that could not be decoded */
+    /* Its time is what traceconv subtracted from every time in a JSON trace, those before this
+     * record too. Writers add it back. */
+    TRACECONV_RECORD_TIME_OFFSET = 19,
 } traceconv_record_type;
 
 /* The numbers that only some records have. */
@@ -65,7 +68,7 @@ typedef enum traceconv_field {
 } traceconv_field;
 
 /* The pid of a record that gives only a tid. */
-#define TRACECONV_NO_PID UINT64_MAX
+#define TRACECONV_NO_PID (UINT64_C(1) << 63)
 
 TRACECONV_API traceconv_record_type traceconv_record_get_type(const traceconv_record *record);
 TRACECONV_API traceconv_event_kind traceconv_record_event_kind(const traceconv_record *record);
@@ -94,7 +97,7 @@ TRACECONV_API const char *traceconv_arg_name(const traceconv_record *record, siz
 /* An integer, pointer, koid or boolean. Cast it to int64_t for the signed types. */
 TRACECONV_API uint64_t traceconv_arg_integer(const traceconv_record *record, size_t index);
 TRACECONV_API double traceconv_arg_double(const traceconv_record *record, size_t index);
-/* A string or a blob. */
+/* A string, a blob or JSON. */
 TRACECONV_API const char *traceconv_arg_text(const traceconv_record *record, size_t index,
                                              size_t *size);
 

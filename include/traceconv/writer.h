@@ -49,9 +49,10 @@ TRACECONV_API traceconv_status
 traceconv_writer_open_callback(traceconv_write_function *write, void *user,
                                const traceconv_write_options *options, traceconv_writer **writer);
 
-/* Copies the record, which may come from any reader. A large blob must be followed by all of its
- * pieces. After a failure, every later call repeats it; but TRACECONV_ERR_USAGE, which is also what
- * a record that has grown too large for TRACECONV_WRITE_EXACT gets, refuses only that record. */
+/* Copies the record, which may come from any reader; but if the first is from FXT, all must be. A
+ * large blob must be followed by all of its pieces. After a failure, every later call repeats it;
+ * but TRACECONV_ERR_USAGE, which is also what a record that has grown too large for
+ * TRACECONV_WRITE_EXACT gets, refuses only that record. */
 TRACECONV_API traceconv_status traceconv_writer_write(traceconv_writer *writer,
                                                       const traceconv_record *record);
 

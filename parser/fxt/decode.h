@@ -13,7 +13,7 @@ typedef uint64_t fxt_findings;
 #define FXT_INCOMPLETE FXT_FOUND(62) /* the record goes on past the bytes given */
 #define FXT_NO_MEMORY FXT_FOUND(63)
 
-_Static_assert(TC_FINDING_COUNT <= 61, "findings must fit beside the outcomes");
+_Static_assert(TC_FOUND_TICK_RATE_UNUSED < 61, "FXT's findings must fit beside the outcomes");
 
 typedef struct fxt_decoder {
     fxt_providers *providers;

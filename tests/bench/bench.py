@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import json_workloads
 import workloads
 
 Command = Sequence[str | pathlib.Path]
@@ -25,6 +26,9 @@ class Result(NamedTuple):
     seconds: float
     peak_mb: float
     output_mb: float
+
+
+Row = tuple[str, Result, str]  # a job, its result and a remark
 
 
 class Bench:
@@ -65,7 +69,7 @@ class Bench:
         report = subprocess.check_output([self.options.program, "check", "--json", trace])
         return int(json.loads(report)["files"][0]["events"])
 
-    def compressed_input(self, trace: pathlib.Path, plain: Result) -> Iterator[tuple[str, Result, str]]:
+    def compressed_input(self, trace: pathlib.Path, plain: Result) -> Iterator[Row]:
         for tool, extension in (("gzip", "gz"), ("zstd", "zst")):
             packed = self.scratch / f"in.fxt.{extension}"
             with packed.open("wb") as out:
@@ -78,7 +82,7 @@ class Bench:
                    f"input {packed.stat().st_size / 1e6:.1f} MB")
             packed.unlink()
 
-    def jobs(self, trace: pathlib.Path, md5_seconds: float) -> Iterator[tuple[str, Result, str]]:
+    def jobs(self, trace: pathlib.Path, md5_seconds: float) -> Iterator[Row]:
         yield "check", self.measure([*self.program, "check", trace]), ""
         yield "to FXT", self.convert(trace, "fxt"), ""
         yield "to Perfetto", self.convert(trace, "pftrace"), ""
@@ -93,12 +97,18 @@ class Bench:
             output = self.scratch / "peer.json"
             yield "Perfetto's to JSON", self.run_once([peer, "json", trace, output], output), ""
 
+    def json_jobs(self, trace: pathlib.Path) -> Iterator[Row]:
+        yield "check", self.measure([*self.program, "check", trace]), ""
+        for name, extension in (("JSON", "json"), ("Perfetto", "pftrace"), ("FXT", "fxt")):
+            yield f"to {name}", self.convert(trace, extension), ""
+
     def report(self, trace: pathlib.Path) -> None:
         events = self.count_events(trace)
         md5 = self.measure(["md5sum", trace])
         print(f"\n{trace.name}: {trace.stat().st_size / 1e6:.0f} MB, {events} events, "
               f"md5sum {md5.seconds:.3f} s")
-        for job, result, remark in self.jobs(trace, md5.seconds):
+        jobs = self.json_jobs(trace) if trace.suffix == ".json" else self.jobs(trace, md5.seconds)
+        for job, result, remark in jobs:
             print(ROW.format(trace.stem, job, f"{result.seconds / md5.seconds:.2f}x",
                              f"{result.seconds:.3f}", f"{events / result.seconds / 1e6:.1f}",
                              f"{result.peak_mb:.0f}", f"{result.output_mb:.1f}", remark).rstrip(),
@@ -107,9 +117,9 @@ class Bench:
 
 def traces(options: argparse.Namespace, scratch: pathlib.Path) -> Iterator[pathlib.Path]:
     if options.folder:
-        found = sorted(options.folder.glob("*.fxt"))
+        found = sorted([*options.folder.glob("*.fxt"), *options.folder.glob("*.json")])
         if not found:
-            sys.exit(f"{options.folder} has no .fxt files")
+            sys.exit(f"{options.folder} has no .fxt or .json files")
         yield from (path for path in found if not options.only or path.stem in options.only)
         return
     for name, make in (workloads.TIMED | workloads.FOR_MEMORY).items():
@@ -118,12 +128,18 @@ def traces(options: argparse.Namespace, scratch: pathlib.Path) -> Iterator[pathl
             workloads.write(make(), path, options.size * 10**6)
             yield path
             path.unlink()
+    for name, write in json_workloads.ALL.items():
+        if not options.only or name in options.only:
+            path = scratch / f"{name}.json"
+            write(path, options.size * 10**6)
+            yield path
+            path.unlink()
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("folder", nargs="?", type=pathlib.Path,
-                        help="time its .fxt files instead of making workloads")
+                        help="time its .fxt and .json files instead of making workloads")
     parser.add_argument("--program", required=True, help=argparse.SUPPRESS)
     parser.add_argument("--size", type=int, default=256, metavar="MB", help="of each workload")
     parser.add_argument("--runs", type=int, default=3, help="of each job; the fastest counts")

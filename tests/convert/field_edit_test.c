@@ -175,5 +175,5 @@ Test(field_edit, is_tried_on_every_kind_that_has_fields)
         const bool is_piece = edits[i].change.part == IN_PAYLOAD_PIECE;
         kinds |= TC_KIND(is_piece ? TC_BLOB_PIECE : tc_find_sample(edits[i].sample)->record.kind);
     }
-    cr_expect_eq(kinds, TC_KIND(TC_UNKNOWN) - 1);
+    cr_expect_eq(kinds, TC_FXT_KINDS);
 }

@@ -350,6 +350,15 @@ static const provocation provocations[TC_FINDING_COUNT] = {
     [TC_FOUND_REBASED] = {rebased, JSON, .happens_once = true, .amount = 99 * DAY},
 };
 
+/* FXT cannot provoke these; the tests of the other readers do. */
+static bool needs_other_input(tc_finding finding)
+{
+    return (finding >= TC_FOUND_BAD_EVENT && finding <= TC_FOUND_UNKNOWN_CLOCK) ||
+           finding == TC_FOUND_UNRESOLVED || finding == TC_FOUND_UNKNOWN_PHASE ||
+           (finding >= TC_FOUND_SKIPPED_FTRACE && finding <= TC_FOUND_ROUNDED_TIME) ||
+           finding == TC_FOUND_SHIFTED;
+}
+
 static void append_good_events(tc_buffer *trace)
 {
     for (int i = 0; i < 4; i++)
@@ -362,11 +371,11 @@ static tc_tally provoke(tc_buffer *trace, const provocation *how)
     append_good_events(trace);
     const size_t offset = how->provoke(trace, 1000);
     if (how->happens_once)
-        return (tc_tally){1, offset, how->amount};
+        return (tc_tally){1, offset, how->amount, 0};
     append_good_events(trace);
     how->provoke(trace, 2000);
     append_good_events(trace);
-    return (tc_tally){2, offset, how->amount};
+    return (tc_tally){2, offset, how->amount, 0};
 }
 
 static void expect_finding(tc_finding finding, unsigned job, tc_trial trial)
@@ -392,8 +401,10 @@ static void expect_finding(tc_finding finding, unsigned job, tc_trial trial)
 
 static void expect_each_finding(unsigned job, tc_trial trial)
 {
-    for (unsigned i = 0; i < TC_FINDING_COUNT; i++)
-        expect_finding((tc_finding)i, job, trial);
+    for (unsigned i = 0; i < TC_FINDING_COUNT; i++) {
+        if (!needs_other_input((tc_finding)i))
+            expect_finding((tc_finding)i, job, trial);
+    }
 }
 
 Test(findings, when_checking)
@@ -421,7 +432,8 @@ Test(findings, each_has_a_text_and_a_key_of_its_own)
     for (unsigned i = 0; i < TC_FINDING_COUNT; i++) {
         const tc_finding_info *info = tc_finding_describe((tc_finding)i);
         cr_assert(info->key && info->text, "finding %u is not described", i);
-        cr_expect_eq(info->amount != NULL, provocations[i].amount != 0, "%s", info->key);
+        if (!needs_other_input((tc_finding)i))
+            cr_expect_eq(info->amount != NULL, provocations[i].amount != 0, "%s", info->key);
         for (unsigned earlier = 0; earlier < i; earlier++)
             cr_expect_str_neq(info->key, tc_finding_describe((tc_finding)earlier)->key);
     }

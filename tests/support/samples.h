@@ -6,6 +6,11 @@
 
 #define TC_TEXT(literal) (&(const tc_string)TC_STRING(literal))
 
+/* The kinds that FXT has fields for. */
+#define TC_FXT_KINDS                                                                               \
+    ((TC_KIND(TC_UNKNOWN) - 1) &                                                                   \
+     ~(TC_KIND(TC_METADATA) | TC_KIND(TC_DOCUMENT_KEY) | TC_KIND(TC_TIME_OFFSET)))
+
 typedef struct tc_sample {
     const char *label;
     /* Words in hex, with "_" between their fields, and 'text', which is padded to a word. */

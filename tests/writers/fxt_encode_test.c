@@ -45,6 +45,6 @@ Test(fxt_encode, the_samples_cover_every_kind_and_argument_type)
         kinds |= TC_KIND(sample->record.kind);
         types |= sample->record.arg_count ? TC_KIND(sample->record.args->type) : 0;
     }
-    cr_expect_eq(kinds, TC_KIND(TC_UNKNOWN) - 1);
-    cr_expect_eq(types, TC_KIND(TC_ARG_UNDECODED) - 1);
+    cr_expect_eq(kinds, TC_FXT_KINDS);
+    cr_expect_eq(types, TC_KIND(TC_ARG_BLOB + 1) - 1);
 }

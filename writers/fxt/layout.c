@@ -4,6 +4,7 @@
 #include "core/table.h"
 #include "core/text.h"
 #include "core/ticks.h"
+#include "writers/fxt/fold.h"
 #include "writers/viewer.h"
 
 #include <stdlib.h>
@@ -116,27 +117,11 @@ static tc_status lay_out_arg(layout *l, tc_arg *arg, uint64_t offset, size_t *bl
     return TC_OK;
 }
 
-static tc_status lay_out_args(layout *l, tc_record *record)
+static tc_status lay_out_args(layout *l, const tc_record *record, tc_arg *args)
 {
-    if (record->arg_count == 0 || record->kind == TC_BACKTRACE)
-        return TC_OK;
-    tc_arg *args = tc_arena_alloc(&l->batch->arena, record->arg_count * sizeof *args);
-    if (!args)
-        return TC_ERR_MEMORY;
-    uint32_t count = 0;
     size_t blob_room = BLOB_ARG_ROOM;
-    for (uint32_t i = 0; i < record->arg_count; i++) {
-        if (record->args[i].type >= TC_ARG_UNDECODED)
-            continue;
-        if (count == FXT_MAX_ARGS) {
-            tc_found(l->context, TC_FOUND_LOST_ARGUMENT, record->offset);
-            continue;
-        }
-        args[count] = record->args[i];
-        TC_TRY(lay_out_arg(l, &args[count++], record->offset, &blob_room));
-    }
-    record->args = args;
-    record->arg_count = count;
+    for (uint32_t i = 0; i < record->arg_count && record->kind != TC_BACKTRACE; i++)
+        TC_TRY(lay_out_arg(l, &args[i], record->offset, &blob_room));
     return TC_OK;
 }
 
@@ -166,7 +151,7 @@ static tc_status lay_out_strings(layout *l, tc_record *record)
     return assign_string(l, record->name, record->offset, &record->fxt.name_ref);
 }
 
-static tc_status add_laid_out(layout *l, tc_record record)
+static tc_status add_folded(layout *l, tc_record record, tc_arg *args)
 {
     l->record_number++;
     record.fxt.leftovers = NULL;
@@ -177,8 +162,24 @@ static tc_status add_laid_out(layout *l, tc_record record)
         record.as.instant.fxt_has_scope = record.as.instant.scope != TC_SCOPE_THREAD;
     TC_TRY(lay_out_threads(l, &record));
     TC_TRY(lay_out_strings(l, &record));
-    TC_TRY(lay_out_args(l, &record));
+    TC_TRY(lay_out_args(l, &record, args));
     return tc_batch_add(l->batch, &record);
+}
+
+static tc_status add_laid_out(layout *l, tc_record record)
+{
+    tc_arg *args = NULL;
+    if (record.arg_count > 0)
+        TC_TRY(tc_fxt_fold(l->context, l->batch, &record, &args));
+    /* The series of a counter lose nothing by being in several events. */
+    while (record.kind == TC_COUNTER && record.arg_count > FXT_MAX_ARGS) {
+        tc_record part = record;
+        part.arg_count = FXT_MAX_ARGS;
+        TC_TRY(add_folded(l, part, args));
+        record.args = args += FXT_MAX_ARGS;
+        record.arg_count -= FXT_MAX_ARGS;
+    }
+    return add_folded(l, record, args);
 }
 
 static tc_status add_blob_start(layout *l, tc_record blob)
@@ -233,6 +234,10 @@ static tc_status lay_out(layout *l, const tc_record *record)
         return add_blob_piece(l, record);
     case TC_CLOCK:
         return record->as.clock.has_anchor ? add_clock(l, *record) : TC_OK;
+    case TC_METADATA:
+    case TC_DOCUMENT_KEY:
+        tc_report_lost_json(l->context, record);
+        return TC_OK;
     case TC_PROVIDER_EVENT:
         tc_found(l->context, TC_FOUND_LOST_OBJECT, record->offset);
         return TC_OK;

@@ -1,15 +1,10 @@
 #include "writers/json/events.h"
 
-#include "core/number.h"
-#include "core/text.h"
-#include "writers/json/literal.h"
+#include "writers/json/values.h"
 #include "writers/viewer.h"
-
-#include <math.h>
 
 enum {
     RECORD_ROOM = 2048, /* for all of an event but its text and arguments */
-    ARG_ROOM = 64,
     THREAD_TEXT_ROOM = 64,
     CACHED_THREADS = 16,
 };
@@ -54,7 +49,7 @@ TC_INLINE uint8_t *put_phase(uint8_t *to, char phase)
 
 TC_INLINE uint8_t *put_time(formatter *f, uint8_t *to, const tc_record *record)
 {
-    const int64_t time = record->time - f->time_offset;
+    const int64_t time = json_time(record->time, f->time_offset);
     if (TC_UNLIKELY((uint64_t)time >= JSON_EXACT_TIME_LIMIT))
         json_report_time(f->context, time, record->offset);
     return tc_put_microseconds(to, time);
@@ -73,95 +68,52 @@ TC_INLINE uint8_t *put_start(formatter *f, uint8_t *to, char phase, const tc_rec
 
 TC_INLINE uint8_t *put_text(formatter *f, uint8_t *to, const tc_string *text)
 {
-    *to = '"';
-    to = tc_put_json_text(to + 1, text, &f->replaced);
-    *to = '"';
-    return to + 1;
+    return json_put_text(to, text, &f->replaced);
 }
 
-TC_INLINE uint8_t *put_hex(uint8_t *to, uint64_t value)
+TC_INLINE uint8_t *put_member(formatter *f, uint8_t *to, const tc_arg *arg)
 {
-    return JSON_PUT(tc_put_hex(JSON_PUT(to, "\"0x"), value), "\"");
+    return json_put_value(JSON_PUT(put_text(f, to, arg->name), ":"), arg, &f->replaced);
 }
 
-/* Perfetto reads numbers as int64, and larger ones only as strings. */
-TC_INLINE uint8_t *put_unsigned(uint8_t *to, uint64_t value)
+static uint8_t *put_thread_times(uint8_t *to, const tc_record *record)
 {
-    if (TC_LIKELY(value <= INT64_MAX))
-        return tc_put_uint(to, value);
-    return JSON_PUT(tc_put_uint(JSON_PUT(to, "\""), value), "\"");
-}
-
-static uint8_t *put_real(uint8_t *to, double value)
-{
-    /* Perfetto v47 drops an event that has a subnormal number. */
-    if (fpclassify(value) == FP_SUBNORMAL)
-        return JSON_PUT(tc_put_double(JSON_PUT(to, "\""), value), "\"");
-    if (isfinite(value))
-        return tc_put_double(to, value);
-    if (isnan(value))
-        return JSON_PUT(to, "\"NaN\"");
-    return value > 0 ? JSON_PUT(to, "\"Infinity\"") : JSON_PUT(to, "\"-Infinity\"");
-}
-
-static uint8_t *put_blob(uint8_t *to, const tc_string *bytes)
-{
-    return JSON_PUT(tc_put_hex_bytes(JSON_PUT(to, "\""), bytes), "\"");
-}
-
-TC_INLINE uint8_t *put_value(formatter *f, uint8_t *to, const tc_arg *arg)
-{
-    if (arg->type == TC_ARG_STRING)
-        return put_text(f, to, arg->value.string);
-    switch (arg->type) {
-    case TC_ARG_INT32:
-    case TC_ARG_INT64:
-        return tc_put_int(to, arg->value.i);
-    case TC_ARG_UINT32:
-    case TC_ARG_UINT64:
-    case TC_ARG_KOID:
-        return put_unsigned(to, arg->value.u);
-    case TC_ARG_POINTER:
-        return put_hex(to, arg->value.u);
-    case TC_ARG_DOUBLE:
-        return put_real(to, arg->value.real);
-    case TC_ARG_BOOL:
-        return arg->value.u ? JSON_PUT(to, "true") : JSON_PUT(to, "false");
-    case TC_ARG_BLOB:
-        return put_blob(to, arg->value.string);
-    default:
-        return JSON_PUT(to, "null");
-    }
-}
-
-/* Writes each member followed by a comma. */
-TC_INLINE uint8_t *put_members(formatter *f, uint8_t *to, const tc_record *record)
-{
-    const bool numbers_only = record->kind == TC_COUNTER;
-    for (uint32_t i = 0; i < record->arg_count; i++) {
-        const tc_arg *arg = &record->args[i];
-        if (TC_UNLIKELY(arg->type == TC_ARG_UNDECODED ||
-                        (numbers_only && !tc_is_counter_value(arg))))
-            continue;
-        to = JSON_PUT(put_text(f, to, arg->name), ":");
-        to = JSON_PUT(put_value(f, to, arg), ",");
-    }
+    const tc_arg *start = tc_find_arg_of_type(record, TC_ARG_THREAD_TIME);
+    const tc_arg *end = tc_find_arg_of_type(record, TC_ARG_THREAD_END_TIME);
+    if (start || end)
+        to = tc_put_microseconds(JSON_PUT(to, ",\"tts\":"), (start ? start : end)->value.i);
+    if (start && end)
+        to = tc_put_microseconds(JSON_PUT(to, ",\"tdur\":"),
+                                 (int64_t)(end->value.u - start->value.u));
     return to;
 }
 
-/* Closes a list whose members each end in a comma. */
-TC_INLINE uint8_t *close_list(uint8_t *to, char bracket)
+/* The arguments that are keys of the event itself. */
+static TC_COLD uint8_t *put_event_keys(formatter *f, uint8_t *to, const tc_record *record)
 {
-    to -= to[-1] == ',';
-    *to = (uint8_t)bracket;
-    return to + 1;
+    for (uint32_t i = 0; i < record->arg_count; i++) {
+        if (record->args[i].type == TC_ARG_EVENT_KEY)
+            to = put_member(f, JSON_PUT(to, ","), &record->args[i]);
+    }
+    return put_thread_times(to, record);
 }
 
 TC_INLINE uint8_t *put_args_and_close(formatter *f, uint8_t *to, const tc_record *record)
 {
-    if (record->arg_count > 0)
-        to = close_list(put_members(f, JSON_PUT(to, ",\"args\":{"), record), '}');
-    return JSON_PUT(to, "}");
+    if (record->arg_count == 0)
+        return JSON_PUT(to, "}");
+    const bool numbers_only = record->kind == TC_COUNTER;
+    bool has_others = false;
+    to = JSON_PUT(to, ",\"args\":{");
+    for (uint32_t i = 0; i < record->arg_count; i++) {
+        const tc_arg *arg = &record->args[i];
+        if (TC_UNLIKELY(arg->type > TC_ARG_JSON || (numbers_only && !tc_is_counter_value(arg))))
+            has_others = true;
+        else
+            to = JSON_PUT(put_member(f, to, arg), ",");
+    }
+    to = json_close_list(to, '}');
+    return JSON_PUT(TC_UNLIKELY(has_others) ? put_event_keys(f, to, record) : to, "}");
 }
 
 TC_INLINE uint8_t *put_names(formatter *f, uint8_t *to, const tc_record *record)
@@ -181,16 +133,26 @@ TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
     case TC_COMPLETE:
         return tc_put_microseconds(JSON_PUT(to, ",\"dur\":"), record->as.slice.end - record->time);
     case TC_INSTANT:
+        if (record->as.instant.json_phase)
+            return to;
         to = JSON_PUT(to, ",\"s\":\"");
         *to = (uint8_t) "tpg"[record->as.instant.scope];
         return JSON_PUT(to + 1, "\"");
     case TC_COUNTER:
-        return record->as.id ? put_hex(JSON_PUT(to, ",\"id\":"), record->as.id) : to;
+        return record->as.id ? json_put_hex(JSON_PUT(to, ",\"id\":"), record->as.id) : to;
     case TC_FLOW_END:
-        return put_hex(JSON_PUT(to, ",\"bp\":\"e\",\"id\":"), record->as.id);
+        if (!tc_find_arg_of_type(record, TC_ARG_BINDS_NEXT))
+            to = JSON_PUT(to, ",\"bp\":\"e\"");
+        return json_put_hex(JSON_PUT(to, ",\"id\":"), record->as.id);
     default:
-        return put_hex(JSON_PUT(to, ",\"id\":"), record->as.id);
+        return json_put_hex(JSON_PUT(to, ",\"id\":"), record->as.id);
     }
+}
+
+/* Whether it can stand between quotes as it is. */
+TC_INLINE bool is_plain_phase(char phase)
+{
+    return phase > ' ' && phase <= '~' && phase != '"' && phase != '\\';
 }
 
 TC_INLINE uint8_t *put_event(formatter *f, uint8_t *to, const tc_record *record)
@@ -198,7 +160,9 @@ TC_INLINE uint8_t *put_event(formatter *f, uint8_t *to, const tc_record *record)
     static const char phases[] = "iCBEXbnestf";
     if (record->kind == TC_COUNTER && tc_count_counter_values(f->context, record) == 0)
         return to;
-    to = put_start(f, to, phases[record->kind], record);
+    const char own_phase = record->kind == TC_INSTANT ? record->as.instant.json_phase : 0;
+    to = put_start(f, to, TC_UNLIKELY(is_plain_phase(own_phase)) ? own_phase : phases[record->kind],
+                   record);
     /* An end has no name, since Perfetto would close only a slice of that name. */
     if (record->kind != TC_END_SLICE)
         to = put_details(put_names(f, to, record), record);
@@ -214,27 +178,30 @@ static uint8_t *put_log(formatter *f, uint8_t *to, const tc_record *log)
 
 static uint8_t *put_backtrace(formatter *f, uint8_t *to, const tc_record *backtrace)
 {
+    if (backtrace->as.sample.is_in_document_keys)
+        return to;
     to = put_start(f, to, 'i', backtrace);
     to = JSON_PUT(to, ",\"name\":\"backtrace\",\"s\":\"t\",\"args\":{\"frames\":[");
     for (uint32_t i = 0; i < backtrace->arg_count; i++)
-        to = JSON_PUT(put_hex(to, backtrace->args[i].value.u), ",");
-    return JSON_PUT(close_list(to, ']'), "}}");
+        to = JSON_PUT(json_put_value(to, &backtrace->args[i], &f->replaced), ",");
+    return JSON_PUT(json_close_list(to, ']'), "}}");
 }
 
 static uint8_t *put_module(formatter *f, uint8_t *to, const tc_record *module)
 {
     to = JSON_PUT(put_start(f, to, 'M', module), ",\"name\":\"module\",\"args\":{\"id\":");
     to = put_text(f, JSON_PUT(tc_put_uint(to, module->as.module.id), ",\"name\":"), module->name);
-    return JSON_PUT(put_blob(JSON_PUT(to, ",\"build_id\":"), module->as.module.build_id), "}}");
+    return JSON_PUT(json_put_blob(JSON_PUT(to, ",\"build_id\":"), module->as.module.build_id),
+                    "}}");
 }
 
 static uint8_t *put_mapping(formatter *f, uint8_t *to, const tc_record *record)
 {
     const tc_mapping *mapping = record->as.mapping;
     to = JSON_PUT(put_start(f, to, 'M', record), ",\"name\":\"mapping\",\"args\":{\"module\":");
-    to = put_hex(JSON_PUT(tc_put_uint(to, mapping->module), ",\"start\":"), mapping->start);
-    to = put_hex(JSON_PUT(to, ",\"size\":"), mapping->size);
-    to = put_hex(JSON_PUT(to, ",\"module_address\":"), mapping->module_address);
+    to = json_put_hex(JSON_PUT(tc_put_uint(to, mapping->module), ",\"start\":"), mapping->start);
+    to = json_put_hex(JSON_PUT(to, ",\"size\":"), mapping->size);
+    to = json_put_hex(JSON_PUT(to, ",\"module_address\":"), mapping->module_address);
     return JSON_PUT(tc_put_uint(JSON_PUT(to, ",\"flags\":"), mapping->flags), "}}");
 }
 
@@ -269,8 +236,16 @@ static uint8_t *put_name_event(formatter *f, uint8_t *to, const tc_record *objec
     const tc_arg *original =
         tc_find_integer_arg(object, is_thread ? "original_tid" : "original_pid");
     if (original)
-        to = put_value(f, JSON_PUT(put_text(f, JSON_PUT(to, ","), original->name), ":"), original);
+        to = put_member(f, JSON_PUT(to, ","), original);
     return JSON_PUT(to, "}}");
+}
+
+static uint8_t *put_metadata(formatter *f, uint8_t *to, const tc_record *record)
+{
+    to = put_pid(put_phase(to, 'M'), record->thread.pid);
+    if (record->thread.tid)
+        to = tc_put_uint(JSON_PUT(to, ",\"tid\":"), record->thread.tid);
+    return put_args_and_close(f, put_names(f, to, record), record);
 }
 
 /* Viewers pass over metadata that they do not know, but scripts can find it. */
@@ -284,7 +259,7 @@ static uint8_t *put_object(formatter *f, uint8_t *to, const tc_record *object)
         to = tc_put_uint(JSON_PUT(to, ",\"name\":\"kernel_object\",\"args\":{\"type\":"), type);
     else
         to = JSON_PUT(to, ",\"name\":\"userspace_object\",\"args\":{\"type\":\"pointer\"");
-    to = put_hex(JSON_PUT(to, ",\"id\":"), object->as.object.id);
+    to = json_put_hex(JSON_PUT(to, ",\"id\":"), object->as.object.id);
     to = put_text(f, JSON_PUT(to, ",\"name\":"), object->name);
     return JSON_PUT(put_args_and_close(f, to, object), "}");
 }
@@ -312,6 +287,8 @@ static TC_COLD uint8_t *put_other(formatter *f, uint8_t *to, const tc_record *re
     case TC_BLOB:
         tc_report_lost_blob(f->context, record);
         return to;
+    case TC_METADATA:
+        return put_metadata(f, to, record);
     case TC_PROVIDER_EVENT:
         tc_found(f->context, TC_FOUND_LOST_OBJECT, record->offset);
         return to;
@@ -331,7 +308,7 @@ tc_status json_format_events(tc_context *context, const tc_batch *batch, int64_t
         const tc_record *record = &records[i];
         if (not_events & TC_KIND(record->kind))
             continue;
-        TC_TRY(tc_buffer_reserve(output, RECORD_ROOM + (size_t)record->arg_count * ARG_ROOM +
+        TC_TRY(tc_buffer_reserve(output, RECORD_ROOM + (size_t)record->arg_count * JSON_ARG_ROOM +
                                              TC_TEXT_GROWTH * tc_text_size(record)));
         uint8_t *to = tc_buffer_end(output);
         to = TC_LIKELY(tc_is_event(record)) ? put_event(&f, to, record) : put_other(&f, to, record);

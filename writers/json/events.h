@@ -13,6 +13,13 @@ tc_status json_format_events(tc_context *context, const tc_batch *batch, int64_t
 /* Viewers read times as doubles, which hold every nanosecond only below this. */
 #define JSON_EXACT_TIME_LIMIT (INT64_C(1) << 51)
 
+/* `time_offset` is not negative, so only an absurdly early time can overflow. */
+TC_INLINE int64_t json_time(int64_t time, int64_t time_offset)
+{
+    int64_t difference = 0;
+    return __builtin_sub_overflow(time, time_offset, &difference) ? -INT64_MAX : difference;
+}
+
 /* Reports a time that is negative or past that limit. */
 void json_report_time(tc_context *context, int64_t time, uint64_t offset);
 

@@ -52,7 +52,7 @@ tc_status json_format_ftrace(tc_context *context, const tc_batch *batch, int64_t
             continue;
         TC_TRY(tc_buffer_reserve(output,
                                  (size_t)LINE_ROOM + record->name->size + record->category->size));
-        const int64_t time = record->time - time_offset;
+        const int64_t time = json_time(record->time, time_offset);
         if (TC_UNLIKELY((uint64_t)time >= JSON_EXACT_TIME_LIMIT))
             json_report_time(context, time, record->offset);
         uint8_t *to = tc_buffer_end(output);

@@ -1,6 +1,7 @@
 #include "writers/json/writer.h"
 
 #include "core/number.h"
+#include "writers/json/document_keys.h"
 #include "writers/json/events.h"
 #include "writers/json/ftrace.h"
 #include "writers/json/literal.h"
@@ -21,10 +22,13 @@ struct tc_json_writer {
     bool offset_is_open; /* no time has come yet to choose it by */
     int64_t time_offset;
     int64_t job_offsets[TC_MAX_JOBS]; /* as each job found it, for the parallel stages */
+    int64_t earlier_offset;           /* what had been subtracted before the times came here */
     tc_anchor anchor;
+    json_document_keys keys;
     bool has_sched;
     bool has_opened;
     bool has_closed_events;
+    bool has_closed_sched;
     bool has_ended;
 };
 
@@ -39,6 +43,19 @@ static void choose_offset(tc_json_writer *writer, const tc_record *first)
     tc_report_add_amount(&writer->context->report, TC_FOUND_REBASED, (uint64_t)writer->time_offset);
 }
 
+#define ENDING_KINDS (TC_KIND(TC_CLOCK) | TC_KIND(TC_TIME_OFFSET) | TC_KIND(TC_DOCUMENT_KEY))
+
+static tc_status keep_for_ending(tc_json_writer *writer, const tc_record *record,
+                                 tc_buffer *scratch)
+{
+    if (record->kind == TC_CLOCK)
+        tc_take_anchor(writer->context, &writer->anchor, record);
+    if (record->kind == TC_TIME_OFFSET)
+        writer->earlier_offset = (int64_t)((uint64_t)writer->earlier_offset + record->as.id);
+    return record->kind == TC_DOCUMENT_KEY ? json_keep_document_key(&writer->keys, record, scratch)
+                                           : TC_OK;
+}
+
 static tc_status observe(void *state, tc_job *job)
 {
     tc_json_writer *writer = state;
@@ -51,10 +68,8 @@ static tc_status observe(void *state, tc_job *job)
     uint64_t kinds = 0;
     for (size_t i = 0; i < count; i++)
         kinds |= TC_KIND(records[i].kind);
-    for (size_t i = 0; i < count && (kinds & TC_KIND(TC_CLOCK)); i++) {
-        if (records[i].kind == TC_CLOCK)
-            tc_take_anchor(writer->context, &writer->anchor, &records[i]);
-    }
+    for (size_t i = 0; i < count && (kinds & ENDING_KINDS); i++)
+        TC_TRY(keep_for_ending(writer, &records[i], &job->scratch));
     writer->has_sched |= (kinds & TC_SCHED_KINDS) != 0;
     writer->job_offsets[job->slot] = writer->time_offset;
     return TC_OK;
@@ -111,8 +126,8 @@ static tc_status format_ftrace(void *state, tc_job *job)
 static uint8_t *put_anchor(const tc_json_writer *writer, uint8_t *to)
 {
     int64_t base = 0;
-    if (!__builtin_add_overflow(writer->anchor.wall_time - writer->anchor.time, writer->time_offset,
-                                &base))
+    if (!__builtin_sub_overflow(writer->anchor.wall_time, writer->anchor.time, &base) &&
+        !__builtin_add_overflow(base, writer->time_offset, &base))
         return tc_put_int(JSON_PUT(to, ",\n\"baseTimeNanoseconds\":"), base);
     tc_found(writer->context, TC_FOUND_LOST_ANCHOR, 0);
     return to;
@@ -123,19 +138,25 @@ static tc_status end_document(void *state, tc_job *job)
     tc_json_writer *writer = state;
     if (writer->has_ended)
         return TC_END;
-    writer->has_ended = true;
     TC_TRY(tc_buffer_reserve(&job->output, ENDING_ROOM));
-    uint8_t *to = tc_buffer_end(&job->output);
-    if (writer->has_sched)
-        to = JSON_PUT(to, "\"");
-    if (writer->anchor.is_set)
-        to = put_anchor(writer, to);
-    if (writer->time_offset != 0) {
-        to = JSON_PUT(to, ",\n\"metadata\":{\"traceconv_time_offset_ns\":");
-        to = JSON_PUT(tc_put_int(to, writer->time_offset), "}");
+    if (!writer->has_closed_sched) {
+        uint8_t *to = tc_buffer_end(&job->output);
+        if (writer->has_sched)
+            to = JSON_PUT(to, "\"");
+        tc_buffer_end_at(&job->output, writer->anchor.is_set ? put_anchor(writer, to) : to);
+        writer->has_closed_sched = true;
     }
-    tc_buffer_end_at(&job->output, JSON_PUT(to, "}\n"));
-    return TC_OK;
+    const int64_t offset =
+        (int64_t)((uint64_t)writer->earlier_offset + (uint64_t)writer->time_offset);
+    const tc_status status = json_write_document_keys(&writer->keys, offset, &job->output);
+    writer->has_ended = status == TC_END;
+    return writer->has_ended ? tc_buffer_append(&job->output, "}\n", 2) : status;
+}
+
+static void destroy(void *state)
+{
+    json_document_keys_free(&((tc_json_writer *)state)->keys);
+    free(state);
 }
 
 tc_status tc_add_json_events(tc_pipeline *pipeline, bool rebase, tc_json_writer **writer)
@@ -143,9 +164,12 @@ tc_status tc_add_json_events(tc_pipeline *pipeline, bool rebase, tc_json_writer 
     *writer = malloc(sizeof **writer);
     if (!*writer)
         return TC_ERR_MEMORY;
-    **writer = (tc_json_writer){.context = pipeline->context, .offset_is_open = rebase};
-    tc_pipeline_add(pipeline,
-                    (tc_stage){.state = *writer, .run = observe, .ordered = true, .destroy = free});
+    **writer = (tc_json_writer){.context = pipeline->context,
+                                .offset_is_open = rebase,
+                                .keys = json_document_keys_new(pipeline->context)};
+    tc_pipeline_add(
+        pipeline,
+        (tc_stage){.state = *writer, .run = observe, .ordered = true, .destroy = destroy});
     tc_pipeline_add(pipeline, (tc_stage){.state = *writer, .run = format_events});
     tc_pipeline_add(
         pipeline,

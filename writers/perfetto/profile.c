@@ -148,24 +148,37 @@ static tc_status add_mapping(pf_profile *profile, const tc_record *record)
     return TC_OK;
 }
 
-/* An address as its mapping's iid and its place in that module. */
-static tc_key locate(pf_profile *profile, uint64_t pid, uint64_t address)
+static uint64_t unknown_mapping(pf_profile *profile)
 {
+    if (profile->unknown_mapping == 0)
+        profile->unknown_mapping = intern_mapping(profile->sequence, NULL, 0, 0);
+    return profile->unknown_mapping;
+}
+
+/* A frame as its mapping's iid and its place in that module, or as 0 and a hash of its name. */
+static tc_key locate(pf_profile *profile, uint64_t pid, const tc_arg *frame)
+{
+    if (frame->type == TC_ARG_STRING)
+        return (tc_key){0, tc_name_key(frame->value.string)};
+    const uint64_t address = frame->value.u;
     const size_t place = mappings_up_to(profile, pid, address);
     const mapping *m = place > 0 ? mapping_at(profile, place - 1) : NULL;
     if (m && m->pid == pid && address - m->start < m->size)
         return (tc_key){m->iid, address - m->start + m->module_address};
-    if (profile->unknown_mapping == 0)
-        profile->unknown_mapping = intern_mapping(profile->sequence, NULL, 0, 0);
-    return (tc_key){profile->unknown_mapping, address};
+    return (tc_key){unknown_mapping(profile), address};
 }
 
-/* A frame is named by its address, so that frames are told apart before they are symbolised. */
-static uint64_t intern_frame(pf_sequence *sequence, tc_key place)
+/* An address is its own name, so that frames are told apart before they are symbolised. */
+static uint64_t intern_frame(pf_profile *profile, const tc_arg *frame, tc_key place)
 {
+    pf_sequence *sequence = profile->sequence;
     uint8_t text[2 + TC_NUMBER_ROOM] = "0x";
-    const tc_string name = {.bytes = (const char *)text,
-                            .size = (uint32_t)(tc_put_hex(text + 2, place.second) - text)};
+    tc_string name = {.bytes = (const char *)text,
+                      .size = (uint32_t)(tc_put_hex(text + 2, place.second) - text)};
+    if (frame->type == TC_ARG_STRING) {
+        name = *frame->value.string;
+        place = (tc_key){unknown_mapping(profile), 0};
+    }
     const uint64_t name_iid = pf_intern_text(sequence, INTERNED_FUNCTION_NAME, &name);
     uint64_t iid = 0;
     uint8_t *to;
@@ -182,12 +195,12 @@ static tc_status intern_frames(pf_profile *profile, const tc_record *backtrace, 
         tc_table_free(&profile->frames);
     *stack = (tc_key){0, backtrace->arg_count};
     for (uint32_t i = 0; i < backtrace->arg_count; i++) {
-        const tc_key place = locate(profile, backtrace->thread.pid, backtrace->args[i].value.u);
+        const tc_key place = locate(profile, backtrace->thread.pid, &backtrace->args[i]);
         cached *frame = tc_table_get(&profile->frames, place);
         if (!frame)
             return TC_ERR_MEMORY;
         if (frame->iid == 0)
-            frame->iid = intern_frame(profile->sequence, place);
+            frame->iid = intern_frame(profile, &backtrace->args[i], place);
         *stack = (tc_key){tc_hash_word(stack->first, frame->iid),
                           tc_hash_word(stack->second, ~frame->iid)};
     }
@@ -207,7 +220,7 @@ static tc_status intern_stack(pf_profile *profile, const tc_record *backtrace, u
         uint8_t *to;
         uint8_t *entry = open_entry(profile->sequence, INTERNED_CALLSTACK, &stack->iid, &to);
         for (uint32_t i = backtrace->arg_count; i-- > 0;) {
-            const tc_key place = locate(profile, backtrace->thread.pid, backtrace->args[i].value.u);
+            const tc_key place = locate(profile, backtrace->thread.pid, &backtrace->args[i]);
             const cached *frame = tc_table_find(&profile->frames, place);
             to = pb_put_uint(to, CALLSTACK_FRAME, frame->iid);
         }
@@ -237,7 +250,7 @@ tc_status pf_write_profile(pf_profile *profile, const tc_record *record)
     const size_t build_id_size = record->kind == TC_MODULE ? record->as.module.build_id->size : 0;
     uint8_t *packet = pf_open_packet(profile->sequence,
                                      ((size_t)record->arg_count + 1) * FRAME_ROOM +
-                                         TC_TEXT_GROWTH * (record->name->size + build_id_size));
+                                         TC_TEXT_GROWTH * (tc_text_size(record) + build_id_size));
     if (!packet)
         return TC_ERR_MEMORY;
     uint8_t *to = packet;

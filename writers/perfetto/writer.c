@@ -53,6 +53,8 @@ TC_INLINE uint8_t *put_value(pf_sequence *sequence, uint8_t *to, const tc_arg *a
     switch (arg->type) {
     case TC_ARG_INT32:
     case TC_ARG_INT64:
+    case TC_ARG_THREAD_TIME:
+    case TC_ARG_THREAD_END_TIME:
         return pb_put_int(to, ANNOTATION_INT, arg->value.i);
     case TC_ARG_DOUBLE:
         return pb_put_fixed64(to, ANNOTATION_DOUBLE, arg->value.u);
@@ -63,6 +65,8 @@ TC_INLINE uint8_t *put_value(pf_sequence *sequence, uint8_t *to, const tc_arg *a
     case TC_ARG_NULL:
         /* Perfetto has no null, and does not show a name without a value. */
         return pb_put_literal(to, ANNOTATION_STRING, "null");
+    case TC_ARG_JSON:
+        return pb_put_bytes(to, ANNOTATION_JSON, arg->value.string->bytes, arg->value.string->size);
     case TC_ARG_BLOB:
         to = pb_open(to, ANNOTATION_STRING);
         return pb_close(to, tc_put_hex_bytes(to, arg->value.string));
@@ -75,11 +79,13 @@ TC_INLINE uint8_t *put_args(pf_sequence *sequence, uint8_t *to, const tc_record 
 {
     for (uint32_t i = 0; i < record->arg_count; i++) {
         const tc_arg *arg = &record->args[i];
-        if (arg->type < TC_ARG_UNDECODED) {
+        if (arg->type < TC_ARG_EVENT_KEY) {
             uint8_t *annotation = pb_open(to, EVENT_ANNOTATION);
             to = pf_put_string(sequence, annotation, PF_ARG_NAMES, ANNOTATION_NAME_IID,
                                ANNOTATION_NAME, arg->name);
             to = pb_close(annotation, put_value(sequence, to, arg));
+        } else if (arg->type == TC_ARG_EVENT_KEY) {
+            tc_found(sequence->context, TC_FOUND_LOST_JSON_KEY, record->offset);
         } else if (arg->type == TC_ARG_FLOW_OUT) {
             to = pb_put_fixed64(to, EVENT_FLOW_ID, arg->value.u);
         } else if (arg->type == TC_ARG_FLOW_IN ||
@@ -144,6 +150,9 @@ static uint8_t *put_counter_value(writer *w, uint8_t *to, const tc_record *count
 
 static tc_status write_counter(writer *w, const tc_record *counter)
 {
+    /* Each value is a packet, which needs no room for the others. */
+    tc_record moment = tc_record_of(TC_COUNTER);
+    moment.time = counter->time;
     tc_count_counter_values(w->context, counter);
     for (uint32_t i = 0; i < counter->arg_count; i++) {
         if (!tc_is_counter_value(&counter->args[i]))
@@ -151,7 +160,7 @@ static tc_status write_counter(writer *w, const tc_record *counter)
         uint64_t track = 0;
         event e;
         TC_TRY(pf_counter_track(&w->tracks, counter, &counter->args[i], &track));
-        TC_TRY(open_event(&w->sequence, counter, TYPE_COUNTER, track, &e));
+        TC_TRY(open_event(&w->sequence, &moment, TYPE_COUNTER, track, &e));
         e.to = put_counter_value(w, e.to, counter, counter->args[i]);
         close_event(&w->sequence, &e);
     }
@@ -245,6 +254,10 @@ static TC_COLD tc_status write_other(writer *w, const tc_record *record)
     case TC_USERSPACE_OBJECT:
     case TC_PROVIDER_EVENT:
         return write_object(w, record);
+    case TC_METADATA:
+    case TC_DOCUMENT_KEY:
+        tc_report_lost_json(w->context, record);
+        return TC_OK;
     case TC_CLOCK:
         return write_anchor(w, record);
     default:
