@@ -52,7 +52,7 @@ const option option_table[] = {
     {"to", 0, COMMAND_CONVERT,
      VALUE("FORMAT", set_output_format, "an output format, such as json or perfetto.zst"),
      .help = "the output format, perhaps with .gz or .zst"},
-    {"from", 0, EVERY_COMMAND, VALUE("FORMAT", set_input_format, "an input format, such as fxt"),
+    {"from", 0, EVERY_COMMAND, VALUE("FORMAT", set_input_format, "an input format: fxt, json or perfetto"),
      .help = "the input format (default: told by content)"},
     {"sort", 0, COMMAND_CONVERT, FLAG(writing.sort), .help = "write events in time order"},
     {"no-rebase", 0, COMMAND_CONVERT, FLAG(writing.no_rebase),

@@ -21,8 +21,8 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PACKAGE_DESCRIPTION "\
-The traceconv program converts FXT traces to Chrome JSON, Perfetto protobuf or
-FXT, and checks and repairs them. The C library, libtraceconv, does the same
+The traceconv program converts traces between FXT, Chrome JSON and Perfetto
+protobuf, and checks and repairs them. The C library, libtraceconv, does the same
 and records traces from a running program.")
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
