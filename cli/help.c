@@ -31,7 +31,7 @@ static void print_commands(void)
 static void print_formats(void)
 {
     printf("\nThe input is FXT, Chrome JSON or Perfetto protobuf, plain or compressed with\n"
- "gzip or zstd. '-' is standard input\n"
+           "gzip or zstd. '-' is standard input\n"
            "or output. The output's extension picks its format:\n");
     for (const tc_output_format *const *format = tc_output_formats; *format; format++) {
         printf("  %-9s", (*format)->name);
