@@ -1,17 +1,6 @@
 #include "core/text.h"
 
-#include <string.h>
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-enum {
-    BLOCK_SIZE = 16
-};
-
-/* Signed, so that one comparison finds both the controls and whatever is not ASCII. */
-typedef int8_t block __attribute__((vector_size(BLOCK_SIZE)));
+#include "core/block.h"
 
 typedef enum escaping {
     ESCAPE_NOTHING,
@@ -20,34 +9,14 @@ typedef enum escaping {
 
 static const uint8_t hex_digits[] = "0123456789abcdef";
 
-/* The index of the first true lane of a comparison, or BLOCK_SIZE. */
-TC_INLINE size_t first_true(block lanes)
-{
-#ifdef __SSE2__
-    return (size_t)__builtin_ctz((unsigned)_mm_movemask_epi8((__m128i)lanes) | 1U << BLOCK_SIZE);
-#else
-    uint64_t halves[2];
-    memcpy(halves, &lanes, sizeof halves);
-    for (size_t i = 0; i < 2; i++) {
-        if (halves[i] == 0)
-            continue;
-        const int bit = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_clzll(halves[i])
-                                                               : __builtin_ctzll(halves[i]);
-        return 8 * i + (size_t)bit / 8;
-    }
-    return BLOCK_SIZE;
-#endif
-}
-
 /* Copies a whole block, and returns how many of its first bytes are right as they are. */
 TC_INLINE size_t copy_block(uint8_t *to, const uint8_t *from, escaping escape)
 {
-    block bytes;
-    memcpy(&bytes, from, sizeof bytes);
+    const tc_block bytes = tc_load_block(from);
     memcpy(to, &bytes, sizeof bytes);
     if (escape == ESCAPE_JSON)
-        return first_true((bytes < ' ') | (bytes == '"') | (bytes == '\\'));
-    return first_true(bytes < 0);
+        return tc_first_true((bytes < ' ') | (bytes == '"') | (bytes == '\\'));
+    return tc_first_true(bytes < 0);
 }
 
 typedef struct character {
@@ -130,11 +99,11 @@ __attribute__((noinline)) static uint8_t *
 put_characters(uint8_t *to, const uint8_t *at, const uint8_t *end, escaping escape, bool *replaced)
 {
     while (at < end) {
-        if (*at < 0x80 && end - at >= BLOCK_SIZE) {
+        if (*at < 0x80 && end - at >= TC_BLOCK_SIZE) {
             const size_t plain = copy_block(to, at, escape);
             to += plain;
             at += plain;
-            if (plain == BLOCK_SIZE)
+            if (plain == TC_BLOCK_SIZE)
                 continue;
         }
         const character next = decode_utf8(at, (size_t)(end - at));
@@ -155,11 +124,11 @@ TC_INLINE uint8_t *put_text(uint8_t *to, const tc_string *string, escaping escap
 {
     const uint8_t *from = (const uint8_t *)string->bytes;
     const size_t size = string->size;
-    for (size_t done = 0; done < size; done += BLOCK_SIZE) {
+    for (size_t done = 0; done < size; done += TC_BLOCK_SIZE) {
         const size_t plain = done + copy_block(to + done, from + done, escape);
         if (plain >= size)
             break;
-        if (TC_UNLIKELY(plain < done + BLOCK_SIZE))
+        if (TC_UNLIKELY(plain < done + TC_BLOCK_SIZE))
             return put_characters(to + plain, from + plain, from + size, escape, replaced);
     }
     return to + size;
