@@ -193,6 +193,11 @@ tc_compression tc_input_compression(const tc_input *input)
     return input->compression;
 }
 
+uint64_t tc_input_offset(const tc_input *input)
+{
+    return input->offset;
+}
+
 void tc_input_close(tc_input *input)
 {
     if (!input)

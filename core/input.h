@@ -25,6 +25,9 @@ bool tc_input_has_ended(const tc_input *input);
 
 tc_compression tc_input_compression(const tc_input *input);
 
+/* How many bytes it has given so far, peeked ones included. */
+uint64_t tc_input_offset(const tc_input *input);
+
 /* Accepts NULL. */
 void tc_input_close(tc_input *input);
 

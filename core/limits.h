@@ -20,4 +20,13 @@ enum {
     TC_MAX_ZSTD_WINDOW_LOG = 27,     /* 128 MiB, which is also what `zstd -d` allows */
 };
 
+/* What a summary keeps apart. Past these it groups the rest, and does not fail. */
+enum {
+    TC_MAX_SUMMARY_NAMES = 1 << 17,
+    TC_MAX_SUMMARY_NAME_BYTES = 1 << 22, /* of names that are not symbols */
+    TC_MAX_SUMMARY_NAME_SIZE = 1 << 12,  /* a longer name is shortened */
+    TC_MAX_STACKS = 1 << 18,
+    TC_MAX_STACK_DEPTH = 1 << 10,
+};
+
 #endif

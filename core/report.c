@@ -161,6 +161,21 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_SHIFTED] = {TC_REMARK, "shifted",
                           "the output cannot hold negative times, so all times are moved later",
                           "ns"},
+
+    [TC_FOUND_GROUPED] = {TC_LOSS, "grouped",
+                          "a name or stack is past the most that a summary keeps apart, and is "
+                          "counted under \"(other)\"; filters leave more room",
+                          NULL},
+    [TC_FOUND_RESPELLED_FRAME] = {TC_LOSS, "respelled_frame",
+                                  "a name is respelled so that it stays one frame of a stack",
+                                  NULL},
+    [TC_FOUND_NOT_STACKED] = {TC_REMARK, "not_stacked",
+                              "async spans or samples are left out of the stacks, since they do "
+                              "not add up with the rest",
+                              NULL},
+    [TC_FOUND_UNFINISHED] = {TC_REMARK, "unfinished",
+                             "a slice never ends, and counts up to the end of the trace", NULL},
+    [TC_FOUND_NO_SLICES] = {TC_REMARK, "no_slices", "the trace has no slices to summarise", NULL},
 };
 
 const tc_finding_info *tc_finding_describe(tc_finding finding)

@@ -77,6 +77,13 @@ typedef enum tc_finding {
     TC_FOUND_REBASED,
     TC_FOUND_SHIFTED,
 
+    /* Of summaries. */
+    TC_FOUND_GROUPED,
+    TC_FOUND_RESPELLED_FRAME,
+    TC_FOUND_NOT_STACKED,
+    TC_FOUND_UNFINISHED,
+    TC_FOUND_NO_SLICES,
+
     TC_FINDING_COUNT
 } tc_finding;
 

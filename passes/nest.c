@@ -42,6 +42,7 @@ typedef struct open_slice {
 typedef struct nester {
     tc_context *context;
     bool split;
+    bool any_depth;
     tc_table threads;
     tc_buffer heap; /* of open_slice, the next to end first */
     uint64_t slice_count;
@@ -131,9 +132,9 @@ TC_INLINE tc_status close_until(nester *n, int64_t time)
 }
 
 /* Whether the innermost slice of a lane in use can take `slice` as its child. */
-static bool encloses(const lane *candidate, const tc_record *slice)
+static bool encloses(const nester *n, const lane *candidate, const tc_record *slice)
 {
-    return candidate->depth > 0 && candidate->depth < LANE_DEPTH &&
+    return candidate->depth > 0 && (candidate->depth < LANE_DEPTH || n->any_depth) &&
            candidate->end >= slice->as.slice.end && candidate->end > slice->time;
 }
 
@@ -153,13 +154,13 @@ static tc_status choose_lane(nester *n, thread_state *thread, const tc_record *s
     if (count == 0)
         return add_lane(n, thread, slice->offset, number);
     *number = thread->recent_lane;
-    if (encloses(lane_at(thread, *number), slice))
+    if (encloses(n, lane_at(thread, *number), slice))
         return TC_OK;
     *number = 0;
     if (lane_at(thread, 0)->depth == 0)
         return TC_OK;
     for (; *number < count && *number < LANES_TO_TRY; ++*number) {
-        if (encloses(lane_at(thread, *number), slice))
+        if (encloses(n, lane_at(thread, *number), slice))
             return TC_OK;
     }
     if (thread->first_free == 0)
@@ -235,11 +236,17 @@ static tc_status nest_complete(nester *n, thread_state *thread, tc_record *recor
     return status;
 }
 
+/* The lane of a begin event that lies inside `depth` others. */
+static uint32_t lane_for_depth(const nester *n, uint32_t depth)
+{
+    return n->any_depth ? 0 : depth / LANE_DEPTH;
+}
+
 static tc_status nest_begin(nester *n, thread_state *thread, tc_record *record)
 {
     TC_TRY(check_open_count(n, record->offset));
     n->open_begins++;
-    record->lane = thread->open_begins++ / LANE_DEPTH;
+    record->lane = lane_for_depth(n, thread->open_begins++);
     return TC_OK;
 }
 
@@ -251,14 +258,14 @@ static void nest_end(nester *n, thread_state *thread, tc_record *record)
         return;
     }
     n->open_begins--;
-    record->lane = --thread->open_begins / LANE_DEPTH;
+    record->lane = lane_for_depth(n, --thread->open_begins);
 }
 
 /* A flow event follows the slice that encloses it. */
-static uint32_t innermost_lane(const thread_state *thread)
+static uint32_t innermost_lane(const nester *n, const thread_state *thread)
 {
     if (thread->open_begins > 0)
-        return (thread->open_begins - 1) / LANE_DEPTH;
+        return lane_for_depth(n, thread->open_begins - 1);
     const bool is_in_use =
         thread->lanes.size > 0 && lane_at(thread, thread->recent_lane)->depth > 0;
     return is_in_use ? thread->recent_lane : 0;
@@ -279,7 +286,7 @@ TC_INLINE tc_status nest_record(nester *n, tc_record *record)
         if (record->kind == TC_END_SLICE)
             nest_end(n, thread, record);
         else
-            record->lane = innermost_lane(thread);
+            record->lane = innermost_lane(n, thread);
         return TC_OK;
     }
     if (TC_UNLIKELY(record->lane > 0))
@@ -341,13 +348,15 @@ static void destroy(void *state)
     free(n);
 }
 
-tc_status tc_add_nesting(tc_pipeline *pipeline, bool split)
+tc_status tc_add_nesting(tc_pipeline *pipeline, bool split, bool any_depth)
 {
     nester *n = malloc(sizeof *n);
     if (!n)
         return TC_ERR_MEMORY;
-    *n = (nester){
-        .context = pipeline->context, .split = split, .threads = TC_TABLE_OF(thread_state)};
+    *n = (nester){.context = pipeline->context,
+                  .split = split,
+                  .any_depth = any_depth,
+                  .threads = TC_TABLE_OF(thread_state)};
     tc_pipeline_add(
         pipeline,
         (tc_stage){

@@ -8,7 +8,8 @@
 
 #include "core/pipeline.h"
 
-/* With `split`, each complete event comes out as a begin and, in its place in time, an end. */
-tc_status tc_add_nesting(tc_pipeline *pipeline, bool split);
+/* With `split`, each complete event comes out as a begin and, in its place in time, an end.
+ * With `any_depth`, only overlaps change lane. */
+tc_status tc_add_nesting(tc_pipeline *pipeline, bool split, bool any_depth);
 
 #endif

@@ -14,5 +14,5 @@ tc_status tc_add_ordering(tc_pipeline *pipeline, tc_order_options options)
         TC_TRY(tc_add_time_shift(pipeline));
     TC_TRY(tc_add_pairing(pipeline, survey));
     TC_TRY(tc_add_sort(pipeline, options.kinds, &survey->needs_pairing));
-    return tc_add_nesting(pipeline, options.split);
+    return tc_add_nesting(pipeline, options.split, options.any_depth);
 }

@@ -9,6 +9,7 @@ typedef struct tc_order_options {
     bool shift;      /* see passes/shift.h */
     bool bind_flows; /* see passes/pair.h */
     bool split;      /* see passes/nest.h */
+    bool any_depth;  /* likewise */
 } tc_order_options;
 
 tc_status tc_add_ordering(tc_pipeline *pipeline, tc_order_options options);

@@ -50,6 +50,11 @@ static const char *const kind_names[TC_REMOVED] = {
     [TC_UNPARSED] = "unparsed",
 };
 
+const char *tc_kind_name(tc_record_kind kind)
+{
+    return kind_names[kind];
+}
+
 static const char *const arg_type_names[] = {
     [TC_ARG_NULL] = "null",
     [TC_ARG_INT32] = "int32:",

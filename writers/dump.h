@@ -11,4 +11,7 @@
 
 tc_status tc_add_dump_writer(tc_pipeline *pipeline);
 
+/* The word that a line starts with, for any kind but TC_REMOVED. */
+const char *tc_kind_name(tc_record_kind kind);
+
 #endif
