@@ -1,7 +1,6 @@
 """Lists the ways in which what a viewer shows differs from what an FXT file holds."""
 
 import math
-import sys
 import re
 import sys
 from collections import Counter
@@ -16,11 +15,15 @@ from timeline import Pointer, Series, Slice, Thread, Timeline, Value
 EXAMPLES = 3  # of each kind of fault
 
 
-def differences(part: str, held: Iterable[Hashable], shown: Iterable[Hashable]) -> Iterator[str]:
+def differences(part: str, held: Iterable[Hashable], shown: Iterable[Hashable],
+                allows_more: bool = False) -> Iterator[str]:
     wanted, found = Counter(held), Counter(shown)
-    for verb, items in (("missing", wanted - found), ("invented", found - wanted)):
+    if wanted.items() == found.items():
+        return
+    invented = Counter() if allows_more else found - wanted
+    for verb, items in (("missing", wanted - found), ("invented", invented)):
         for item in islice(items, EXAMPLES):
-            yield f"{part}: {items.total()} {verb}, such as {item}"
+            yield f"{part}: {items.total()} {verb}, such as {item!s:.300}"
 
 
 def json_spelling(value: Value) -> Value:

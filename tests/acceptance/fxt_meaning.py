@@ -1,4 +1,4 @@
-"""Works out the timeline that FXT records describe: what a right conversion must show."""
+"""Works out the timeline that records describe: what a right conversion must show."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -38,6 +38,7 @@ class Interpreter:
         self._open_pairs: dict[object, list[Slice]] = defaultdict(list)
         self._recent_completes: dict[Thread, list[Slice]] = defaultdict(list)
         self._flow_events: list[tuple[Record, list[Slice]]] = []
+        self._awaiting_a_slice: dict[Thread | None, list[list[Slice]]] = defaultdict(list)
         self._modules: dict[tuple[int | None, int], str] = {}
         self._mappings: list[Record] = []
         self._embedded: dict[str, bytes] = defaultdict(bytes)
@@ -55,25 +56,27 @@ class Interpreter:
         return self.meaning
 
     def _add_event(self, record: Record) -> None:
-        slices, thread = self.meaning.slices, record.thread
+        thread = record.thread
+        span = record.track or (record.category, record.extra)
         match record.kind:
             case Kind.INSTANT:
-                slices.append(instant_of(record))
+                self._add_slice(instant_of(record), record)
             case Kind.COUNTER:
                 self._add_counter(record)
             case Kind.BEGIN:
-                self._begin(thread, slice_of(record, thread, OPEN))
+                self._begin(thread, thread, record)
             case Kind.END:
                 self._end(thread, record)
             case Kind.COMPLETE:
-                slices.append(slice_of(record, thread, max(0, record.extra - record.time)))
-                self._recent_completes[thread].append(slices[-1])
+                complete = slice_of(record, thread, max(0, record.extra - record.time))
+                self._add_slice(complete, record)
+                self._recent_completes[thread].append(complete)
             case Kind.ASYNC_BEGIN:
-                self._begin((record.category, record.extra), slice_of(record, None, OPEN))
+                self._begin(span, None, record)
             case Kind.ASYNC_INSTANT:
-                slices.append(slice_of(record, None, 0))
+                self._add_slice(slice_of(record, None, 0), record)
             case Kind.ASYNC_END:
-                self._end((record.category, record.extra), record)
+                self._end(span, record)
             case _:
                 self._flow_events.append((record, self._enclosing_slices(record)))
 
@@ -107,15 +110,32 @@ class Interpreter:
             case Kind.ANCHOR if meaning.wall_time_of_zero is None:
                 meaning.wall_time_of_zero = record.extra - record.time
 
-    def _begin(self, stack_key: object, begun: Slice) -> None:
+    def _add_slice(self, item: Slice, record: Record) -> None:
+        self.meaning.slices.append(item)
+        self._bind_own_flows(item, record)
+        if record.kind != Kind.INSTANT:
+            for candidates in self._awaiting_a_slice.pop(item.thread, ()):
+                candidates.append(item)
+
+    def _bind_own_flows(self, item: Slice, record: Record) -> None:
+        self._flow_events += [(Record(kind, extra=flow), [item]) for kind, flow in record.flows]
+
+    def _begin(self, stack_key: object, thread: Thread | None, record: Record) -> None:
+        begun = slice_of(record, thread, OPEN)
         begun.depth = len(self._open_pairs[stack_key])
         self._open_pairs[stack_key].append(begun)
-        self.meaning.slices.append(begun)
+        self._add_slice(begun, record)
 
     def _end(self, stack_key: object, record: Record) -> None:
-        if not self._open_pairs[stack_key]:
+        """Async spans of one id need not nest, so their ends go by name where they can."""
+        stack = self._open_pairs[stack_key]
+        if not stack:
             return
-        ended = self._open_pairs[stack_key].pop()
+        goes_by_name = record.kind == Kind.ASYNC_END and record.name
+        namesakes = [at for at, item in enumerate(stack if goes_by_name else ())
+                     if item.name == record.name]
+        ended = stack.pop(namesakes[-1] if namesakes else -1)
+        self._bind_own_flows(ended, record)
         ended.duration = record.time - ended.start
         ended.args.update(record.args)
 
@@ -128,6 +148,11 @@ class Interpreter:
     def _enclosing_slices(self, record: Record) -> list[Slice]:
         completes = self._recent_completes[record.thread]
         completes[:] = [item for item in completes if item.end >= record.time]
+        if record.binds_next:
+            candidates = [item for item in completes if item.start == record.time][:1]
+            if not candidates:
+                self._awaiting_a_slice[record.thread].append(candidates)
+            return candidates
         return completes + self._open_pairs[record.thread][-1:]
 
     def _draw_arrows(self) -> None:
@@ -150,6 +175,7 @@ class Interpreter:
     def _add_backtrace(self, record: Record) -> None:
         thread, time = record.thread, record.time
         frames = tuple(self._locate(thread.pid, address) for address in record.words)
+        frames += tuple((name, 0) for name in record.frames)
         self.meaning.samples.append(Sample(thread, time, frames))
         args: Args = {f"frames[{at}]": Pointer(word) for at, word in enumerate(record.words)}
         self.meaning.backtrace_instants.append(Slice(thread, time, 0, "backtrace", args=args))

@@ -7,7 +7,7 @@ import struct
 import sys
 from array import array
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -55,6 +55,11 @@ class Record(NamedTuple):
     extra: int = 0
     words: tuple[int, ...] = ()
     payload: bytes = b""
+    # What only other formats can say.
+    track: Hashable = None  # on which an async event pairs, in place of its category and id
+    flows: tuple[tuple[Kind, int], ...] = ()  # the flow events of this very slice, with their ids
+    binds_next: bool = False  # a flow's end, to the next slice to begin
+    frames: tuple[str, ...] = ()  # of a backtrace, by name
 
 
 class Overrun(Exception):

@@ -1,27 +1,42 @@
 """Finds the program, the corpus and Perfetto through the environment, and runs them."""
 
+import functools
+import gc
 import gzip
+import json
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import unittest
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
 sys.path.append(str(FIXTURES))  # for the record builder
 
+QUICK_START = json.dumps(str(Path(__file__).resolve().with_name("quick_start.js")),
+                         ensure_ascii=False)
+ENVIRONMENT_FOR_NODE = {"NODE_OPTIONS": f"{os.environ.get('NODE_OPTIONS', '')} -r {QUICK_START}"}
+
 STATUS_DAMAGED = 3
 DAMAGED_CORPUS_FILES = {
     "ftfrs/driver-long-string-arg.ftf", "ftr/driver-counters.fxt", "ocaml-trace/driver-args.fxt",
+    "viewer-cases/p12-raw-deflate.pftrace", "viewer-cases/p24-truncated.pftrace",
 }
-WORKERS = 2
+WORKERS = min(os.cpu_count() or 1, 8)
 HANG_SECONDS = 600
+LARGE_FILE_SIZE = 10**6
+IS_EXHAUSTIVE = bool(os.environ.get("TRACECONV_EXHAUSTIVE"))
 
 Case = TypeVar("Case")
+Choice = TypeVar("Choice")
+
+# Closures cannot be sent to a worker process, so the workers inherit them here.
+_jobs: list[Callable[[], object]] = []
 
 
 def setting(variable: str) -> Path:
@@ -40,7 +55,7 @@ def corpus_name(path: Path) -> str:
 
 
 def fxt_files(paths: Iterable[Path]) -> list[Path]:
-    found = sorted(path for path in paths if {".fxt", ".ftf"} & set(path.suffixes))
+    found = largest_first(path for path in paths if {".fxt", ".ftf"} & set(path.suffixes))
     if not found:
         raise FileNotFoundError("no FXT file where some were expected")
     return found
@@ -66,9 +81,28 @@ def read_plain(path: Path) -> bytes:
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
+def sample_for(path: Path, choices: Sequence[Choice]) -> Sequence[Choice]:
+    """All the choices, but only the first for a large file unless the run is exhaustive."""
+    return choices if IS_EXHAUSTIVE or path.stat().st_size < LARGE_FILE_SIZE else choices[:1]
+
+
+def largest_first(paths: Iterable[Path]) -> list[Path]:
+    """So that no worker is left alone with a large file at the end."""
+    return sorted(paths, key=lambda path: (-path.stat().st_size, path))
+
+
+def _run_job(number: int) -> None:
+    gc.disable()  # it would walk each large trace again and again while that is being read
+    try:
+        _jobs[number]()
+    finally:
+        gc.enable()
+
+
 def run(*command: str | Path, stdin: bytes = b"", status: int = 0) -> bytes:
     """Returns the command's standard output, and fails the test on any other exit status."""
-    result = subprocess.run(command, input=stdin, capture_output=True, timeout=HANG_SECONDS)
+    result = subprocess.run(command, input=stdin, capture_output=True, timeout=HANG_SECONDS,
+                            env=os.environ | ENVIRONMENT_FOR_NODE)
     if result.returncode != status:
         said = (result.stdout[-1000:] + result.stderr[-1000:]).decode(errors="replace")
         raise AssertionError(f"status {result.returncode}, not {status}, from "
@@ -101,12 +135,14 @@ class AcceptanceTest(unittest.TestCase):
         traceconv(source, "-o", output, *options, status=expected_status(source))
         return output
 
-    def check_each(self, cases: Iterable[Case], check: Callable[[Case], None]) -> None:
+    def check_each(self, cases: Iterable[Case], check: Callable[[Case], object]) -> None:
         """Runs the cases side by side, and reports each as a subtest."""
-        with ThreadPoolExecutor(WORKERS) as pool:
-            outcomes = [(case, pool.submit(check, case)) for case in cases]
-            self.assertTrue(outcomes, "there is no case to check")
-            for case, outcome in outcomes:
+        listed = list(cases)
+        self.assertTrue(listed, "there is no case to check")
+        _jobs[:] = [functools.partial(check, case) for case in listed]
+        with ProcessPoolExecutor(WORKERS, multiprocessing.get_context("fork")) as pool:
+            outcomes = [pool.submit(_run_job, number) for number in range(len(listed))]
+            for case, outcome in zip(listed, outcomes):
                 with self.subTest(str(case)):
                     outcome.result()
 

@@ -23,6 +23,13 @@ def fits_one_row(slices: list[Slice], max_depth: int = MAX_DEPTH) -> bool:
                for item, parents in with_parents(ordered))
 
 
+def count_overlaps(slices: list[Slice]) -> int:
+    """How many of one thread's slices start inside another and outlast it."""
+    ordered = sorted(slices, key=lambda item: (item.start, -item.end))
+    return sum(any(item.start < parent.end < item.end for parent in parents)
+               for item, parents in with_parents(ordered))
+
+
 def row_faults(row: list[Slice]) -> Iterator[str]:
     ordered = sorted(row, key=lambda item: (item.start, item.depth))
     for item, parents in with_parents(ordered):

@@ -26,7 +26,7 @@ union all select json_array('thread_track', id, utid) from thread_track
 union all select json_array('slice', id, track_id, ts, dur, depth, name, category, arg_set_id)
   from slice
 union all select json_array('arg', arg_set_id, key, value_type, int_value, quote(real_value),
-  string_value) from args
+  string_value) from args where {wanted_args}
 union all select json_array('flow', slice_out, slice_in) from flow
 union all select json_array('counter', track_id, ts, quote(value)) from counter
   where track_id not in (select id from perf_counter_track)  -- v47 makes these from call stacks
@@ -49,9 +49,11 @@ CHILD_FIRST_JSON = json.dumps({"traceEvents": [
     for name, duration in (("child", 1), ("parent", 5))]})
 
 
-def load(path: Path) -> Rows:
+def load(path: Path, with_args: bool) -> Rows:
+    """The arguments that mark a log always come."""
+    query = QUERY.format(wanted_args="1" if with_args else "key glob '*message*'")
     rows: Rows = defaultdict(list)
-    for line in run(setting("TRACE_PROCESSOR"), "-Q", QUERY, path).decode().split()[1:]:
+    for line in run(setting("TRACE_PROCESSOR"), "-Q", query, path).decode().split()[1:]:
         kind, *row = json.loads(bytes.fromhex(line.strip('"')).decode(errors="replace"))
         rows[kind].append(row)
     return rows
@@ -144,8 +146,8 @@ def undo_truncated_durations(shown: Timeline, document: JsonObject) -> None:
         item.duration = written.get((item.start, item.duration, item.name), item.duration)
 
 
-def view(path: Path) -> Timeline:
-    rows, prefix = load(path), ARGUMENT_PREFIXES[path.suffix]
+def view(path: Path, with_args: bool = True) -> Timeline:
+    rows, prefix = load(path, with_args), ARGUMENT_PREFIXES[path.suffixes[0]]
     if path.suffix != ".json":
         return Viewer(rows, prefix, time_offset=0).view()
     document = strict_json.parse(path.read_bytes())

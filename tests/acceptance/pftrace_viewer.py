@@ -43,18 +43,18 @@ class Sequence:
             name = self.text(Table.NAME, event.integer(Event.NAME_IID))
         categories = [self.text(Table.CATEGORY, iid) for iid in event.integers(Event.CATEGORY_IID)]
         categories += [text.decode() for text in event.blobs(Event.CATEGORY)]
-        args = dict(self._argument(item) for item in event.messages(Event.ANNOTATION))
+        args = dict(self.argument(item) for item in event.messages(Event.ANNOTATION))
         default_track = self.defaults.message(Packet.TRACK_EVENT).integer(Event.TRACK)
         track = event.integer(Event.TRACK, default_track)
         return Slice(None, time, 0, name, ",".join(categories), args, row=track)
 
-    def _argument(self, annotation: Message) -> tuple[str, Value]:
+    def argument(self, annotation: Message) -> tuple[str, Value]:
         name = annotation.text(Annotation.NAME)
         if annotation.has(Annotation.NAME_IID, VARINT):
             name = self.text(Table.ANNOTATION_NAME, annotation.integer(Annotation.NAME_IID))
-        return name, self._value(annotation)
+        return name, self.value(annotation)
 
-    def _value(self, annotation: Message) -> Value:
+    def value(self, annotation: Message) -> Value:
         if annotation.has(Annotation.BOOL, VARINT):
             return bool(annotation.integer(Annotation.BOOL))
         if annotation.has(Annotation.UINT, VARINT):
@@ -67,6 +67,8 @@ class Sequence:
             return Pointer(annotation.integer(Annotation.POINTER))
         if annotation.has(Annotation.STRING_IID, VARINT):
             return self.text(Table.STRING_VALUE, annotation.integer(Annotation.STRING_IID))
+        if annotation.has(Annotation.JSON):
+            return annotation.text(Annotation.JSON)
         return annotation.text(Annotation.STRING) if annotation.has(Annotation.STRING) else None
 
     def frames(self, callstack_iid: int) -> tuple[tuple[str, int], ...]:
@@ -74,6 +76,9 @@ class Sequence:
         return tuple(self._frame(self.interned[Table.FRAME, iid]) for iid in reversed(iids))
 
     def _frame(self, frame: Message) -> tuple[str, int]:
+        function = self.text(Table.FUNCTION_NAME, frame.integer(Interned.FRAME_FUNCTION))
+        if function != hex(frame.integer(Interned.FRAME_ADDRESS)):
+            return function, 0
         mapping = self.interned[Table.MAPPING, frame.integer(Interned.FRAME_MAPPING)]
         parts = [self.text(Table.MAPPING_PATH, i) for i in mapping.integers(Interned.MAPPING_PATH)]
         return "/".join(parts), frame.integer(Interned.FRAME_ADDRESS)

@@ -25,12 +25,19 @@ class Message:
 
     def __init__(self, data: bytes = b"") -> None:
         self._fields: dict[int, list[int | bytes]] = {}
-        at = 0
-        while at < len(data):
-            tag, at = read_varint(data, at)
-            value, at = self._read_value(data, at, tag & 7)
-            self._fields.setdefault(tag, []).append(value)
-        if at > len(data):
+        fields, size, at = self._fields, len(data), 0
+        value: int | bytes
+        while at < size:
+            tag, short = data[at], data[at + 1]
+            if (tag | short) & 0x80 or tag & 5:
+                tag, at = read_varint(data, at)
+                value, at = self._read_value(data, at, tag & 7)
+            elif tag & LENGTH_DELIMITED:  # most tags, numbers and lengths take one byte
+                value, at = data[at + 2:at + 2 + short], at + 2 + short
+            else:
+                value, at = short, at + 2
+            fields.setdefault(tag, []).append(value)
+        if at > size:
             raise ValueError("a field runs past the end of its message")
 
     @staticmethod
@@ -50,7 +57,16 @@ class Message:
         return [v for v in self._fields.get(number << 3 | wire_type, ()) if isinstance(v, int)]
 
     def integer(self, number: int, default: int = 0) -> int:
-        return self.integers(number)[-1] if self.has(number, VARINT) else default
+        value = self._fields.get(number << 3 | VARINT, (default,))[-1]
+        assert isinstance(value, int)
+        return value
+
+    def packed(self, number: int) -> list[int]:
+        values, data, at = [], b"".join(self.blobs(number)), 0
+        while at < len(data):
+            value, at = read_varint(data, at)
+            values.append(value)
+        return values
 
     def signed(self, number: int) -> int:
         value = self.integer(number)

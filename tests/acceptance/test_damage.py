@@ -8,12 +8,12 @@ import perfetto_viewer
 import viewing
 from fxt_meaning import meaning_of
 from fxt_reader import Kind, Record, read_records
-from harness import (FIXTURES, STATUS_DAMAGED, AcceptanceTest, corpus_file, corpus_files,
-                     fixture_files, is_damaged, read_plain, setting, traceconv)
+from harness import (FIXTURES, IS_EXHAUSTIVE, STATUS_DAMAGED, AcceptanceTest, corpus_file,
+                     corpus_files, fixture_files, is_damaged, read_plain, setting, traceconv)
 from timeline import Timeline
 
 NOISE_SIZE = 512
-NOISE_SEEDS = range(3)
+NOISE_SEEDS = range(3 if IS_EXHAUSTIVE else 1)
 MAX_LOST_SHARE = 0.001
 # What fixtures/src/damaged.py puts around each fault, as (name, start, duration, number).
 GOOD_SLICES = [(name, start + 100 * number, 50, number)

@@ -6,7 +6,7 @@ import perfetto_viewer
 import viewing
 from fxt_meaning import Meaning, meaning_of
 from harness import (FIXTURES, AcceptanceTest, corpus_file, corpus_files, corpus_name,
-                     fixture_files, read_plain, run, setting)
+                     fixture_files, read_plain, run, sample_for, setting)
 from nesting import fits_one_row
 
 # Perfetto reads these originals rightly, so its view of them is the reference.
@@ -85,7 +85,8 @@ class PerfettoTest(AcceptanceTest):
         needs_sort = has_overlaps(held) or (has_child_first(held)
                                             and not perfetto_viewer.nests_child_first_json())
         faults = []
-        for output in (("pftrace",), ("json", "--sort") if needs_sort else ("json",)):
+        json_output = ("json", "--sort") if needs_sort else ("json",)
+        for output in sample_for(path, [("pftrace",), json_output]):
             comparison = viewing.compare(held, self.convert(path, *output), in_perfetto=True)
             faults += [f"{' '.join(output)}: {fault}" for fault in comparison.faults()]
         self.assert_no_faults(faults)
@@ -104,4 +105,4 @@ class PerfettoTest(AcceptanceTest):
             self.assertRegex(run(sametrace, path, self.convert(path, extension)), rb"^same: ")
 
         self.check_each([(path, extension) for path in corpus_files() if is_read_rightly(path)
-                         for extension in ("json", "pftrace")], check)
+                         for extension in sample_for(path, ("pftrace", "json"))], check)

@@ -63,7 +63,7 @@ class Log(NamedTuple):
 class Sample(NamedTuple):
     thread: Thread
     time: int
-    frames: tuple[tuple[str, int], ...]  # module and address in it, innermost first
+    frames: tuple[tuple[str, int], ...]  # module and address in it, or name and 0; innermost first
 
 
 class Series(NamedTuple):
