@@ -1,4 +1,4 @@
-# Each fuzz_<name>.c is a target of that name; the other files are linked into all of them.
+# Each fuzz_<name>.c is a target of that name; the other files here are linked into all of them.
 
 file(GLOB target_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" fuzz_*.c)
 file(GLOB shared_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
@@ -12,3 +12,6 @@ foreach(source IN LISTS target_sources)
     target_link_libraries(${target} PRIVATE traceconv_core deps::cjson)
     add_dependencies(fuzzers ${target})
 endforeach()
+
+target_sources(fuzz_fxt PRIVATE mutators/fxt.c)
+target_sources(fuzz_writers PRIVATE mutators/fxt.c)

@@ -3,10 +3,6 @@
 #include "fuzz/require.h"
 #include "fuzz/trial.h"
 
-enum {
-    LONGEST_SHORT_READ = 17
-};
-
 static void require_round_trip(tc_bytes input, tc_bytes plain, trial_settings settings,
                                const trial *dump)
 {
@@ -28,9 +24,7 @@ static void require_same_dump(tc_bytes input, const trial_settings *settings, co
                               const char *property)
 {
     trial again = try_convert(input, settings);
-    require(same_findings(&again, dump) &&
-                same_bytes(bytes_of(&again.output), bytes_of(&dump->output)),
-            property);
+    require(same_output(&again, dump), property);
     trial_free(&again);
 }
 
@@ -58,12 +52,8 @@ static void test_reader(tc_bytes input, const unpacked *plain)
     uint64_t entropy = entropy_of(input.size);
     trial_settings settings = choose_settings(&entropy);
     settings.writing = (tc_write_options){.format = &tc_output_dump};
+    settings.reading.format = format_to_force(input, "fxt");
     trial dump = try_convert(input, &settings);
-    if (dump.status == TC_ERR_FORMAT) {
-        trial_free(&dump);
-        settings.reading.format = tc_find_input_format("fxt");
-        dump = try_convert(input, &settings);
-    }
     require(dump.status == TC_OK, "any bytes can be read as FXT");
 
     trial_settings short_reads = settings;
@@ -83,7 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     unpacked plain = unpack(input);
     require(plain.compression != TC_PLAIN || same_bytes(bytes_of(&plain.bytes), input),
             "plain input arrives as it is");
-    if (plain.is_usable)
+    if (plain.is_usable && !is_other_format(input, "fxt"))
         test_reader(input, &plain);
     tc_buffer_free(&plain.bytes);
     return 0;

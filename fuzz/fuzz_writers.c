@@ -4,6 +4,7 @@
 #include "fuzz/require.h"
 #include "fuzz/trial.h"
 #include "fuzz/utf8.h"
+#include "fuzz/valid_fxt.h"
 #include "fuzz/valid_json.h"
 #include "fuzz/valid_perfetto.h"
 
@@ -80,11 +81,7 @@ static void require_records_kept(const subject *s, const trial *result, const ce
 static void require_fxt(const subject *s, const trial *result)
 {
     const tc_bytes output = bytes_of(&result->output);
-    trial check = try_check(output, &(trial_settings){0});
-    require(check.status == TC_OK && !tc_report_has(&check.report, TC_DAMAGE) &&
-                !tc_report_has(&check.report, TC_QUIRK),
-            "new FXT passes check with no damage and no quirk");
-    trial_free(&check);
+    require_valid_fxt(output);
 
     const census written = take_census(output, &s->settings.reading);
     require(!s->settings.writing.sort || !written.is_unsorted, "sorted FXT is in time order");
@@ -93,11 +90,6 @@ static void require_fxt(const subject *s, const trial *result)
         s, result,
         (event_counts){.starts = slice_starts(&written) + written.counts[TC_ASYNC_BEGIN],
                        .ends = slice_ends(&written) + written.counts[TC_ASYNC_END]});
-}
-
-static bool same_output(const trial *a, const trial *b)
-{
-    return same_findings(a, b) && same_bytes(bytes_of(&a->output), bytes_of(&b->output));
 }
 
 static uint64_t digest_lines_in_any_order(tc_bytes text)
@@ -197,7 +189,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const tc_bytes input = {data, size};
     unpacked plain = unpack(input);
-    if (plain.is_usable)
+    if (plain.is_usable && !is_other_format(input, "fxt"))
         test_writers(input);
     tc_buffer_free(&plain.bytes);
     return 0;

@@ -65,6 +65,7 @@ static const field_rule annotation[FIELD_NUMBERS] = {
     [5] = {.kind = FIXED64}, /* double_value */
     [6] = {.kind = TEXT},    /* string_value */
     [7] = {.kind = NUMBER},  /* pointer_value */
+    [9] = {.kind = TEXT},    /* legacy_json_value */
     [10] = {.kind = TEXT},   /* name */
     [17] = {IID, .table = ANNOTATION_STRINGS},
 };

@@ -53,6 +53,32 @@ const tc_output_format *output_format(const char *name)
     return *format;
 }
 
+static const tc_input_format *recognised_format(tc_bytes input)
+{
+    tc_context context = {0};
+    tc_input *stream = NULL;
+    const tc_input_format *format = NULL;
+    const bool is_recognised =
+        tc_input_open(&context, tc_source_from_memory(&input), &stream) == TC_OK &&
+        tc_choose_input_format(&context, stream, &(tc_read_options){0}, &format) == TC_OK;
+    tc_input_close(stream);
+    tc_context_free(&context);
+    return is_recognised ? format : NULL;
+}
+
+bool is_other_format(tc_bytes input, const char *name)
+{
+    const tc_input_format *format = recognised_format(input);
+    return format && strcmp(format->name, name) != 0;
+}
+
+const tc_input_format *format_to_force(tc_bytes input, const char *name)
+{
+    const tc_input_format *format = tc_find_input_format(name);
+    require(format != NULL, "the input format exists");
+    return recognised_format(input) == format ? NULL : format;
+}
+
 static int read_unevenly(void *state, uint8_t *data, size_t size, size_t *got)
 {
     uneven_source *source = state;
@@ -101,10 +127,16 @@ bool same_findings(const trial *a, const trial *b)
     for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
         const tc_tally x = tc_report_tally(&a->report, finding);
         const tc_tally y = tc_report_tally(&b->report, finding);
-        if (x.count != y.count || x.first_offset != y.first_offset || x.amount != y.amount)
+        if (x.count != y.count || x.first_offset != y.first_offset || x.amount != y.amount ||
+            x.first_line != y.first_line)
             return false;
     }
     return a->status == b->status;
+}
+
+bool same_output(const trial *a, const trial *b)
+{
+    return same_findings(a, b) && same_bytes(bytes_of(&a->output), bytes_of(&b->output));
 }
 
 bool same_bytes(tc_bytes a, tc_bytes b)

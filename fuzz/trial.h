@@ -4,6 +4,10 @@
 
 #include "convert/convert.h"
 
+enum {
+    LONGEST_SHORT_READ = 17
+};
+
 /* Zeroed, these are the defaults. */
 typedef struct trial_settings {
     tc_read_options reading;
@@ -29,12 +33,19 @@ trial_settings choose_settings(uint64_t *entropy);
 
 const tc_output_format *output_format(const char *name);
 
+/* Whether the content is recognised as a format other than `name`. Targets share their seeds, and
+ * pass over those of the others. */
+bool is_other_format(tc_bytes input, const char *name);
+/* NULL if the content is recognised as `name`, so that recognising it is tested too. */
+const tc_input_format *format_to_force(tc_bytes input, const char *name);
+
 trial try_convert(tc_bytes input, const trial_settings *settings);
 trial try_check(tc_bytes input, const trial_settings *settings);
 void trial_free(trial *result);
 
 uint64_t times_found(const trial *result, tc_finding finding);
 bool same_findings(const trial *a, const trial *b);
+bool same_output(const trial *a, const trial *b); /* and the same findings */
 bool same_bytes(tc_bytes a, tc_bytes b);
 
 static inline tc_bytes bytes_of(const tc_buffer *buffer)
