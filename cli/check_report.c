@@ -1,10 +1,10 @@
 #include "cli/check_report.h"
 
+#include "cli/json_fields.h"
 #include "core/files/input_file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 /* Scripts rely on these words, and on the names of the JSON fields. */
 static const char *const result_names[] = {
@@ -40,41 +40,6 @@ void print_check_result(const checked_file *file, const options *given)
             printf("  %s %s: %s\n", severity_names[info->severity], info->key,
                    describe_finding(&context->report, finding).text);
     }
-}
-
-/* cJSON's own numbers are doubles, which lose digits past 2^53. */
-static bool add_integer(cJSON *object, const char *key, uint64_t value)
-{
-    char digits[24];
-    (void)snprintf(digits, sizeof digits, "%" PRIu64, value);
-    return cJSON_AddRawToObject(object, key, digits) != NULL;
-}
-
-/* cJSON passes any bytes through, and a file's name need not be UTF-8. */
-static bool add_text(cJSON *object, const char *key, const char *text)
-{
-    const size_t size = strlen(text);
-    tc_buffer padded = {0};
-    tc_buffer valid = {0};
-    bool added = tc_buffer_append(&padded, text, size + 1) == TC_OK &&
-                 tc_buffer_reserve(&valid, TC_TEXT_GROWTH * size) == TC_OK;
-    if (added) {
-        const tc_string string = {.bytes = (const char *)padded.data, .size = (uint32_t)size};
-        bool replaced = false;
-        *tc_put_utf8(valid.data, &string, &replaced) = '\0';
-        added = cJSON_AddStringToObject(object, key, (const char *)valid.data) != NULL;
-    }
-    tc_buffer_free(&padded);
-    tc_buffer_free(&valid);
-    return added;
-}
-
-static cJSON *append_object(cJSON *array)
-{
-    cJSON *object = cJSON_CreateObject();
-    if (object)
-        cJSON_AddItemToArray(array, object);
-    return object;
 }
 
 static bool add_finding(cJSON *findings, const tc_finding_info *info, tc_tally tally)

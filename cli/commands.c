@@ -5,5 +5,7 @@ const command commands[] = {
     {COMMAND_CHECK, "check", "check IN...", "validate, and prove FXT's exact round trip",
      run_check},
     {COMMAND_DUMP, "dump", "dump IN", "print one line a record, with its offset", run_dump},
+    {COMMAND_STATS, "stats", "stats IN", "show what is in a trace, and where the time goes",
+     run_stats},
     {0},
 };

@@ -10,6 +10,7 @@ typedef enum command_id {
     COMMAND_CONVERT = 1 << 0,
     COMMAND_CHECK = 1 << 1,
     COMMAND_DUMP = 1 << 2,
+    COMMAND_STATS = 1 << 3,
 } command_id;
 
 typedef struct command {
@@ -26,5 +27,6 @@ extern const command commands[];
 exit_status run_convert(const options *given);
 exit_status run_check(const options *given);
 exit_status run_dump(const options *given);
+exit_status run_stats(const options *given);
 
 #endif

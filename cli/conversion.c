@@ -42,22 +42,6 @@ static tc_status transfer(tc_context *context, const conversion *job, const opti
     return status;
 }
 
-static void say_findings(const tc_report *report, const conversion *job, const options *given)
-{
-    static const char *const labels[] = {
-        [TC_DAMAGE] = "damage",
-        [TC_QUIRK] = "warning",
-        [TC_LOSS] = "warning",
-        [TC_REMARK] = "note",
-    };
-    for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
-        if (tc_report_tally(report, finding).count > 0 && is_worth_saying(finding, given))
-            say("%s: %s: %s", input_name(job->input).text,
-                labels[tc_finding_describe(finding)->severity],
-                describe_finding(report, finding).text);
-    }
-}
-
 static exit_status convert_input(tc_context *context, const conversion *job, const options *given,
                                  tc_input_file *input)
 {
@@ -73,7 +57,7 @@ static exit_status convert_input(tc_context *context, const conversion *job, con
 
     /* The findings of a job that broke off are partial, and would bury the reason. */
     if (status == TC_OK)
-        say_findings(&context->report, job, given);
+        say_findings(&context->report, job->input, given);
     return result;
 }
 

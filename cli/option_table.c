@@ -42,6 +42,21 @@ static bool set_memory(options *given, const char *value)
     return parse_size(value, &given->sort_memory);
 }
 
+static bool set_top(options *given, const char *value)
+{
+    uint64_t count = 0;
+    if (!parse_count(value, &count))
+        return false;
+    given->top = count < SIZE_MAX ? (size_t)count : SIZE_MAX;
+    return true;
+}
+
+static bool set_rate(options *given, const char *value)
+{
+    given->rate = value;
+    return *value != '\0';
+}
+
 #define EVERY_COMMAND UINT_MAX
 #define FLAG(field) .flag = offsetof(options, field)
 #define VALUE(name, function, what) .value_name = (name), .set = (function), .expected = (what)
@@ -64,10 +79,16 @@ const option option_table[] = {
      VALUE("HZ", set_tick_rate, "a whole number of ticks a second, such as 2.4e9 or 24MHz"),
      .help = "ticks a second, for a trace that states none"},
     {"strict", 0, EVERY_COMMAND, FLAG(strict), .help = "fail on any damage or quirk"},
-    {"json", 0, COMMAND_CHECK, FLAG(json), .help = "print the results of check as JSON"},
+    {"json", 0, COMMAND_CHECK | COMMAND_STATS, FLAG(json),
+     .help = "print the results of check or stats as JSON"},
+    {"top", 0, COMMAND_STATS, VALUE("N", set_top, "a number of rows, from 1"),
+     .help = "rows in each list of stats (default: 10)"},
+    {"rate", 0, COMMAND_STATS, VALUE("ARG", set_rate, "the name of an argument"),
+     .help = "in stats, each name's sum of ARG and rate a second"},
     {"jobs", 'j', EVERY_COMMAND, VALUE("N", set_jobs, "a number of threads, from 1"),
      .help = "threads to use (default: one for each CPU)"},
-    {"memory", 0, COMMAND_CONVERT, VALUE("SIZE", set_memory, "a size, such as 512M or 2G"),
+    {"memory", 0, COMMAND_CONVERT | COMMAND_STATS,
+     VALUE("SIZE", set_memory, "a size, such as 512M or 2G"),
      .help = "what sorting may hold before it spills to $TMPDIR"},
     {"quiet", 'q', EVERY_COMMAND, FLAG(quiet), .help = "report only errors and damage"},
     {"help", 'h', EVERY_COMMAND, FLAG(help), .help = "show this help"},

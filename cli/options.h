@@ -15,6 +15,8 @@ typedef struct options {
     tc_write_options writing; /* format and compression are set only by --to */
     unsigned jobs;
     size_t sort_memory;
+    size_t top;       /* 0 if not given */
+    const char *rate; /* NULL if not given */
     bool strict;
     bool json;
     bool quiet;

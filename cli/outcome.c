@@ -58,3 +58,19 @@ description describe_finding(const tc_report *report, tc_finding finding)
                    count, line, tally.first_offset, amount);
     return result;
 }
+
+void say_findings(const tc_report *report, const char *input, const options *given)
+{
+    static const char *const labels[] = {
+        [TC_DAMAGE] = "damage",
+        [TC_QUIRK] = "warning",
+        [TC_LOSS] = "warning",
+        [TC_REMARK] = "note",
+    };
+    for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
+        if (tc_report_tally(report, finding).count > 0 && is_worth_saying(finding, given))
+            say("%s: %s: %s", input_name(input).text,
+                labels[tc_finding_describe(finding)->severity],
+                describe_finding(report, finding).text);
+    }
+}

@@ -31,4 +31,7 @@ description describe_error(const tc_error *error);
 /* The cause, with its count, first offset and amount. */
 description describe_finding(const tc_report *report, tc_finding finding);
 
+/* A line for each that is worth saying. */
+void say_findings(const tc_report *report, const char *input, const options *given);
+
 #endif

@@ -26,7 +26,7 @@ struct tc_output_format {
     tc_status (*add_stages)(tc_pipeline *pipeline, const tc_write_options *options);
 };
 
-/* "fxt", "json" and "perfetto"; ends with NULL. */
+/* Ends with NULL. */
 extern const tc_output_format *const tc_output_formats[];
 /* One line of text for each record. */
 extern const tc_output_format tc_output_dump;

@@ -1,6 +1,7 @@
 /* Which passes each output format needs, in order. */
 #include "convert/convert.h"
 
+#include "convert/slice_order.h"
 #include "passes/flow_ids.h"
 #include "passes/order.h"
 #include "passes/sched.h"
@@ -13,6 +14,9 @@
 #include "writers/fxt/layout.h"
 #include "writers/json/writer.h"
 #include "writers/perfetto/writer.h"
+#include "writers/summary/flame_graph.h"
+#include "writers/summary/folded.h"
+#include "writers/summary/table.h"
 
 static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options)
 {
@@ -59,6 +63,32 @@ static tc_status add_perfetto(tc_pipeline *pipeline, const tc_write_options *opt
     return tc_add_perfetto_writer(pipeline);
 }
 
+#define STACKED_KINDS (TC_SLICE_KINDS | TC_KIND(TC_BACKTRACE))
+
+static tc_status add_folded(tc_pipeline *pipeline, const tc_write_options *options)
+{
+    (void)options;
+    tc_outline *outline;
+    TC_TRY(tc_add_slice_order(pipeline, STACKED_KINDS, false, &outline));
+    return tc_add_folded_writer(pipeline, outline);
+}
+
+static tc_status add_svg(tc_pipeline *pipeline, const tc_write_options *options)
+{
+    (void)options;
+    tc_outline *outline;
+    TC_TRY(tc_add_slice_order(pipeline, STACKED_KINDS, false, &outline));
+    return tc_add_flame_graph_writer(pipeline, outline);
+}
+
+static tc_status add_jsonl(tc_pipeline *pipeline, const tc_write_options *options)
+{
+    (void)options;
+    tc_outline *outline;
+    TC_TRY(tc_add_slice_order(pipeline, TC_SLICE_KINDS, true, &outline));
+    return tc_add_table_writer(pipeline, outline, NULL);
+}
+
 static tc_status add_dump(tc_pipeline *pipeline, const tc_write_options *options)
 {
     (void)options;
@@ -71,6 +101,10 @@ static const tc_output_format fxt = {"fxt", EXTENSIONS(".fxt", ".ftf"), true, ad
 static const tc_output_format json = {"json", EXTENSIONS(".json"), false, add_json};
 static const tc_output_format perfetto = {
     "perfetto", EXTENSIONS(".pftrace", ".perfetto-trace", ".pb"), true, add_perfetto};
+static const tc_output_format folded = {"folded", EXTENSIONS(".folded"), false, add_folded};
+static const tc_output_format svg = {"svg", EXTENSIONS(".svg"), false, add_svg};
+static const tc_output_format jsonl = {"jsonl", EXTENSIONS(".jsonl"), false, add_jsonl};
 
-const tc_output_format *const tc_output_formats[] = {&fxt, &json, &perfetto, NULL};
+const tc_output_format *const tc_output_formats[] = {&fxt, &json,  &perfetto, &folded,
+                                                     &svg, &jsonl, NULL};
 const tc_output_format tc_output_dump = {"dump", EXTENSIONS(NULL), false, add_dump};

@@ -23,5 +23,6 @@
 #define TC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 __extension__ typedef unsigned __int128 tc_uint128;
+__extension__ typedef __int128 tc_int128;
 
 #endif

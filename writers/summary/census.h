@@ -1,0 +1,49 @@
+/* Counts the records of an input, and the bytes that they take, by kind, thread, name and category.
+ *
+ * A record takes the bytes from its offset to the next one's, and records of one offset share them.
+ * An end counts with the name and category of the begin before it in the input. */
+#ifndef TC_WRITERS_SUMMARY_CENSUS_H
+#define TC_WRITERS_SUMMARY_CENSUS_H
+
+#include "writers/summary/names.h"
+#include "writers/summary/outline.h"
+
+typedef struct tc_usage {
+    uint64_t count;
+    uint64_t bytes;
+} tc_usage;
+
+typedef struct tc_thread_usage {
+    tc_key thread;
+    tc_usage usage;
+    tc_buffer open; /* the labels of its begins that have had no end */
+} tc_thread_usage;
+
+/* The usages of a name, as that of events and as their category. */
+typedef struct tc_name_usage {
+    tc_usage as_name;
+    tc_usage as_category;
+} tc_name_usage;
+
+typedef struct tc_census {
+    tc_outline outline;
+    tc_names names;
+    tc_usage kinds[TC_REMOVED];
+    tc_table threads; /* of tc_thread_usage */
+    tc_buffer by_name;
+    tc_buffer unpaid; /* the records at `offset` */
+    uint64_t offset;
+    uint64_t paid; /* how many bytes have been put down to a record */
+    size_t open_count;
+} tc_census;
+
+/* Whatever it returns, the caller frees `census`, after the pipeline. */
+tc_status tc_add_census(tc_pipeline *pipeline, tc_census *census);
+
+/* Gives the last records their bytes, once the input has ended. */
+void tc_census_finish(tc_census *census, uint64_t input_size);
+
+/* Accepts a zeroed census. */
+void tc_census_free(tc_census *census);
+
+#endif
