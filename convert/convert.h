@@ -5,6 +5,8 @@
 #include "core/pipeline.h"
 #include "core/stream.h"
 #include "parser/format.h"
+#include "passes/merge/merge.h"
+#include "passes/select/select.h"
 
 typedef struct tc_output_format tc_output_format;
 
@@ -16,6 +18,8 @@ typedef struct tc_write_options {
     bool repair;     /* write FXT anew instead of reproducing it */
     bool no_rebase;  /* keep JSON times as they are, however large */
     bool is_foreign; /* the records are not FXT's; tc_convert() sets this itself */
+    const tc_selection *selection;  /* NULL to keep everything */
+    const char *const *input_names; /* by tc_source_of() an offset; or NULL */
 } tc_write_options;
 
 struct tc_output_format {
@@ -31,12 +35,18 @@ extern const tc_output_format *const tc_output_formats[];
 /* One line of text for each record. */
 extern const tc_output_format tc_output_dump;
 
-/* Both return TC_OK, with findings in context->report, or a failure that context->error
+/* These all return TC_OK, with findings in context->report, or a failure that context->error
  * describes. */
 tc_status tc_convert(tc_context *context, tc_byte_source source, const tc_read_options *reading,
                      tc_byte_sink sink, const tc_write_options *writing);
 
 /* Decodes all of the input, and for FXT proves that re-encoding gives the same bytes. */
 tc_status tc_check(tc_context *context, tc_byte_source source, const tc_read_options *reading);
+
+/* Reads the next input of a merge; see passes/merge/merge.h. */
+tc_status tc_merge_input(tc_context *context, tc_merger *merger, tc_byte_source source,
+                         const tc_read_options *reading, const char *label, int64_t shift);
+tc_status tc_write_merged(tc_context *context, tc_merger *merger, tc_byte_sink sink,
+                          const tc_write_options *writing);
 
 #endif

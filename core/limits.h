@@ -17,6 +17,8 @@ enum {
     TC_MAX_NESTING = 128,            /* of JSON values, and of Perfetto's annotations */
     TC_MAX_ARGS = 1 << 16,           /* of one event */
     TC_MAX_FRAMES = 1 << 22,         /* in a JSON trace's "stackFrames" */
+    TC_MAX_INPUTS = 1 << 15,         /* of a merge */
+    TC_MAX_PIECES = 9999,            /* of a split */
     TC_MAX_ZSTD_WINDOW_LOG = 27,     /* 128 MiB, which is also what `zstd -d` allows */
 };
 

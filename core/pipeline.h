@@ -9,7 +9,7 @@
 enum {
     TC_MAX_WORKERS = 8,
     TC_MAX_JOBS = TC_MAX_WORKERS + 2,
-    TC_MAX_STAGES = 40
+    TC_MAX_STAGES = 56
 };
 
 /* One batch on its way. The batch and both buffers start empty. */

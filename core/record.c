@@ -41,3 +41,15 @@ const tc_arg *tc_find_arg_of_type(const tc_record *record, tc_arg_type type)
     }
     return NULL;
 }
+
+bool tc_is_samples_key(const tc_record *record)
+{
+    return record->kind == TC_DOCUMENT_KEY && tc_string_equals(record->name, "samples");
+}
+
+bool tc_is_thread_metadata(const tc_record *record)
+{
+    static const char prefix[] = "thread_";
+    return record->kind == TC_METADATA && record->name->size >= strlen(prefix) &&
+           memcmp(record->name->bytes, prefix, strlen(prefix)) == 0;
+}

@@ -270,6 +270,21 @@ typedef struct tc_record {
     } fxt;
 } tc_record;
 
+/* Where inputs are merged, the top bits of a record's offset number its input, from 0. */
+enum {
+    TC_SOURCE_SHIFT = 48
+};
+
+TC_INLINE size_t tc_source_of(uint64_t offset)
+{
+    return (size_t)(offset >> TC_SOURCE_SHIFT);
+}
+
+TC_INLINE uint64_t tc_offset_in_source(uint64_t offset)
+{
+    return offset & ((UINT64_C(1) << TC_SOURCE_SHIFT) - 1);
+}
+
 TC_INLINE bool tc_is_event(const tc_record *record)
 {
     return record->kind <= TC_FLOW_END;
@@ -290,9 +305,34 @@ TC_INLINE bool tc_has_time(const tc_record *record)
     return record->kind <= TC_BUFFER_FULL;
 }
 
+/* Whether a record's time counts towards when its trace starts and ends. */
+TC_INLINE bool tc_is_dated(const tc_record *record)
+{
+    return record->kind < TC_BUFFER_FULL && record->kind != TC_MODULE && record->kind != TC_MAPPING;
+}
+
+/* Whether a record is the object of a process or thread. */
+TC_INLINE bool tc_is_name(const tc_record *record)
+{
+    return record->kind == TC_KERNEL_OBJECT && (record->as.object.type == TC_OBJECT_PROCESS ||
+                                                record->as.object.type == TC_OBJECT_THREAD);
+}
+
+/* Whether an id is better shown with a sign. */
+TC_INLINE bool tc_is_small_negative(uint64_t id)
+{
+    return id >= (uint64_t)(int64_t)INT32_MIN;
+}
+
 TC_INLINE bool tc_is_made_up(uint64_t id)
 {
     return id >> 56 == 0xfe && (id & INT32_MAX) == 0;
+}
+
+/* The `n` of TC_MADE_UP_ID(n). */
+TC_INLINE size_t tc_made_up_number(uint64_t id)
+{
+    return (size_t)((id ^ TC_MADE_UP_ID(0)) >> 31);
 }
 
 TC_INLINE bool tc_is_stand_in(tc_thread thread)
@@ -305,6 +345,16 @@ TC_INLINE bool tc_arg_has_string(const tc_arg *arg)
     const unsigned types = 1U << TC_ARG_STRING | 1U << TC_ARG_BLOB | 1U << TC_ARG_JSON |
                            1U << TC_ARG_EVENT_KEY | 1U << TC_ARG_UNDECODED;
     return types >> arg->type & 1;
+}
+
+TC_INLINE bool tc_is_counter_value(const tc_arg *arg)
+{
+    return arg->type >= TC_ARG_INT32 && arg->type <= TC_ARG_DOUBLE;
+}
+
+TC_INLINE bool tc_is_perfetto_blob(const tc_record *record)
+{
+    return record->kind == TC_BLOB && record->as.blob.type == TC_BLOB_PERFETTO;
 }
 
 /* Makes a record of `kind` with empty strings and all else zero. */
@@ -357,6 +407,12 @@ TC_INLINE const tc_string *tc_payload_of(const tc_record *record)
 tc_arg tc_thread_time_arg(tc_arg_type type, int64_t nanoseconds);
 
 bool tc_string_equals(const tc_string *string, const char *text);
+
+/* Other metadata has whatever tid its writer chose, which should not become a thread. */
+bool tc_is_thread_metadata(const tc_record *record);
+
+/* Whether this is a piece of JSON's "samples", which also travel as TC_BACKTRACE records. */
+bool tc_is_samples_key(const tc_record *record);
 
 /* The first argument with this name and an integer or id as its value, or NULL. */
 const tc_arg *tc_find_integer_arg(const tc_record *record, const char *name);

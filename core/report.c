@@ -132,6 +132,18 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_FOLDED] =
         {TC_LOSS, "folded",
          "FXT holds no nested value, named frame or 16th argument, so they become text", NULL},
+    [TC_FOUND_NOT_EDITABLE] = {TC_LOSS, "not_editable",
+                               "a blob of Perfetto packets or a top-level JSON key cannot be cut "
+                               "or merged, and is left out",
+                               NULL},
+    [TC_FOUND_NOTHING_LEFT] = {TC_LOSS, "nothing_left",
+                               "the filters leave no events; `traceconv stats` shows the times, "
+                               "threads and names that there are",
+                               NULL},
+    [TC_FOUND_OVERSIZE_PIECE] = {TC_LOSS, "oversize_piece",
+                                 "a piece is larger than --size, since its names, open slices and "
+                                 "events of one moment cannot be parted",
+                                 NULL},
 
     [TC_FOUND_SPARE_WORDS] = {TC_REMARK, "spare_words",
                               "a record is longer than its known fields; only an FXT copy keeps "
@@ -158,6 +170,13 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                           "times are too large for viewers, so an offset is subtracted and "
                           "recorded under \"metadata\"; --no-rebase keeps them",
                           "ns"},
+    [TC_FOUND_CUT_FLOW] = {TC_REMARK, "cut_flow",
+                           "a flow event has no other end among what is kept, and is left out",
+                           NULL},
+    [TC_FOUND_UNALIGNED] = {TC_REMARK, "unaligned",
+                            "not every input has a wall-clock anchor, so each keeps its own times; "
+                            "see --align and --shift",
+                            NULL},
     [TC_FOUND_SHIFTED] = {TC_REMARK, "shifted",
                           "the output cannot hold negative times, so all times are moved later",
                           "ns"},

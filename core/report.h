@@ -67,6 +67,9 @@ typedef enum tc_finding {
     TC_FOUND_LOST_JSON_KEY,
     TC_FOUND_FOLDED,
     TC_FOUND_ROUNDED_TIME,
+    TC_FOUND_NOT_EDITABLE,
+    TC_FOUND_NOTHING_LEFT,
+    TC_FOUND_OVERSIZE_PIECE,
 
     TC_FOUND_SPARE_WORDS,
     TC_FOUND_NO_TICK_RATE,
@@ -76,6 +79,8 @@ typedef enum tc_finding {
     TC_FOUND_SCHEDULING_GAP,
     TC_FOUND_REBASED,
     TC_FOUND_SHIFTED,
+    TC_FOUND_CUT_FLOW,
+    TC_FOUND_UNALIGNED,
 
     /* Of summaries. */
     TC_FOUND_GROUPED,
@@ -93,6 +98,9 @@ typedef struct tc_finding_info {
     const char *text;   /* the cause, and what became of the data */
     const char *amount; /* what the tally's amount measures ("bytes"), or NULL */
 } tc_finding_info;
+
+/* The offset of a finding about the trace as a whole. */
+#define TC_NOWHERE UINT64_MAX
 
 typedef struct tc_tally {
     uint64_t count;

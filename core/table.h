@@ -36,6 +36,14 @@ TC_INLINE tc_key tc_word_key(uint64_t word)
     return (tc_key){word, 0};
 }
 
+/* Four values tell one series of a counter from another, so three are hashed into one word. */
+TC_INLINE tc_key tc_series_key(const tc_record *counter, const tc_arg *series)
+{
+    const uint64_t pid = tc_hash_word(0, counter->thread.pid);
+    const uint64_t names = tc_hash_word(pid, tc_name_key(counter->name));
+    return (tc_key){tc_hash_word(names, tc_name_key(series->name)), counter->as.id};
+}
+
 TC_INLINE void *tc_table_at(const tc_table *table, size_t index)
 {
     return table->entries.data + index * table->entry_size;

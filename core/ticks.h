@@ -4,6 +4,7 @@
 
 #include "core/compiler.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define TC_NS_PER_SECOND UINT64_C(1000000000)
@@ -11,6 +12,23 @@
 /* The latest time that a record can have, and the end of a slice that never ends. */
 #define TC_LATEST_TIME (INT64_MAX - 1)
 #define TC_NEVER INT64_MAX
+
+/* a + b, but no further from 0 than TC_LATEST_TIME. Sets *overflowed if that changed it. */
+TC_INLINE int64_t tc_add_times(int64_t a, int64_t b, bool *overflowed)
+{
+    int64_t sum = 0;
+    if (!__builtin_add_overflow(a, b, &sum) && sum <= TC_LATEST_TIME && sum >= -TC_LATEST_TIME)
+        return sum;
+    *overflowed = true;
+    return b > 0 ? TC_LATEST_TIME : -TC_LATEST_TIME;
+}
+
+/* The same, where a time out of range is as good as the furthest in range. */
+TC_INLINE int64_t tc_time_after(int64_t time, int64_t duration)
+{
+    bool overflowed = false;
+    return tc_add_times(time, duration, &overflowed);
+}
 
 /* A tick lasts whole + remainder / per_second nanoseconds. */
 typedef struct tc_tick_rate {

@@ -5,14 +5,20 @@
 #include "passes/shift.h"
 #include "passes/sort/sort.h"
 
-tc_status tc_add_ordering(tc_pipeline *pipeline, tc_order_options options)
+tc_status tc_add_time_order(tc_pipeline *pipeline, tc_order_options options)
 {
     tc_survey *survey;
     TC_TRY(tc_add_survey(pipeline, options.bind_flows, &survey));
+    survey->pairs_all = options.pair_all;
     TC_TRY(tc_add_sort(pipeline, options.kinds, NULL));
     if (options.shift)
         TC_TRY(tc_add_time_shift(pipeline));
     TC_TRY(tc_add_pairing(pipeline, survey));
-    TC_TRY(tc_add_sort(pipeline, options.kinds, &survey->needs_pairing));
+    return tc_add_sort(pipeline, options.kinds, &survey->needs_pairing);
+}
+
+tc_status tc_add_ordering(tc_pipeline *pipeline, tc_order_options options)
+{
+    TC_TRY(tc_add_time_order(pipeline, options));
     return tc_add_nesting(pipeline, options.split, options.any_depth);
 }

@@ -8,10 +8,14 @@ typedef struct tc_order_options {
     uint64_t kinds;  /* the records to sort; the others come out first */
     bool shift;      /* see passes/shift.h */
     bool bind_flows; /* see passes/pair.h */
+    bool pair_all;   /* makes every slice a complete event */
     bool split;      /* see passes/nest.h */
     bool any_depth;  /* likewise */
 } tc_order_options;
 
 tc_status tc_add_ordering(tc_pipeline *pipeline, tc_order_options options);
+
+/* All of that but nesting. */
+tc_status tc_add_time_order(tc_pipeline *pipeline, tc_order_options options);
 
 #endif

@@ -12,19 +12,10 @@ typedef struct shifter {
     tc_record anchor; /* held until the shift is known */
 } shifter;
 
-static int64_t add_within_range(int64_t a, int64_t b, bool *overflowed)
-{
-    int64_t sum = 0;
-    if (!__builtin_add_overflow(a, b, &sum) && sum <= TC_LATEST_TIME && sum >= -TC_LATEST_TIME)
-        return sum;
-    *overflowed = true;
-    return b > 0 ? TC_LATEST_TIME : -TC_LATEST_TIME;
-}
-
 static int64_t shifted(const shifter *s, int64_t time, uint64_t offset)
 {
     bool overflowed = false;
-    const int64_t sum = add_within_range(time, s->shift, &overflowed);
+    const int64_t sum = tc_add_times(time, s->shift, &overflowed);
     if (overflowed)
         tc_found(s->context, TC_FOUND_TIME_OVERFLOW, offset);
     return sum;
@@ -71,8 +62,7 @@ static tc_status release_anchor(shifter *s, tc_batch *batch, size_t index)
 static tc_status settle(shifter *s, tc_batch *batch, size_t index)
 {
     const tc_record *first = &tc_batch_records(batch)[index];
-    bool overflowed = false;
-    const int64_t start = add_within_range(first->time, s->shift, &overflowed);
+    const int64_t start = tc_time_after(first->time, s->shift);
     if (start < 0) {
         tc_record moved = tc_record_of(TC_TIME_OFFSET);
         moved.as.id = (uint64_t)start;

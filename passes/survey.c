@@ -23,7 +23,8 @@ static bool binds_flows(const tc_survey *survey, const thread_kinds *seen)
 static bool needs_pairing(const tc_survey *survey, const thread_kinds *seen)
 {
     return binds_flows(survey, seen) || (seen->kinds & BINDS_NEXT) ||
-           ((seen->kinds & BEGINS_AND_ENDS) && (seen->kinds & TC_KIND(TC_COMPLETE)));
+           ((seen->kinds & BEGINS_AND_ENDS) &&
+            (survey->pairs_all || (seen->kinds & TC_KIND(TC_COMPLETE))));
 }
 
 bool tc_thread_binds_flows(tc_survey *survey, tc_thread thread)

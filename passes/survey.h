@@ -10,6 +10,7 @@ typedef struct tc_survey {
     tc_context *context;
     tc_table threads;
     bool binds_flows;
+    bool pairs_all;             /* every begin is to be paired with its end */
     _Atomic bool needs_pairing; /* some thread does */
 } tc_survey;
 

@@ -210,14 +210,6 @@ static tc_status renumber_process_only(renumberer *r, tc_record *record)
     return TC_OK;
 }
 
-/* Other metadata has whatever tid its writer chose, which should not become a thread. */
-static bool is_thread_metadata(const tc_record *record)
-{
-    static const char prefix[] = "thread_";
-    return record->kind == TC_METADATA && record->name->size >= strlen(prefix) &&
-           memcmp(record->name->bytes, prefix, strlen(prefix)) == 0;
-}
-
 static tc_status renumber_object(renumberer *r, tc_record *object)
 {
     const bool is_thread = object->as.object.type == TC_OBJECT_THREAD;
@@ -262,7 +254,7 @@ static tc_status renumber_job(void *state, tc_job *job)
         tc_record *record = &records[i];
         if (tc_is_sched(record))
             TC_TRY(renumber_sched(r, record));
-        else if (record->kind < TC_BUFFER_FULL || is_thread_metadata(record))
+        else if (record->kind < TC_BUFFER_FULL || tc_is_thread_metadata(record))
             TC_TRY(renumber_event(r, &job->batch, record));
         else if (record->kind == TC_USERSPACE_OBJECT || record->kind == TC_METADATA)
             TC_TRY(renumber_process_only(r, record));
@@ -282,14 +274,9 @@ typedef struct announcement {
     uint64_t original;
 } announcement;
 
-static bool is_small_negative(uint64_t id)
-{
-    return id >= (uint64_t)(int64_t)INT32_MIN;
-}
-
 static void label_with_id(announcement *a, const char *word)
 {
-    if (is_small_negative(a->original))
+    if (tc_is_small_negative(a->original))
         (void)snprintf(a->label, sizeof a->label, "%s %" PRId64, word, (int64_t)a->original);
     else
         (void)snprintf(a->label, sizeof a->label, "%s %" PRIu64, word, a->original);
@@ -322,7 +309,7 @@ static tc_status announce(tc_batch *batch, const announcement *a)
     if (a->is_renumbered)
         args[arg_count++] =
             (tc_arg){is_thread ? &original_tid : &original_pid, .value.u = a->original,
-                     .type = is_small_negative(a->original) ? TC_ARG_INT64 : TC_ARG_UINT64};
+                     .type = tc_is_small_negative(a->original) ? TC_ARG_INT64 : TC_ARG_UINT64};
 
     tc_record object = tc_record_of(TC_KERNEL_OBJECT);
     object.thread = a->shown;

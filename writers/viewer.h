@@ -24,11 +24,6 @@ void tc_report_lost_blob(tc_context *context, const tc_record *blob);
 /* The same for a TC_METADATA or TC_DOCUMENT_KEY record. */
 void tc_report_lost_json(tc_context *context, const tc_record *record);
 
-TC_INLINE bool tc_is_counter_value(const tc_arg *arg)
-{
-    return arg->type >= TC_ARG_INT32 && arg->type <= TC_ARG_DOUBLE;
-}
-
 /* Counts the values of a counter event, and reports it if any is missing. */
 uint32_t tc_count_counter_values(tc_context *context, const tc_record *counter);
 

@@ -17,7 +17,7 @@ enum {
     ARG_ROOM = 32,
 };
 
-_Static_assert((int)TC_BLOB_PIECE <= (int)KIND_MASK, "each kind that is sorted must fit in a tag");
+_Static_assert((int)SORT_LAST_KIND <= (int)KIND_MASK, "each kind that is packed must fit in a tag");
 
 /* A count of bytes and then those bytes, which unlike a varint takes no branches. */
 TC_INLINE uint8_t *put_number(uint8_t *to, uint64_t value)
@@ -85,7 +85,13 @@ TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
     case TC_MODULE:
         return put_string(put_number(to, record->as.module.id), tc_payload_of(record));
     case TC_BLOB_PIECE:
-        return put_string(to, tc_payload_of(record));
+    case TC_BLOB:
+    case TC_DOCUMENT_KEY:
+        return put_string(put_number(to, record->as.blob.type), tc_payload_of(record));
+    case TC_KERNEL_OBJECT:
+        return put_number(put_number(to, record->as.object.id), record->as.object.type);
+    case TC_CLOCK:
+        return put_number(to, record->as.clock.has_anchor ? record->as.clock.wall_time : 0);
     default:
         /* All that matters of the other kinds is in the union's first word. */
         return put_number(to, record->as.id);
@@ -229,7 +235,18 @@ TC_INLINE void take_details(source *from, const sort_key *key, tc_record *record
         record->as.module.build_id = take_string(from);
         break;
     case TC_BLOB_PIECE:
+    case TC_BLOB:
+    case TC_DOCUMENT_KEY:
+        record->as.blob.type = (uint8_t)take_number(&from->at);
         record->as.blob.payload = take_string(from);
+        break;
+    case TC_KERNEL_OBJECT:
+        record->as.object.id = take_number(&from->at);
+        record->as.object.type = (uint8_t)take_number(&from->at);
+        break;
+    case TC_CLOCK:
+        record->as.clock.wall_time = take_number(&from->at);
+        record->as.clock.has_anchor = record->as.clock.wall_time != 0;
         break;
     default:
         record->as.id = take_number(&from->at);

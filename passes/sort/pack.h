@@ -2,7 +2,7 @@
  *
  * Records are packed in blocks: a word with the size of the rest, then each record as its
  * difference from the one before. A block needs nothing else but the context's symbols. What is
- * under `fxt` is not kept, nor is the lane. */
+ * under `fxt` is not kept, nor is the lane or a clock's rate. */
 #ifndef TC_PASSES_SORT_PACK_H
 #define TC_PASSES_SORT_PACK_H
 
@@ -13,6 +13,9 @@
 enum {
     SORT_BLOCK_SIZE = 15 << 10
 };
+
+/* The kinds after this one are FXT's bookkeeping and bytes without fields, which are not packed. */
+#define SORT_LAST_KIND TC_TIME_OFFSET
 
 /* Earlier first; then complete events before all else, longer first; then in input order. */
 typedef struct sort_key {

@@ -198,11 +198,8 @@ static uint8_t *put_series_name(uint8_t *to, const tc_record *counter, const tc_
 tc_status pf_counter_track(pf_tracks *tracks, const tc_record *counter, const tc_arg *series,
                            uint64_t *uuid)
 {
-    /* Four values make the key, so three are hashed into one word. */
-    uint64_t names = tc_hash_word(tc_hash_word(0, counter->thread.pid), tc_name_key(counter->name));
-    names = tc_hash_word(names, tc_name_key(series->name));
     bool is_new = false;
-    TC_TRY(get_uuid(tracks, &tracks->counters, (tc_key){names, counter->as.id}, uuid, &is_new));
+    TC_TRY(get_uuid(tracks, &tracks->counters, tc_series_key(counter, series), uuid, &is_new));
     if (!is_new)
         return TC_OK;
     if (tracks->counters.count > TC_MAX_TRACKS)

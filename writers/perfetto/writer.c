@@ -209,7 +209,7 @@ static tc_status write_anchor(writer *w, const tc_record *clock)
 
 static tc_status write_blob(writer *w, const tc_record *blob)
 {
-    if (blob->kind == TC_BLOB && blob->as.blob.type == TC_BLOB_PERFETTO) {
+    if (tc_is_perfetto_blob(blob)) {
         pf_avoid_small_uuids(&w->tracks);
         return pf_write_embedded(&w->embedded, blob);
     }
@@ -219,8 +219,7 @@ static tc_status write_blob(writer *w, const tc_record *blob)
 
 static tc_status write_object(writer *w, const tc_record *object)
 {
-    const uint8_t type = object->as.object.type;
-    if (object->kind == TC_KERNEL_OBJECT && (type == TC_OBJECT_PROCESS || type == TC_OBJECT_THREAD))
+    if (tc_is_name(object))
         return pf_describe_object(&w->tracks, object);
     tc_found(w->context, TC_FOUND_LOST_OBJECT, object->offset);
     return TC_OK;

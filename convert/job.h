@@ -1,0 +1,29 @@
+/* The steps that every kind of job in convert/ is made of. */
+#ifndef TC_CONVERT_JOB_H
+#define TC_CONVERT_JOB_H
+
+#include "convert/convert.h"
+
+/* Zeroed but for the pipeline's context, it has no reader. */
+typedef struct tc_conversion {
+    tc_input *input;
+    const tc_input_format *format;
+    tc_pipeline pipeline;
+} tc_conversion;
+
+/* Puts the reader in place. Call tc_finish() whatever the result. */
+tc_status tc_start(tc_conversion *c, tc_context *context, tc_byte_source source,
+                   const tc_read_options *reading);
+
+/* The options as they apply to what `c` reads. */
+tc_write_options tc_writing_for(const tc_conversion *c, const tc_read_options *reading,
+                                const tc_write_options *writing);
+
+/* Appends the selection if there is one, the format's stages and the output. */
+tc_status tc_add_writing(tc_pipeline *pipeline, tc_byte_sink sink, const tc_write_options *writing);
+
+/* Runs the pipeline if `status` says that it was built, and frees it. Returns TC_OK or a failure
+ * that the context describes. */
+tc_status tc_finish(tc_conversion *c, tc_status status);
+
+#endif

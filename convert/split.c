@@ -1,0 +1,150 @@
+/* Each piece is written by a pipeline of its own, which the selection feeds. */
+#include "convert/split.h"
+
+#include "convert/job.h"
+#include "convert/split_plan.h"
+#include "core/limits.h"
+#include "passes/sort/spool.h"
+
+/* The first round only measures, so it need not make many pieces. */
+enum {
+    FIRST_ROUND_PIECES = 64
+};
+
+typedef struct splitter {
+    tc_context *context;
+    const tc_split_options *options;
+    const tc_selection *selection;
+    tc_write_options writing;
+    tc_piecing piecing;
+
+    tc_pipeline piece; /* has stages while a piece is open */
+    size_t piece_count;
+    uint64_t written_before; /* the open piece */
+
+    /* For splitting by size. */
+    tc_spool spool;
+    tc_split_plan plan;
+    bool can_improve;
+} splitter;
+
+static tc_status open_piece(splitter *s)
+{
+    if (++s->piece_count > TC_MAX_PIECES)
+        return tc_fail_limit(s->context, TC_NOWHERE, TC_MAX_PIECES,
+                             "pieces; ask for larger ones, or use --begin and --end");
+    tc_byte_sink sink;
+    TC_TRY(s->options->store.open_next(s->options->store.state, &sink));
+    s->written_before = s->context->progress.bytes_written;
+    return tc_add_writing(&s->piece, sink, &s->writing);
+}
+
+static tc_status take(void *state, tc_job *job)
+{
+    splitter *s = state;
+    if (s->piece.stage_count == 0)
+        TC_TRY(open_piece(s));
+    return tc_pipeline_push(&s->piece, job);
+}
+
+static void judge_size(splitter *s, int64_t begin, int64_t end)
+{
+    const uint64_t size = s->context->progress.bytes_written - s->written_before;
+    const bool can_be_cut = tc_plan_correct(&s->plan, begin, end, size);
+    if (size > s->options->size) {
+        tc_found(s->context, TC_FOUND_OVERSIZE_PIECE, TC_NOWHERE);
+        s->can_improve |= can_be_cut;
+    }
+}
+
+static tc_status end_piece(void *state, int64_t begin, int64_t end)
+{
+    splitter *s = state;
+    if (s->piece.stage_count == 0)
+        return TC_OK;
+    TC_TRY(tc_pipeline_run(&s->piece));
+    tc_pipeline_free(&s->piece);
+    if (s->options->size > 0)
+        judge_size(s, begin, end);
+    return s->options->store.close(s->options->store.state);
+}
+
+static tc_status put_aside(void *state, tc_job *job)
+{
+    splitter *s = state;
+    TC_TRY(tc_plan_weigh(&s->plan, &job->batch));
+    return tc_spool_append(&s->spool, tc_batch_records(&job->batch), tc_batch_count(&job->batch));
+}
+
+static tc_status replay(void *state, tc_job *job)
+{
+    return tc_spool_read(&((splitter *)state)->spool, &job->batch);
+}
+
+static tc_status write_round(splitter *s, double size, tc_pipeline *pipeline)
+{
+    TC_TRY(tc_plan_cut(&s->plan, size));
+    s->piecing.cuts = TC_ITEMS(int64_t, &s->plan.cuts);
+    s->piecing.cut_count = TC_ITEM_COUNT(int64_t, &s->plan.cuts);
+    s->piece_count = 0;
+    s->can_improve = false;
+    tc_spool_rewind(&s->spool);
+    tc_pipeline_add(pipeline, (tc_stage){.state = s, .drain = replay});
+    return tc_add_selector(pipeline, s->selection, &s->piecing);
+}
+
+/* Writes all pieces again, aiming lower each time, until none is too large. */
+static tc_status split_by_size(splitter *s)
+{
+    static const double aims[] = {1, 0.97, 0.94, 0.9, 0.8, 0.65, 0.5};
+    tc_context *context = s->context;
+    const tc_report report_of_reading = context->report;
+    const double coarse = tc_plan_total(&s->plan) / FIRST_ROUND_PIECES;
+    for (size_t round = 0;; round++) {
+        const double aim = aims[round] * (double)s->options->size;
+        tc_conversion c = {.pipeline.context = context};
+        TC_TRY(
+            tc_finish(&c, write_round(s, round == 0 && aim < coarse ? coarse : aim, &c.pipeline)));
+        const bool could_be_fewer = round == 0 && s->piece_count > 1;
+        if ((!s->can_improve && !could_be_fewer) || round + 1 == TC_COUNT_OF(aims))
+            return TC_OK;
+        s->options->store.discard_all(s->options->store.state);
+        context->report = report_of_reading;
+        context->progress.bytes_written = 0;
+    }
+}
+
+static tc_status add_stages(splitter *s, tc_pipeline *pipeline)
+{
+    TC_TRY(tc_add_selection_order(pipeline, s->selection));
+    if (s->options->every > 0)
+        return tc_add_selector(pipeline, s->selection, &s->piecing);
+    tc_pipeline_add(pipeline, (tc_stage){.state = s, .run = put_aside, .ordered = true});
+    return TC_OK;
+}
+
+tc_status tc_split(tc_context *context, tc_byte_source source, const tc_read_options *reading,
+                   const tc_write_options *writing, const tc_split_options *splitting)
+{
+    static const tc_selection everything;
+    tc_conversion c;
+    tc_status status = tc_start(&c, context, source, reading);
+    splitter s = {
+        .context = context,
+        .options = splitting,
+        .selection = writing->selection ? writing->selection : &everything,
+        .writing = tc_writing_for(&c, reading, writing),
+        .piecing = {.every = splitting->every, .state = &s, .take = take, .end_piece = end_piece},
+        .piece.context = context,
+        .spool = tc_spool_new(context),
+    };
+    s.writing.selection = NULL;
+    s.writing.sort = true;
+    status = tc_finish(&c, status == TC_OK ? add_stages(&s, &c.pipeline) : status);
+    if (status == TC_OK && splitting->size > 0)
+        status = split_by_size(&s);
+    tc_pipeline_free(&s.piece);
+    tc_plan_free(&s.plan);
+    tc_spool_free(&s.spool);
+    return status;
+}

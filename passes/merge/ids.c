@@ -1,0 +1,246 @@
+#include "passes/merge/ids.h"
+
+#include "core/held.h"
+#include "core/limits.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct owner {
+    tc_key id;
+    size_t source;
+    bool is_shared; /* a later input has the id too */
+} owner;
+
+typedef struct renumbering {
+    tc_key id_and_source;
+    uint64_t merged;
+} renumbering;
+
+typedef struct renumbered_thread {
+    tc_key merged;
+    size_t source;
+} renumbered_thread;
+
+static merge_id_space new_space(void)
+{
+    return (merge_id_space){TC_TABLE_OF(owner), TC_TABLE_OF(renumbering)};
+}
+
+merge_ids merge_ids_new(tc_context *context)
+{
+    return (merge_ids){.context = context,
+                       .pids = new_space(),
+                       .tids = new_space(),
+                       .threads = TC_TABLE_OF(renumbered_thread)};
+}
+
+void merge_ids_free(merge_ids *ids)
+{
+    tc_table_free(&ids->pids.owners);
+    tc_table_free(&ids->pids.renumbered);
+    tc_table_free(&ids->tids.owners);
+    tc_table_free(&ids->tids.renumbered);
+    tc_table_free(&ids->threads);
+    tc_buffer_free(&ids->originals);
+}
+
+void merge_start_source(merge_ids *ids, size_t source)
+{
+    ids->source = source;
+    ids->first_cpu = ids->cpu_count;
+}
+
+static tc_status check_count(const merge_ids *ids, size_t count, uint64_t offset)
+{
+    return count <= TC_MAX_THREADS
+               ? TC_OK
+               : tc_fail_limit(ids->context, offset, TC_MAX_THREADS, "threads or processes");
+}
+
+static tc_status make_up_id(merge_ids *ids, merge_id_space *space, uint64_t *id, uint64_t offset)
+{
+    renumbering *entry = tc_table_get(&space->renumbered, (tc_key){*id, ids->source});
+    if (!entry)
+        return TC_ERR_MEMORY;
+    if (entry->merged == 0) {
+        TC_TRY(check_count(ids, space->renumbered.count, offset));
+        TC_TRY(tc_buffer_append(&ids->originals, id, sizeof *id));
+        entry->merged = TC_MADE_UP_ID(TC_ITEM_COUNT(uint64_t, &ids->originals));
+    }
+    *id = entry->merged;
+    return TC_OK;
+}
+
+/* Ids that a reader made up are all made up again, or they would meet those made here. */
+static tc_status map_id(merge_ids *ids, merge_id_space *space, uint64_t *id, uint64_t offset)
+{
+    owner *first = tc_table_find(&space->owners, tc_word_key(*id));
+    if (!first) {
+        TC_TRY(check_count(ids, space->owners.count + 1, offset));
+        if (!(first = tc_table_add(&space->owners, tc_word_key(*id))))
+            return TC_ERR_MEMORY;
+        first->source = ids->source;
+    }
+    first->is_shared |= first->source != ids->source;
+    return first->source == ids->source && !tc_is_made_up(*id) ? TC_OK
+                                                               : make_up_id(ids, space, id, offset);
+}
+
+static tc_status map_pid(merge_ids *ids, uint64_t *pid, uint64_t offset)
+{
+    return *pid == TC_NO_PID ? TC_OK : map_id(ids, &ids->pids, pid, offset);
+}
+
+static tc_status map_thread(merge_ids *ids, tc_thread *thread, uint64_t offset)
+{
+    const uint64_t tid = thread->tid;
+    TC_TRY(map_pid(ids, &thread->pid, offset));
+    TC_TRY(map_id(ids, &ids->tids, &thread->tid, offset));
+    if (thread->tid == tid || tc_is_made_up(tid) || thread->pid == TC_NO_PID)
+        return TC_OK;
+    renumbered_thread *entry = tc_table_get(&ids->threads, tc_thread_key(*thread));
+    if (!entry)
+        return TC_ERR_MEMORY;
+    entry->source = ids->source;
+    return check_count(ids, ids->threads.count, offset);
+}
+
+/* The idle thread is known by its ids, so it keeps them. */
+static tc_status map_scheduled(merge_ids *ids, const tc_record *record, tc_thread *thread,
+                               uint8_t priority)
+{
+    const bool is_idle =
+        record->as.sched.has_priorities ? thread->pid == 0 && priority == 0 : thread->tid == 0;
+    return is_idle ? TC_OK : map_thread(ids, thread, record->offset);
+}
+
+static tc_status map_waker(merge_ids *ids, tc_batch *batch, tc_record *wakeup)
+{
+    const tc_arg *old = tc_find_integer_arg(wakeup, "waker");
+    if (!old || old->value.u == 0)
+        return TC_OK;
+    tc_arg waker = {.name = old->name, .value.u = old->value.u, .type = TC_ARG_KOID};
+    TC_TRY(map_id(ids, &ids->tids, &waker.value.u, wakeup->offset));
+    return tc_merge_args(batch, wakeup, &waker, 1);
+}
+
+/* Each input's CPUs are numbered on from those of the ones before. */
+static tc_status map_sched(merge_ids *ids, tc_batch *batch, tc_record *record)
+{
+    tc_sched *sched = &record->as.sched;
+    const uint32_t cpu = ids->first_cpu + sched->cpu;
+    sched->cpu = cpu < UINT16_MAX ? (uint16_t)cpu : UINT16_MAX;
+    if (ids->cpu_count <= sched->cpu)
+        ids->cpu_count = sched->cpu + 1U;
+    TC_TRY(map_scheduled(ids, record, &record->thread, sched->priority));
+    return record->kind == TC_WAKEUP
+               ? map_waker(ids, batch, record)
+               : map_scheduled(ids, record, &sched->next, sched->next_priority);
+}
+
+static tc_status map_object(merge_ids *ids, tc_record *object)
+{
+    if (object->as.object.type == TC_OBJECT_THREAD) {
+        TC_TRY(map_thread(ids, &object->thread, object->offset));
+        object->as.object.id = object->thread.tid;
+    } else if (object->as.object.type == TC_OBJECT_PROCESS) {
+        TC_TRY(map_pid(ids, &object->thread.pid, object->offset));
+        object->as.object.id = object->thread.pid;
+    }
+    return TC_OK;
+}
+
+tc_status merge_renumber(merge_ids *ids, tc_batch *batch, tc_record *record)
+{
+    /* An input's ids stay distinct, and meet another's only by a 64-bit coincidence. Counters need
+     * nothing, since each belongs to its process. */
+    if (record->kind >= TC_ASYNC_BEGIN && record->kind <= TC_FLOW_END)
+        record->as.id ^= ids->source * UINT64_C(0x9e3779b97f4a7c15);
+    if (tc_is_sched(record))
+        return map_sched(ids, batch, record);
+    if (record->kind < TC_BUFFER_FULL || tc_is_thread_metadata(record))
+        return map_thread(ids, &record->thread, record->offset);
+    if (record->kind == TC_USERSPACE_OBJECT || record->kind == TC_METADATA)
+        return map_pid(ids, &record->thread.pid, record->offset);
+    return record->kind == TC_KERNEL_OBJECT ? map_object(ids, record) : TC_OK;
+}
+
+size_t merge_collision_count(const merge_ids *ids)
+{
+    return ids->pids.owners.count + ids->pids.renumbered.count + ids->threads.count;
+}
+
+static void make_object(tc_record *object, uint8_t type, tc_thread thread, uint64_t source)
+{
+    tc_record_init(object, TC_KERNEL_OBJECT);
+    object->offset = source << TC_SOURCE_SHIFT;
+    object->thread = thread;
+    object->as.object.type = type;
+    object->as.object.id = type == TC_OBJECT_THREAD ? thread.tid : thread.pid;
+}
+
+bool merge_collision(const merge_ids *ids, size_t index, tc_record *object)
+{
+    if (index < ids->pids.owners.count) {
+        const owner *first = tc_table_at(&ids->pids.owners, index);
+        make_object(object, TC_OBJECT_PROCESS, (tc_thread){first->id.first, 0}, first->source);
+        return first->is_shared && !tc_is_made_up(first->id.first);
+    }
+    index -= ids->pids.owners.count;
+    if (index < ids->pids.renumbered.count) {
+        const renumbering *later = tc_table_at(&ids->pids.renumbered, index);
+        make_object(object, TC_OBJECT_PROCESS, (tc_thread){later->merged, 0},
+                    later->id_and_source.second);
+        return !tc_is_made_up(later->id_and_source.first);
+    }
+    const renumbered_thread *thread =
+        tc_table_at(&ids->threads, index - ids->pids.renumbered.count);
+    make_object(object, TC_OBJECT_THREAD, (tc_thread){thread->merged.first, thread->merged.second},
+                thread->source);
+    return true;
+}
+
+static uint64_t original_of(const merge_ids *ids, uint64_t merged)
+{
+    return tc_is_made_up(merged)
+               ? TC_ITEMS(uint64_t, &ids->originals)[tc_made_up_number(merged) - 1]
+               : merged;
+}
+
+/* As in "python (b.json, pid 7)", or without a name "pid 7 (b.json)". */
+static tc_status add_label(tc_batch *batch, tc_record *object, const char *label,
+                           const char *original_id)
+{
+    const tc_string *name = object->name;
+    const size_t room = strlen(label) + strlen(original_id) + sizeof " (, )";
+    tc_string *joined = tc_arena_alloc(&batch->arena, sizeof *joined + name->size + room);
+    if (!joined)
+        return TC_ERR_MEMORY;
+    char *text = (char *)(joined + 1);
+    memcpy(text, name->bytes, name->size);
+    const int added = name->size == 0 ? snprintf(text, room, "%s (%s)", original_id, label)
+                                      : snprintf(text + name->size, room, " (%s%s%s)", label,
+                                                 *original_id ? ", " : "", original_id);
+    *joined = (tc_string){.bytes = text, .size = name->size + (uint32_t)added};
+    object->name = joined;
+    return TC_OK;
+}
+
+tc_status merge_label(merge_ids *ids, tc_batch *batch, tc_record *object, const char *label)
+{
+    const bool is_thread = object->as.object.type == TC_OBJECT_THREAD;
+    const uint64_t merged = object->as.object.id;
+    const uint64_t original = original_of(ids, merged);
+    const bool is_renumbered = merged != original && !tc_is_made_up(original);
+    const owner *first = tc_table_find(&ids->pids.owners, tc_word_key(original));
+    if (is_thread ? !is_renumbered : !first || !first->is_shared)
+        return TC_OK;
+    char original_id[32] = "";
+    if (!tc_is_made_up(original) && (is_renumbered || object->name->size == 0)) {
+        const bool is_negative = tc_is_small_negative(original);
+        (void)snprintf(original_id, sizeof original_id, "%s %s%" PRIu64, is_thread ? "tid" : "pid",
+                       is_negative ? "-" : "", is_negative ? 0 - original : original);
+    }
+    return add_label(batch, object, label, original_id);
+}

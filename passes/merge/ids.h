@@ -1,0 +1,41 @@
+/* Keeps the processes, threads, CPUs, flows and async spans of merged inputs apart. The first input
+ * to use a pid or tid keeps it. */
+#ifndef TC_PASSES_MERGE_IDS_H
+#define TC_PASSES_MERGE_IDS_H
+
+#include "core/batch.h"
+#include "core/context.h"
+#include "core/table.h"
+
+typedef struct merge_id_space {
+    tc_table owners;     /* by id: the input that has it */
+    tc_table renumbered; /* by id and input */
+} merge_id_space;
+
+typedef struct merge_ids {
+    tc_context *context;
+    merge_id_space pids;
+    merge_id_space tids;
+    tc_table threads;    /* by merged ids: those whose tid was renumbered */
+    tc_buffer originals; /* of uint64_t, by made-up number */
+    size_t source;
+    uint32_t first_cpu; /* of this input */
+    uint32_t cpu_count; /* of all so far */
+} merge_ids;
+
+merge_ids merge_ids_new(tc_context *context);
+void merge_ids_free(merge_ids *ids);
+
+void merge_start_source(merge_ids *ids, size_t source);
+tc_status merge_renumber(merge_ids *ids, tc_batch *batch, tc_record *record);
+
+/* The rest are for when every input is in. This is how many processes and threads may collide. */
+size_t merge_collision_count(const merge_ids *ids);
+
+/* Makes *object a nameless object for one of those, or returns false if it does not collide. */
+bool merge_collision(const merge_ids *ids, size_t index, tc_record *object);
+
+/* If the process or thread of an object collides, adds `label` and its original id to its name. */
+tc_status merge_label(merge_ids *ids, tc_batch *batch, tc_record *object, const char *label);
+
+#endif

@@ -1,0 +1,33 @@
+/* Makes one trace of several. Each input is read in turn and put aside; then all come out, moved in
+ * time, with ids that keep them apart and with their input's number in their offsets. */
+#ifndef TC_PASSES_MERGE_MERGE_H
+#define TC_PASSES_MERGE_MERGE_H
+
+#include "core/pipeline.h"
+
+/* The first input stays where it is, and the others are moved to suit it. */
+typedef enum tc_alignment {
+    TC_ALIGN_WALL, /* by the wall-clock anchors, if every input has one */
+    TC_ALIGN_START,
+    TC_ALIGN_NONE,
+} tc_alignment;
+
+typedef struct tc_merger tc_merger;
+
+/* NULL if out of memory. */
+tc_merger *tc_merger_new(tc_context *context, tc_alignment alignment);
+/* Accepts NULL. */
+void tc_merger_free(tc_merger *merger);
+
+/* Ends a pipeline that reads the next input. `label` marks its colliding processes and threads, and
+ * must outlive the merger. `shift` moves it further once it is aligned. */
+tc_status tc_add_merge_intake(tc_pipeline *pipeline, tc_merger *merger, const char *label,
+                              int64_t shift);
+
+/* Starts a pipeline with the records of all inputs, which are not in time order. */
+void tc_add_merge_source(tc_pipeline *pipeline, tc_merger *merger);
+
+/* A colliding id becomes TC_MADE_UP_ID(n). Item n - 1 of this array of uint64_t is what it was. */
+const tc_buffer *tc_merged_originals(const tc_merger *merger);
+
+#endif

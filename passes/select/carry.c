@@ -1,0 +1,165 @@
+#include "passes/select/carry.h"
+
+#include "core/limits.h"
+
+/* A counter's series, held as an event with that one argument; or a CPU, with its last switch. */
+typedef struct latest {
+    tc_key key;
+    tc_held held;
+    uint64_t bits; /* of a series' value, which changes more often than is worth holding again */
+    tc_arg_type type;
+} latest;
+
+sel_carry sel_carry_new(sel_threads *threads)
+{
+    return (sel_carry){.threads = threads,
+                       .series = TC_TABLE_OF(latest),
+                       .cpus = TC_TABLE_OF(latest),
+                       .standing = tc_spool_new(threads->window->context)};
+}
+
+static void free_entries(tc_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        tc_held_free(&((latest *)tc_table_at(table, i))->held);
+    tc_table_free(table);
+}
+
+void sel_carry_free(sel_carry *carry)
+{
+    free_entries(&carry->series);
+    free_entries(&carry->cpus);
+    tc_spool_free(&carry->standing);
+}
+
+static tc_status note_value(sel_carry *carry, const tc_record *counter, const tc_arg *value)
+{
+    sel_window *window = carry->threads->window;
+    const tc_key key = tc_series_key(counter, value);
+    latest *series = tc_table_find(&carry->series, key);
+    if (!series) {
+        if (carry->series.count == TC_MAX_TRACKS)
+            return tc_fail_limit(window->context, counter->offset, TC_MAX_TRACKS, "counter series");
+        if (!(series = tc_table_add(&carry->series, key)))
+            return TC_ERR_MEMORY;
+        tc_record alone = *counter;
+        alone.args = value;
+        alone.arg_count = 1;
+        TC_TRY(sel_hold(window, &series->held, &alone));
+    }
+    series->bits = value->value.u;
+    series->type = value->type;
+    return TC_OK;
+}
+
+tc_status sel_note_counter(sel_carry *carry, const tc_record *counter)
+{
+    for (uint32_t i = 0; i < counter->arg_count; i++) {
+        if (tc_is_counter_value(&counter->args[i]))
+            TC_TRY(note_value(carry, counter, &counter->args[i]));
+    }
+    return TC_OK;
+}
+
+tc_status sel_note_switch(sel_carry *carry, const tc_record *context_switch)
+{
+    latest *cpu = tc_table_get(&carry->cpus, tc_word_key(context_switch->as.sched.cpu));
+    if (!cpu)
+        return TC_ERR_MEMORY;
+    TC_TRY(sel_release(carry->threads->window, &cpu->held));
+    return sel_hold(carry->threads->window, &cpu->held, context_switch);
+}
+
+tc_status sel_note_standing(sel_carry *carry, const tc_record *record)
+{
+    return tc_spool_append(&carry->standing, record, 1);
+}
+
+void sel_make_idle(tc_record *context_switch, bool is_incoming)
+{
+    tc_sched *sched = &context_switch->as.sched;
+    *(is_incoming ? &sched->next : &context_switch->thread) =
+        (tc_thread){sched->has_priorities ? 0 : TC_NO_PID, 0};
+    *(is_incoming ? &sched->next_priority : &sched->priority) = 0;
+}
+
+static tc_status carry_standing(sel_carry *carry)
+{
+    sel_window *window = carry->threads->window;
+    const size_t first = tc_batch_count(window->batch);
+    tc_status status = TC_OK;
+    tc_spool_rewind(&carry->standing);
+    while (status == TC_OK)
+        status = tc_spool_read(&carry->standing, window->batch);
+    if (status != TC_END)
+        return status;
+    for (size_t i = first; i < tc_batch_count(window->batch); i++) {
+        tc_record *record = &tc_batch_records(window->batch)[i];
+        bool passes = true;
+        if (record->kind == TC_METADATA)
+            TC_TRY(sel_test_process(carry->threads, record->thread.pid, &passes));
+        if (!passes) {
+            record->kind = TC_REMOVED;
+        } else if (tc_has_time(record)) {
+            record->time = window->begin;
+            sel_keep_in_order(window, record);
+        }
+    }
+    return TC_OK;
+}
+
+static tc_status carry_value(sel_carry *carry, const latest *series)
+{
+    sel_window *window = carry->threads->window;
+    tc_record counter = series->held.record;
+    tc_arg *value = tc_arena_alloc(&window->batch->arena, sizeof *value);
+    if (!value)
+        return TC_ERR_MEMORY;
+    *value = (tc_arg){.name = counter.args->name, .value.u = series->bits, .type = series->type};
+    counter.args = value;
+    TC_TRY(sel_use_thread_of(carry->threads, counter.thread, counter.offset));
+    return sel_write_at(window, &counter, window->begin);
+}
+
+tc_status sel_carry_in(sel_carry *carry)
+{
+    sel_window *window = carry->threads->window;
+    TC_TRY(carry_standing(carry));
+    for (size_t i = 0; i < carry->series.count; i++)
+        TC_TRY(carry_value(carry, tc_table_at(&carry->series, i)));
+    for (size_t i = 0; i < carry->cpus.count; i++) {
+        tc_record entering = ((const latest *)tc_table_at(&carry->cpus, i))->held.record;
+        sel_make_idle(&entering, false);
+        TC_TRY(sel_use_thread_of(carry->threads, entering.as.sched.next, entering.offset));
+        TC_TRY(sel_write_at(window, &entering, window->begin));
+    }
+    return TC_OK;
+}
+
+/* FXT's new form tells the idle thread by its weight, which goes with it. */
+static tc_status take_weight_out(tc_batch *batch, tc_record *leaving)
+{
+    static const tc_string name = TC_STRING("outgoing_weight");
+    const tc_arg *incoming = tc_find_integer_arg(leaving, "incoming_weight");
+    leaving->arg_count = 0;
+    if (!incoming)
+        return TC_OK;
+    const tc_arg outgoing = {.name = &name, .value = incoming->value, .type = incoming->type};
+    return tc_merge_args(batch, leaving, &outgoing, 1);
+}
+
+tc_status sel_clip_cpus(sel_carry *carry, int64_t edge)
+{
+    sel_window *window = carry->threads->window;
+    for (size_t i = 0; i < carry->cpus.count; i++) {
+        tc_record leaving = ((const latest *)tc_table_at(&carry->cpus, i))->held.record;
+        tc_sched *sched = &leaving.as.sched;
+        leaving.thread = sched->next;
+        sched->priority = sched->next_priority;
+        sched->state = TC_THREAD_RUNNING;
+        sel_make_idle(&leaving, true);
+        TC_TRY(take_weight_out(window->batch, &leaving));
+        TC_TRY(sel_write_at(window, &leaving, edge));
+    }
+    return TC_OK;
+}

@@ -1,0 +1,127 @@
+#include "passes/select/filter.h"
+
+#include "core/number.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+/* Two bits of a verdict: one that it is known, and above it whether it passes. */
+enum {
+    KNOWN = 1,
+    PASSES = 2,
+    NAME_SHIFT = 2
+};
+
+sel_filter sel_filter_new(const tc_selection *selection)
+{
+    sel_filter filter = {.selection = selection};
+    for (size_t i = 0; i < selection->glob_count; i++)
+        filter.fields |= 1U << selection->globs[i].field;
+    return filter;
+}
+
+void sel_filter_free(sel_filter *filter)
+{
+    free(filter->verdicts);
+    tc_buffer_free(&filter->text);
+}
+
+/* A name such as "operator[]" can be given as it is. */
+static bool matches(const char *pattern, const char *text)
+{
+    return strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0;
+}
+
+/* Chrome's categories are lists with commas. */
+static bool matches_a_part(const char *pattern, char *list)
+{
+    for (char *comma; (comma = strchr(list, ',')); list = comma + 1) {
+        *comma = '\0';
+        const bool is_match = matches(pattern, list);
+        *comma = ',';
+        if (is_match)
+            return true;
+    }
+    return matches(pattern, list);
+}
+
+static bool passes_globs(const tc_selection *selection, tc_filter_field field, char *text)
+{
+    bool must_match = false;
+    bool has_matched = false;
+    for (size_t i = 0; i < selection->glob_count; i++) {
+        const tc_glob *glob = &selection->globs[i];
+        if (glob->field != field)
+            continue;
+        const bool is_match = matches(glob->pattern, text) ||
+                              (field == TC_BY_CATEGORY && matches_a_part(glob->pattern, text));
+        if (is_match && glob->excludes)
+            return false;
+        must_match |= !glob->excludes;
+        has_matched |= is_match;
+    }
+    return has_matched || !must_match;
+}
+
+tc_status sel_test_text(sel_filter *filter, tc_filter_field field, const tc_string *text,
+                        bool *passes)
+{
+    if (!(filter->fields & 1U << field))
+        return TC_OK;
+    TC_TRY(tc_buffer_reserve(&filter->text, (size_t)text->size + 1));
+    char *terminated = (char *)filter->text.data;
+    memcpy(terminated, text->bytes, text->size);
+    terminated[text->size] = '\0';
+    *passes &= passes_globs(filter->selection, field, terminated);
+    return TC_OK;
+}
+
+tc_status sel_test_id(sel_filter *filter, tc_filter_field field, uint64_t id, const tc_string *name,
+                      bool *passes)
+{
+    const tc_buffer *originals = filter->selection->original_ids;
+    if (originals && tc_is_made_up(id))
+        id = TC_ITEMS(uint64_t, originals)[tc_made_up_number(id) - 1];
+    if (tc_is_made_up(id))
+        return sel_test_text(filter, field, name, passes);
+    uint8_t digits[2 * TC_SLACK];
+    const uint8_t *end = id == TC_NO_PID            ? digits
+                         : tc_is_small_negative(id) ? tc_put_int(digits, (int64_t)id)
+                                                    : tc_put_uint(digits, id);
+    const tc_string text = {.bytes = (const char *)digits, .size = (uint32_t)(end - digits)};
+    return sel_test_text(filter, field, &text, passes);
+}
+
+static tc_status test_symbol(sel_filter *filter, tc_filter_field field, const tc_string *text,
+                             bool *passes)
+{
+    if (text->symbol == 0 && text->size > 0)
+        return sel_test_text(filter, field, text, passes);
+    if (!filter->verdicts && !(filter->verdicts = calloc(TC_MAX_SYMBOLS, 1)))
+        return TC_ERR_MEMORY;
+    uint8_t *verdict = &filter->verdicts[text->symbol];
+    const unsigned shift = field == TC_BY_NAME ? NAME_SHIFT : 0;
+    if (!(*verdict >> shift & KNOWN)) {
+        bool is_passing = true;
+        TC_TRY(sel_test_text(filter, field, text, &is_passing));
+        *verdict |= (uint8_t)((is_passing ? KNOWN | PASSES : KNOWN) << shift);
+    }
+    *passes &= (*verdict >> shift & PASSES) != 0;
+    return TC_OK;
+}
+
+tc_status sel_test_named(sel_filter *filter, const tc_record *record, bool *passes)
+{
+    static const tc_string sched = TC_STRING("sched");
+    static const tc_string names[TC_BACKTRACE + 1] = {
+        [TC_LOG] = TC_STRING("log"),
+        [TC_CONTEXT_SWITCH] = TC_STRING("sched_switch"),
+        [TC_WAKEUP] = TC_STRING("sched_waking"),
+        [TC_BACKTRACE] = TC_STRING("backtrace"),
+    };
+    const bool is_nameless = record->kind <= TC_BACKTRACE && names[record->kind].bytes;
+    const tc_string *category = tc_is_sched(record) ? &sched : record->category;
+    TC_TRY(test_symbol(filter, TC_BY_CATEGORY, category, passes));
+    return test_symbol(filter, TC_BY_NAME, is_nameless ? &names[record->kind] : record->name,
+                       passes);
+}

@@ -1,0 +1,222 @@
+/* Moves the window along a trace that is in time order. */
+#include "passes/select/select.h"
+
+#include "passes/order.h"
+#include "passes/select/selector.h"
+#include "passes/whole_blobs.h"
+
+#include <stdlib.h>
+
+#define ENDING_KINDS (TC_KIND(TC_END_SLICE) | TC_KIND(TC_ASYNC_END))
+
+typedef struct cutter {
+    sel_selector selector;
+    const tc_piecing *piecing; /* or NULL */
+    tc_job piece;              /* what goes to `piecing` next */
+    size_t next_cut;
+
+    bool has_range;
+    int64_t from;
+    int64_t until;
+    int64_t edge;   /* where the window next begins or ends */
+    int64_t latest; /* time or end of any event so far */
+    bool is_over;
+    bool has_drained;
+} cutter;
+
+bool tc_selects_everything(const tc_selection *selection)
+{
+    return !selection->begin.is_set && !selection->end.is_set && selection->glob_count == 0 &&
+           selection->min_duration == 0 && selection->max_depth == 0 && !selection->no_args;
+}
+
+static int64_t resolve(const cutter *c, tc_moment moment, int64_t earliest)
+{
+    return tc_time_after(moment.time,
+                         moment.is_on_trace_clock ? -c->selector.time_offset : earliest);
+}
+
+static void set_range(cutter *c, int64_t earliest)
+{
+    const tc_selection *selection = c->selector.window.filter.selection;
+    c->has_range = true;
+    c->from = selection->begin.is_set ? resolve(c, selection->begin, earliest) : earliest;
+    c->until = selection->end.is_set ? resolve(c, selection->end, earliest) : TC_NEVER;
+    c->edge = c->from;
+    c->latest = earliest;
+}
+
+/* Makes the window the piece that `time` lies in. */
+static void place_window(cutter *c, int64_t time)
+{
+    sel_window *window = &c->selector.window;
+    const tc_piecing *piecing = c->piecing;
+    window->begin = c->edge;
+    window->end = TC_NEVER;
+    if (piecing && piecing->every > 0) {
+        const uint64_t passed = (uint64_t)time - (uint64_t)c->from;
+        window->begin = (int64_t)((uint64_t)time - passed % (uint64_t)piecing->every);
+        if (window->begin < TC_LATEST_TIME - piecing->every)
+            window->end = window->begin + piecing->every;
+    } else if (piecing) {
+        for (; c->next_cut < piecing->cut_count && piecing->cuts[c->next_cut] <= time;
+             c->next_cut++)
+            if (piecing->cuts[c->next_cut] > window->begin)
+                window->begin = piecing->cuts[c->next_cut];
+        if (c->next_cut < piecing->cut_count)
+            window->end = piecing->cuts[c->next_cut];
+    }
+    if (window->end > c->until)
+        window->end = c->until;
+    c->edge = window->end;
+}
+
+static tc_status hand_over(cutter *c)
+{
+    if (tc_batch_count(&c->piece.batch) > 0)
+        TC_TRY(c->piecing->take(c->piecing->state, &c->piece));
+    tc_job_reset(&c->piece);
+    return TC_OK;
+}
+
+static tc_status end_piece(cutter *c)
+{
+    TC_TRY(hand_over(c));
+    const sel_window *window = &c->selector.window;
+    return c->piecing ? c->piecing->end_piece(c->piecing->state, window->begin, window->end)
+                      : TC_OK;
+}
+
+/* `edge` is TC_NEVER where the trace ends first. */
+static tc_status leave_window(cutter *c, int64_t edge, size_t *open_count)
+{
+    sel_selector *s = &c->selector;
+    TC_TRY(sel_clip_slices(&s->slices, edge, open_count));
+    TC_TRY(sel_clip_spans(&s->spans, edge, open_count));
+    s->is_inside = false;
+    if (!s->window.is_open)
+        return TC_OK;
+    TC_TRY(sel_end_flows(&s->flows));
+    if (edge != TC_NEVER)
+        TC_TRY(sel_clip_cpus(&s->carry, edge));
+    s->window.is_open = false;
+    return end_piece(c);
+}
+
+/* With nothing open at the edge, the next window is the one that has `now`, and it opens only once
+ * something is kept. */
+static TC_COLD tc_status cross_edge(cutter *c, int64_t now)
+{
+    size_t open_count = 0;
+    TC_TRY(leave_window(c, c->edge, &open_count));
+    const bool opens_at_once = open_count > 0 || !c->piecing;
+    const int64_t time = opens_at_once ? c->edge : now;
+    c->is_over = time >= c->until;
+    if (c->is_over)
+        return TC_OK;
+    place_window(c, time);
+    c->selector.is_inside = true;
+    return opens_at_once ? sel_open_window(&c->selector) : TC_OK;
+}
+
+/* An end that falls on the edge still belongs before it. */
+TC_INLINE bool is_past_edge(const cutter *c, const tc_record *record)
+{
+    return record->time > c->edge ||
+           (record->time == c->edge && !(TC_KIND(record->kind) & ENDING_KINDS));
+}
+
+TC_INLINE tc_status advance_to(cutter *c, const tc_record *record)
+{
+    if (TC_UNLIKELY(!c->has_range))
+        set_range(c, record->time);
+    while (TC_UNLIKELY(is_past_edge(c, record)) && !c->is_over)
+        TC_TRY(cross_edge(c, record->time));
+    const bool has_end = record->kind == TC_COMPLETE && record->as.slice.end != TC_NEVER;
+    const int64_t last = has_end ? record->as.slice.end : record->time;
+    if (c->latest < last)
+        c->latest = last;
+    return TC_OK;
+}
+
+static tc_status select_job(void *state, tc_job *job)
+{
+    cutter *c = state;
+    c->selector.window.batch = c->piecing ? &c->piece.batch : &job->batch;
+    tc_batch_take_records(&job->batch, &job->scratch);
+    tc_record *records = TC_ITEMS(tc_record, &job->scratch);
+    for (size_t i = 0; i < TC_ITEM_COUNT(tc_record, &job->scratch) && !c->is_over; i++) {
+        if (tc_is_dated(&records[i]))
+            TC_TRY(advance_to(c, &records[i]));
+        if (!c->is_over)
+            TC_TRY(sel_take_record(&c->selector, &records[i]));
+    }
+    return hand_over(c);
+}
+
+static tc_status drain(void *state, tc_job *job)
+{
+    cutter *c = state;
+    if (c->has_drained)
+        return TC_END;
+    c->has_drained = true;
+    sel_window *window = &c->selector.window;
+    window->batch = c->piecing ? &c->piece.batch : &job->batch;
+    while (c->has_range && !c->is_over && c->edge < c->latest)
+        TC_TRY(cross_edge(c, c->latest));
+    size_t open_count = 0;
+    TC_TRY(leave_window(c, TC_NEVER, &open_count));
+    if (!window->has_events)
+        tc_found(window->context, TC_FOUND_NOTHING_LEFT, TC_NOWHERE);
+    /* Records without a time may have started a piece that no window went into. */
+    return end_piece(c);
+}
+
+static void destroy(void *state)
+{
+    cutter *c = state;
+    sel_carry_free(&c->selector.carry);
+    sel_flows_free(&c->selector.flows);
+    sel_spans_free(&c->selector.spans);
+    sel_threads_free(&c->selector.threads);
+    sel_filter_free(&c->selector.window.filter);
+    tc_job_free(&c->piece);
+    free(c);
+}
+
+tc_status tc_add_selector(tc_pipeline *pipeline, const tc_selection *selection,
+                          const tc_piecing *piecing)
+{
+    cutter *c = calloc(1, sizeof *c);
+    if (!c)
+        return TC_ERR_MEMORY;
+    c->piecing = piecing;
+    sel_selector *s = &c->selector;
+    s->window = (sel_window){
+        .context = pipeline->context, .filter = sel_filter_new(selection), .last_time = INT64_MIN};
+    s->threads = sel_threads_new(&s->window);
+    s->slices = (sel_slices){.threads = &s->threads};
+    s->spans = sel_spans_new(&s->threads);
+    s->flows = sel_flows_new(&s->window);
+    s->carry = sel_carry_new(&s->threads);
+    tc_pipeline_add(
+        pipeline,
+        (tc_stage){
+            .state = c, .run = select_job, .ordered = true, .drain = drain, .destroy = destroy});
+    return TC_OK;
+}
+
+tc_status tc_add_selection_order(tc_pipeline *pipeline, const tc_selection *selection)
+{
+    TC_TRY(tc_add_whole_blobs(pipeline));
+    /* Only a complete event says at its start how long it is. */
+    return tc_add_time_order(pipeline,
+                             (tc_order_options){.kinds = TC_TIMED_KINDS | TC_LARGE_BLOB_KINDS,
+                                                .pair_all = selection->min_duration > 0});
+}
+
+tc_status tc_add_selection(tc_pipeline *pipeline, const tc_selection *selection)
+{
+    TC_TRY(tc_add_selection_order(pipeline, selection));
+    return tc_add_selector(pipeline, selection, NULL);
+}

@@ -1,0 +1,67 @@
+/* Keeps part of a trace, as one valid trace or as a row of them.
+ *
+ * Slices and async spans that cross an edge in time are clipped to it. Names, counter values and
+ * running threads carry in, and a flow keeps only arrows of which both ends are kept. */
+#ifndef TC_PASSES_SELECT_SELECT_H
+#define TC_PASSES_SELECT_SELECT_H
+
+#include "core/pipeline.h"
+
+typedef enum tc_filter_field {
+    TC_BY_PID,
+    TC_BY_TID,
+    TC_BY_THREAD,
+    TC_BY_CATEGORY,
+    TC_BY_NAME,
+} tc_filter_field;
+
+/* A field passes if it matches none of its globs that exclude, and one of the others if there are
+ * any. */
+typedef struct tc_glob {
+    tc_filter_field field;
+    bool excludes;
+    const char *pattern;
+} tc_glob;
+
+typedef struct tc_moment {
+    bool is_set;
+    bool is_on_trace_clock; /* and not counted from the earliest event */
+    int64_t time;
+} tc_moment;
+
+/* Zeroed, it keeps everything. */
+typedef struct tc_selection {
+    tc_moment begin;
+    tc_moment end; /* the first time that is left out */
+    const tc_glob *globs;
+    size_t glob_count;
+    int64_t min_duration;
+    uint64_t max_depth; /* in levels, among the slices that are kept; 0 for any */
+    bool no_args;
+    const tc_buffer *original_ids; /* see tc_merged_originals(); or NULL */
+} tc_selection;
+
+bool tc_selects_everything(const tc_selection *selection);
+
+/* Takes records in any order. What comes out is not in order either: sorting it by the keys of
+ * passes/sort/pack.h gives the right one. `selection` must outlive the pipeline. */
+tc_status tc_add_selection(tc_pipeline *pipeline, const tc_selection *selection);
+
+/* Where pieces start, and who takes them. A piece in which nothing happens is skipped. */
+typedef struct tc_piecing {
+    int64_t every;       /* from the start of the selection; 0 to go by `cuts` */
+    const int64_t *cuts; /* increasing times */
+    size_t cut_count;
+    void *state;
+    /* Gets the next records of a piece, which last only for the call. */
+    tc_job_function *take;
+    tc_status (*end_piece)(void *state, int64_t begin, int64_t end);
+} tc_piecing;
+
+/* The two halves of tc_add_selection(), for a caller that splits. No record gets past the second
+ * unless `piecing` is NULL. */
+tc_status tc_add_selection_order(tc_pipeline *pipeline, const tc_selection *selection);
+tc_status tc_add_selector(tc_pipeline *pipeline, const tc_selection *selection,
+                          const tc_piecing *piecing);
+
+#endif

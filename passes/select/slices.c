@@ -1,0 +1,171 @@
+#include "passes/select/slices.h"
+
+#include "core/limits.h"
+
+enum {
+    FIRST_SWEEP = 64
+};
+
+static size_t depth_of(const sel_thread *thread)
+{
+    return TC_ITEM_COUNT(sel_frame, &thread->frames);
+}
+
+static sel_frame *top_of(const sel_thread *thread)
+{
+    return thread->frames.size ? &TC_ITEMS(sel_frame, &thread->frames)[depth_of(thread) - 1] : NULL;
+}
+
+/* Writes what the window has of a frame, up to `edge`. */
+static tc_status write_clipped(sel_window *window, const sel_frame *frame, int64_t edge)
+{
+    const int64_t end = frame->end < edge ? frame->end : edge;
+    if (!sel_is_shown(window, frame, end))
+        return TC_OK;
+    window->has_events = true;
+    tc_record first = frame->held.record;
+    if (end == TC_NEVER)
+        first.kind = TC_BEGIN;
+    else if (first.kind == TC_COMPLETE)
+        first.as.slice.end = end;
+    TC_TRY(tc_batch_add(window->batch, &first));
+    if (first.kind == TC_COMPLETE || end == TC_NEVER)
+        return TC_OK;
+    tc_record last = tc_record_of(TC_END_SLICE);
+    last.thread = first.thread;
+    last.offset = first.offset;
+    return sel_write_at(window, &last, end);
+}
+
+static tc_status forget(sel_slices *slices, sel_thread *thread, sel_frame *frame)
+{
+    slices->open_count--;
+    thread->kept_depth -= frame->is_kept;
+    return sel_release(slices->threads->window, &frame->held);
+}
+
+static tc_status pop_ended_before(sel_slices *slices, sel_thread *thread, int64_t time)
+{
+    sel_window *window = slices->threads->window;
+    for (sel_frame *top; (top = top_of(thread)) && top->end < time;) {
+        TC_TRY(write_clipped(window, top, window->end));
+        TC_TRY(forget(slices, thread, top));
+        thread->frames.size -= sizeof *top;
+    }
+    return TC_OK;
+}
+
+/* Forgets the frames that end before `time`, wherever they lie in the stack. */
+static tc_status remove_ended(sel_slices *slices, sel_thread *thread, int64_t time)
+{
+    sel_frame *frames = TC_ITEMS(sel_frame, &thread->frames);
+    for (size_t i = 0; i < depth_of(thread); i++) {
+        if (frames[i].end < time)
+            TC_TRY(forget(slices, thread, &frames[i]));
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < depth_of(thread); i++) {
+        if (frames[i].end >= time)
+            frames[kept++] = frames[i];
+    }
+    thread->frames.size = kept * sizeof *frames;
+    thread->sweep_at = 2 * kept;
+    return TC_OK;
+}
+
+/* Where slices overlap partly, ended ones lie buried under open ones. */
+static tc_status sweep(sel_slices *slices, sel_thread *thread, int64_t time)
+{
+    sel_window *window = slices->threads->window;
+    const sel_frame *frames = TC_ITEMS(sel_frame, &thread->frames);
+    for (size_t i = 0; i < depth_of(thread); i++) {
+        if (frames[i].end < time)
+            TC_TRY(write_clipped(window, &frames[i], window->end));
+    }
+    return remove_ended(slices, thread, time);
+}
+
+tc_status sel_test_slice(sel_slices *slices, sel_thread *thread, const tc_record *event,
+                         bool *passes)
+{
+    const tc_selection *selection = slices->threads->window->filter.selection;
+    if (event->kind == TC_COMPLETE) {
+        const int64_t end = event->as.slice.end;
+        TC_TRY(pop_ended_before(slices, thread, event->time + 1));
+        if (depth_of(thread) >= FIRST_SWEEP && depth_of(thread) >= thread->sweep_at)
+            TC_TRY(sweep(slices, thread, event->time));
+        *passes &= end == TC_NEVER ||
+                   (uint64_t)end - (uint64_t)event->time >= (uint64_t)selection->min_duration;
+    }
+    *passes &= selection->max_depth == 0 || thread->kept_depth < selection->max_depth;
+    return TC_OK;
+}
+
+tc_status sel_begin_slice(sel_slices *slices, sel_thread *thread, const tc_record *event,
+                          bool is_kept)
+{
+    sel_window *window = slices->threads->window;
+    if (++slices->open_count > TC_MAX_OPEN_SLICES)
+        return tc_fail_limit(window->context, event->offset, TC_MAX_OPEN_SLICES, "open slices");
+    thread->kept_depth += is_kept;
+    return sel_push_frame(window, &thread->frames, event, is_kept);
+}
+
+tc_status sel_end_slice(sel_slices *slices, sel_thread *thread, tc_record *end)
+{
+    sel_window *window = slices->threads->window;
+    sel_frame *top = top_of(thread);
+    if (!top || top->held.record.kind != TC_BEGIN) {
+        tc_found(window->context, TC_FOUND_LOST_END, end->offset);
+        return TC_OK;
+    }
+    if (sel_is_shown(window, top, end->time)) {
+        window->has_events = true;
+        sel_keep_in_order(window, end);
+        TC_TRY(tc_batch_add(window->batch, &top->held.record));
+        TC_TRY(tc_batch_add(window->batch, end));
+    }
+    TC_TRY(forget(slices, thread, top));
+    thread->frames.size -= sizeof *top;
+    return TC_OK;
+}
+
+tc_status sel_enclosing_slice(sel_slices *slices, sel_thread *thread, int64_t time,
+                              const sel_frame **frame)
+{
+    TC_TRY(pop_ended_before(slices, thread, time));
+    *frame = top_of(thread);
+    return TC_OK;
+}
+
+tc_status sel_clip_slices(sel_slices *slices, int64_t edge, size_t *open_count)
+{
+    const tc_table *threads = &slices->threads->threads;
+    for (size_t i = 0; i < threads->count && slices->open_count > 0; i++) {
+        sel_thread *thread = tc_table_at(threads, i);
+        for (size_t level = 0; level < depth_of(thread); level++) {
+            const sel_frame *frame = &TC_ITEMS(sel_frame, &thread->frames)[level];
+            TC_TRY(write_clipped(slices->threads->window, frame, edge));
+            *open_count += frame->is_kept && frame->end > edge;
+        }
+        TC_TRY(remove_ended(slices, thread, edge));
+    }
+    return TC_OK;
+}
+
+tc_status sel_carry_slices(sel_slices *slices)
+{
+    sel_window *window = slices->threads->window;
+    const tc_table *threads = &slices->threads->threads;
+    for (size_t i = 0; i < threads->count && slices->open_count > 0; i++) {
+        sel_thread *thread = tc_table_at(threads, i);
+        for (size_t level = 0; level < depth_of(thread); level++) {
+            sel_frame *frame = &TC_ITEMS(sel_frame, &thread->frames)[level];
+            if (!sel_is_shown(window, frame, frame->end))
+                continue;
+            sel_carry_frame(window, frame);
+            TC_TRY(sel_use_thread(slices->threads, thread));
+        }
+    }
+    return TC_OK;
+}

@@ -1,0 +1,59 @@
+#include "passes/select/window.h"
+
+#include "core/limits.h"
+
+tc_status sel_write_at(sel_window *window, const tc_record *record, int64_t time)
+{
+    tc_record moved = *record;
+    moved.time = time;
+    sel_keep_in_order(window, &moved);
+    return tc_batch_add(window->batch, &moved);
+}
+
+tc_status sel_hold(sel_window *window, tc_held *held, const tc_record *record)
+{
+    TC_TRY(tc_hold(held, record));
+    window->held_size += held->size;
+    if (window->held_size <= TC_MAX_HELD_BYTES)
+        return TC_OK;
+    return tc_fail_limit(window->context, record->offset, TC_MAX_HELD_BYTES,
+                         "bytes in open slices, flows and names");
+}
+
+tc_status sel_release(sel_window *window, tc_held *held)
+{
+    if (!held->memory)
+        return TC_OK;
+    window->held_size -= held->size;
+    return tc_held_release(held, window->batch);
+}
+
+tc_status sel_push_frame(sel_window *window, tc_buffer *frames, const tc_record *event,
+                         bool is_kept)
+{
+    sel_frame *frame = tc_buffer_push(frames, sizeof *frame);
+    if (!frame)
+        return TC_ERR_MEMORY;
+    frame->start = event->time;
+    frame->end = event->kind == TC_COMPLETE ? event->as.slice.end : TC_NEVER;
+    frame->is_kept = is_kept;
+    if (is_kept)
+        return sel_hold(window, &frame->held, event);
+    /* Only its kind is looked at. */
+    frame->held.record.kind = event->kind;
+    frame->held.memory = NULL;
+    return TC_OK;
+}
+
+void sel_carry_frame(sel_window *window, sel_frame *frame)
+{
+    frame->held.record.time = window->begin;
+    sel_keep_in_order(window, &frame->held.record);
+}
+
+void sel_free_frames(tc_buffer *frames)
+{
+    for (size_t i = 0; i < TC_ITEM_COUNT(sel_frame, frames); i++)
+        tc_held_free(&TC_ITEMS(sel_frame, frames)[i].held);
+    tc_buffer_free(frames);
+}

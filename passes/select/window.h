@@ -1,0 +1,65 @@
+/* The stretch of time that is being written, and what the parts of a selection do with it. */
+#ifndef TC_PASSES_SELECT_WINDOW_H
+#define TC_PASSES_SELECT_WINDOW_H
+
+#include "core/held.h"
+#include "core/ticks.h"
+#include "passes/select/filter.h"
+
+typedef struct sel_window {
+    tc_context *context;
+    sel_filter filter;
+    tc_batch *batch; /* where records go */
+    int64_t begin;
+    int64_t end;
+    bool is_open;    /* what carries in has been written, and more may follow */
+    uint32_t number; /* of the windows opened so far */
+    bool has_events; /* any window has, beside what carried in */
+    int64_t last_time;
+    uint64_t last_place;
+    size_t held_size;
+} sel_window;
+
+/* A slice or async span that has started. It is written once its end, or the window's, is known. */
+typedef struct sel_frame {
+    tc_held held; /* its first event, with the time and offset that it has in this window */
+    int64_t start;
+    int64_t end; /* TC_NEVER but for a complete event */
+    bool is_kept;
+} sel_frame;
+
+/* Clipping makes times equal that were not, and among equal times the later sort goes by offset. So
+ * each record's offset is raised, if need be, past that of the one before it. */
+TC_INLINE void sel_keep_in_order(sel_window *window, tc_record *record)
+{
+    const uint64_t place = tc_offset_in_source(record->offset);
+    if (record->time == window->last_time && place <= window->last_place)
+        record->offset += window->last_place + 1 - place;
+    window->last_time = record->time;
+    window->last_place = tc_offset_in_source(record->offset);
+}
+
+/* Writes a copy of `record` at an edge of the window, after all that is there so far. */
+tc_status sel_write_at(sel_window *window, const tc_record *record, int64_t time);
+
+/* tc_hold() and tc_held_release(), within the limit on held bytes. */
+tc_status sel_hold(sel_window *window, tc_held *held, const tc_record *record);
+tc_status sel_release(sel_window *window, tc_held *held);
+
+/* Adds a frame to a stack of them. */
+tc_status sel_push_frame(sel_window *window, tc_buffer *frames, const tc_record *event,
+                         bool is_kept);
+
+/* Whether any of a frame that ends at `end` is kept in the window. */
+TC_INLINE bool sel_is_shown(const sel_window *window, const sel_frame *frame, int64_t end)
+{
+    return frame->is_kept && window->is_open &&
+           (end > window->begin || frame->start >= window->begin);
+}
+
+/* Moves a frame to the start of a window that is opening. */
+void sel_carry_frame(sel_window *window, sel_frame *frame);
+
+void sel_free_frames(tc_buffer *frames);
+
+#endif
