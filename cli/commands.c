@@ -1,11 +1,12 @@
 #include "cli/commands.h"
 
 const command commands[] = {
-    {COMMAND_CONVERT, NULL, "IN -o OUT", "convert a trace", run_convert},
+    {COMMAND_CONVERT, NULL, "IN... -o OUT", "convert a trace, or merge several", run_convert},
     {COMMAND_CHECK, "check", "check IN...", "validate, and prove FXT's exact round trip",
      run_check},
     {COMMAND_DUMP, "dump", "dump IN", "print one line a record, with its offset", run_dump},
     {COMMAND_STATS, "stats", "stats IN", "show what is in a trace, and where the time goes",
      run_stats},
+    {COMMAND_SPLIT, "split", "split IN -o OUT", "write pieces that each open alone", run_split},
     {0},
 };

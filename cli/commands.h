@@ -11,6 +11,7 @@ typedef enum command_id {
     COMMAND_CHECK = 1 << 1,
     COMMAND_DUMP = 1 << 2,
     COMMAND_STATS = 1 << 3,
+    COMMAND_SPLIT = 1 << 4,
 } command_id;
 
 typedef struct command {
@@ -28,5 +29,6 @@ exit_status run_convert(const options *given);
 exit_status run_check(const options *given);
 exit_status run_dump(const options *given);
 exit_status run_stats(const options *given);
+exit_status run_split(const options *given);
 
 #endif

@@ -2,11 +2,12 @@
 
 #include "cli/progress.h"
 #include "cli/signals.h"
-#include "core/files/output_file.h"
+#include "convert/format_names.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -18,6 +19,22 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+bool choose_output_format(conversion *job)
+{
+    tc_write_options *writing = &job->writing;
+    if (!writing->format)
+        writing->format = tc_format_by_extension(job->output);
+    if (writing->compression == TC_PLAIN)
+        writing->compression = tc_compression_by_extension(job->output);
+    if (!writing->format)
+        return usage_error("cannot tell a format from '%s'; use an extension such as .json, "
+                           ".pftrace or .fxt, or --to",
+                           printable(job->output).text);
+    if (writing->repair && strcmp(writing->format->name, "fxt") != 0)
+        return usage_error("--repair applies only to FXT output");
+    return true;
+}
+
 /* Output to a terminal, or to a pipe with a pager behind it, would mix with a progress line. */
 static bool may_reach_screen(int fd)
 {
@@ -25,46 +42,88 @@ static bool may_reach_screen(int fd)
     return isatty(fd) || (fstat(fd, &file) == 0 && S_ISFIFO(file.st_mode));
 }
 
-static tc_status transfer(tc_context *context, const conversion *job, const options *given,
-                          tc_input_file *input, tc_output_file *output)
+progress_line *start_job_progress(const tc_context *context, const conversion *job, int output_fd,
+                                  uint64_t input_size)
 {
+    return job->given->quiet || may_reach_screen(output_fd)
+               ? NULL
+               : start_progress(&context->progress, input_size);
+}
+
+tc_status open_job_output(tc_context *context, const conversion *job, const tc_input_file *input,
+                          tc_output_file *output)
+{
+    TC_TRY(tc_open_output(context, job->output, input, &removed_on_signal, output));
     const bool binary = job->writing.format->binary || job->writing.compression != TC_PLAIN;
     if (binary && isatty(output->fd))
         return tc_fail(context, TC_ERR_WRITE,
                        "is a terminal, and the output is binary; redirect it, or name a file "
                        "with -o");
-    progress_line *progress = given->quiet || may_reach_screen(output->fd)
-                                  ? NULL
-                                  : start_progress(&context->progress, tc_input_size(input));
-    const tc_status status = tc_convert(context, tc_source_from_fd(&input->fd), &given->reading,
-                                        tc_sink_to_fd(&output->fd), &job->writing);
-    stop_progress(progress);
-    return status;
+    return TC_OK;
 }
 
-static exit_status convert_input(tc_context *context, const conversion *job, const options *given,
-                                 tc_input_file *input)
+static shown_name inputs_name(const conversion *job)
 {
-    static const tc_draft_guard guard = {create_removed_on_signal, cancel_removal_on_signal};
-    tc_output_file output;
-    tc_status status = tc_open_output(context, job->output, input, &guard, &output);
-    if (status == TC_OK)
-        status = transfer(context, job, given, input, &output);
-    exit_status result = judge(context, status, given);
-    if (result != STATUS_FAILED && tc_commit_output(context, &output) != TC_OK)
+    if (job->input_count == 1)
+        return input_name(job->inputs[0]);
+    shown_name name;
+    (void)snprintf(name.text, sizeof name.text, "%zu inputs", job->input_count);
+    return name;
+}
+
+static shown_name input_at(const conversion *job, uint64_t offset)
+{
+    if (job->current_input)
+        return input_name(job->current_input);
+    return offset == TC_NOWHERE ? inputs_name(job) : input_name(job->inputs[tc_source_of(offset)]);
+}
+
+void say_job_findings(const tc_report *report, const conversion *job)
+{
+    for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
+        const tc_tally tally = tc_report_tally(report, finding);
+        if (tally.count > 0)
+            say_finding(report, finding, input_at(job, tally.first_offset).text, job->given);
+    }
+}
+
+exit_status close_job_output(tc_context *context, const conversion *job, tc_status status,
+                             tc_output_file *output)
+{
+    exit_status result = judge(context, status, job->given);
+    if (result != STATUS_FAILED && tc_commit_output(context, output) != TC_OK)
         result = STATUS_FAILED;
-    tc_close_output(&output);
+    tc_close_output(output);
 
     /* The findings of a job that broke off are partial, and would bury the reason. */
     if (status == TC_OK)
-        say_findings(&context->report, job->input, given);
+        say_job_findings(&context->report, job);
     return result;
+}
+
+exit_status convert_file(tc_context *context, conversion *job)
+{
+    tc_input_file input;
+    if (tc_open_input(context, job->inputs[0], &input) != TC_OK)
+        return STATUS_FAILED;
+    tc_output_file output;
+    tc_status status = open_job_output(context, job, &input, &output);
+    if (status == TC_OK) {
+        progress_line *progress =
+            start_job_progress(context, job, output.fd, tc_input_size(&input));
+        status = tc_convert(context, tc_source_from_fd(&input.fd), &job->given->reading,
+                            tc_sink_to_fd(&output.fd), &job->writing);
+        stop_progress(progress);
+    }
+    tc_close_input(&input);
+    return close_job_output(context, job, status, &output);
 }
 
 static void say_failure(const tc_error *error, const conversion *job)
 {
     if (error->status != TC_ERR_WRITE)
-        say("%s: %s", input_name(job->input).text, describe_error(error).text);
+        say("%s: %s", input_at(job, has_offset(error) ? error->offset : TC_NOWHERE).text,
+            describe_error(error).text);
     else if (error->system_error == EPIPE)
         (void)raise(SIGPIPE); /* the reader has seen enough; end as other filters do */
     else if (strstr(error->message, "temporary file"))
@@ -75,22 +134,25 @@ static void say_failure(const tc_error *error, const conversion *job)
 
 static void say_summary(const tc_progress *progress, const conversion *job, double seconds)
 {
+    char pieces[48] = "";
+    if (job->piece_count > 0)
+        (void)snprintf(pieces, sizeof pieces, "%zu piece%s, ", job->piece_count,
+                       plural(job->piece_count));
     const uint64_t events = progress->events;
-    say("%s (%s) -> %s (%s): %" PRIu64 " event%s in %.2f s", input_name(job->input).text,
-        readable_size(progress->bytes_read).text, output_name(job->output).text,
-        readable_size(progress->bytes_written).text, events, plural(events), seconds);
+    say("%s (%s) -> %s (%s%s): %" PRIu64 " event%s%s in %.2f s", inputs_name(job).text,
+        readable_size(progress->bytes_read).text, output_name(job->output).text, pieces,
+        readable_size(progress->bytes_written).text, events, plural(events),
+        job->writing.selection ? " read" : "", seconds);
 }
 
-exit_status run_conversion(const conversion *job, const options *given)
+exit_status run_conversion(conversion *job, conversion_work *work)
 {
+    const options *given = job->given;
     const double start = seconds_now();
     tc_context context = {.threads = given->jobs, .sort_memory = given->sort_memory};
-    exit_status result = STATUS_FAILED;
-    tc_input_file input;
-    if (tc_open_input(&context, job->input, &input) == TC_OK) {
-        result = convert_input(&context, job, given, &input);
-        tc_close_input(&input);
-    }
+    job->writing.input_names = (const char *const *)job->inputs;
+    job->writing.selection = tc_selects_everything(&given->selection) ? NULL : &given->selection;
+    const exit_status result = work(&context, job);
     if (result == STATUS_FAILED)
         say_failure(&context.error, job);
     else if (job->summarise && !given->quiet)

@@ -1,17 +1,46 @@
-/* One input written to one output, with progress and messages: the work of converting and `dump`.
- */
+/* What converting, `dump` and `split` share: a job from its start to its last message. */
 #ifndef TC_CLI_CONVERSION_H
 #define TC_CLI_CONVERSION_H
 
 #include "cli/outcome.h"
+#include "core/files/output_file.h"
 
 typedef struct conversion {
-    const char *input;
+    const options *given;
+    char *const *inputs;
+    size_t input_count;
     const char *output;
     tc_write_options writing;
     bool summarise;
+
+    /* For messages, and set as the work goes on. */
+    const char *current_input; /* NULL if offsets tell which input is meant */
+    size_t piece_count;        /* of a split */
 } conversion;
 
-exit_status run_conversion(const conversion *job, const options *given);
+/* Does the work and says its findings. With STATUS_FAILED, context->error says why. */
+typedef exit_status conversion_work(tc_context *context, conversion *job);
+
+exit_status run_conversion(conversion *job, conversion_work *work);
+
+/* Takes the output's format and compression from its name, where --to has not set them. */
+bool choose_output_format(conversion *job);
+
+/* The work for one input and one output. */
+exit_status convert_file(tc_context *context, conversion *job);
+
+/* Opens job->output, and refuses a terminal if the output is binary. As tc_open_output(). */
+tc_status open_job_output(tc_context *context, const conversion *job, const tc_input_file *input,
+                          tc_output_file *output);
+
+/* Judges `status`, commits the output unless that says failure, and closes it. */
+exit_status close_job_output(tc_context *context, const conversion *job, tc_status status,
+                             tc_output_file *output);
+
+/* A progress line, unless it would mix with the output. */
+struct progress_line *start_job_progress(const tc_context *context, const conversion *job,
+                                         int output_fd, uint64_t input_size);
+
+void say_job_findings(const tc_report *report, const conversion *job);
 
 #endif

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/conversion.h"
+#include "cli/merging.h"
 #include "convert/format_names.h"
 
 #include <string.h>
@@ -15,13 +15,14 @@ static bool take_format_and_files(const options *given, conversion *job)
 {
     if (given->writing.format)
         return usage_error("the output format is given twice");
-    if (given->operand_count > (given->output ? 2U : 3U))
-        return usage_error("too many files; one input and one output are converted at a time");
+    if (given->operand_count > 3 && !given->output)
+        return usage_error("too many files; to merge several, name the output with -o");
     job->writing.format = tc_format_by_name(given->operands[0]);
     job->writing.compression = tc_compression_by_extension(given->operands[0]);
-    job->input = given->operands[1];
-    if (given->operand_count == 3)
-        job->output = given->operands[2];
+    job->inputs++;
+    job->input_count--;
+    if (job->input_count == 2 && !given->output)
+        job->output = job->inputs[--job->input_count];
     return true;
 }
 
@@ -29,39 +30,25 @@ static bool take_files(const options *given, conversion *job)
 {
     if (starts_with_format(given))
         return take_format_and_files(given, job);
-    if (given->operand_count > 1)
-        return usage_error("several inputs are given; convert one at a time, with -o before the "
-                           "output");
+    if (given->operand_count > 1 && !given->output)
+        return usage_error("several files are given; put -o before the output");
     if (!given->output && !given->writing.format)
         return usage_error("no output is given; name one with -o, such as -o trace.json");
-    return true;
-}
-
-static bool choose_format(conversion *job)
-{
-    tc_write_options *writing = &job->writing;
-    if (!writing->format)
-        writing->format = tc_format_by_extension(job->output);
-    if (writing->compression == TC_PLAIN)
-        writing->compression = tc_compression_by_extension(job->output);
-    if (!writing->format)
-        return usage_error("cannot tell a format from '%s'; use an extension such as .json, "
-                           ".pftrace or .fxt, or --to",
-                           printable(job->output).text);
-    if (writing->repair && strcmp(writing->format->name, "fxt") != 0)
-        return usage_error("--repair applies only to FXT output");
     return true;
 }
 
 exit_status run_convert(const options *given)
 {
     conversion job = {
-        .input = given->operands[0],
+        .given = given,
+        .inputs = given->operands,
+        .input_count = given->operand_count,
         .output = given->output ? given->output : "-",
         .writing = given->writing,
         .summarise = true,
     };
-    if (!take_files(given, &job) || !choose_format(&job))
+    if (!take_files(given, &job) || !choose_output_format(&job) || !check_merge(&job))
         return STATUS_USAGE;
-    return run_conversion(&job, given);
+    const bool is_merge = job.input_count > 1 || given->shifts.size > 0;
+    return run_conversion(&job, is_merge ? merge_files : convert_file);
 }

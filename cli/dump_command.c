@@ -9,10 +9,12 @@ exit_status run_dump(const options *given)
         return STATUS_USAGE;
     }
     const char *output = given->output ? given->output : "-";
-    const conversion job = {
-        .input = given->operands[0],
+    conversion job = {
+        .given = given,
+        .inputs = given->operands,
+        .input_count = 1,
         .output = output,
         .writing = {.format = &tc_output_dump, .compression = tc_compression_by_extension(output)},
     };
-    return run_conversion(&job, given);
+    return run_conversion(&job, convert_file);
 }

@@ -25,7 +25,7 @@ static void print_commands(void)
 {
     printf("Usage:\n");
     for (const command *entry = commands; entry->run; entry++)
-        printf("  traceconv %-13s %s\n", entry->usage, entry->purpose);
+        printf("  traceconv %-16s %s\n", entry->usage, entry->purpose);
 }
 
 static void print_formats(void)
@@ -46,6 +46,8 @@ static void print_options(void)
 {
     printf("\nOptions:\n");
     for (const option *entry = option_table; entry->name; entry++) {
+        if (entry->heading)
+            printf("\n%s:\n", entry->heading);
         char spelling[64];
         (void)snprintf(spelling, sizeof spelling, "--%s %s", entry->name,
                        entry->value_name ? entry->value_name : "");

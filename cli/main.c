@@ -36,5 +36,6 @@ int main(int argc, char **argv)
 
     options given;
     const exit_status status = parse_options(argc, argv, &given) ? run(&given) : STATUS_USAGE;
+    free_options(&given);
     return (int)(close_standard_output() ? status : STATUS_FAILED);
 }

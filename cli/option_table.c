@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/edit_options.h"
 #include "cli/quantity.h"
 #include "convert/format_names.h"
 
@@ -58,20 +59,25 @@ static bool set_rate(options *given, const char *value)
 }
 
 #define EVERY_COMMAND UINT_MAX
+#define WRITING (COMMAND_CONVERT | COMMAND_SPLIT)
+#define SELECTING WRITING
 #define FLAG(field) .flag = offsetof(options, field)
 #define VALUE(name, function, what) .value_name = (name), .set = (function), .expected = (what)
+#define GLOB(by) VALUE("GLOB", add_glob, "a glob"), .field = (by)
+#define MOMENT "a time with a unit, such as 1.5s, 200us or @1700000000s"
+#define DURATION "a time with a unit, such as 100ms or 20us"
 
 const option option_table[] = {
-    {"output", 'o', COMMAND_CONVERT | COMMAND_DUMP, VALUE("OUT", set_output, "a file name"),
+    {"output", 'o', WRITING | COMMAND_DUMP, VALUE("OUT", set_output, "a file name"),
      .help = "where to write; its extension picks the format"},
-    {"to", 0, COMMAND_CONVERT,
+    {"to", 0, WRITING,
      VALUE("FORMAT", set_output_format, "an output format, such as json or perfetto.zst"),
      .help = "the output format, perhaps with .gz or .zst"},
     {"from", 0, EVERY_COMMAND,
      VALUE("FORMAT", set_input_format, "an input format: fxt, json or perfetto"),
      .help = "the input format (default: told by content)"},
     {"sort", 0, COMMAND_CONVERT, FLAG(writing.sort), .help = "write events in time order"},
-    {"no-rebase", 0, COMMAND_CONVERT, FLAG(writing.no_rebase),
+    {"no-rebase", 0, WRITING, FLAG(writing.no_rebase),
      .help = "keep JSON times as they are, however large"},
     {"repair", 0, COMMAND_CONVERT, FLAG(writing.repair),
      .help = "write clean FXT instead of an exact copy"},
@@ -87,12 +93,42 @@ const option option_table[] = {
      .help = "in stats, each name's sum of ARG and rate a second"},
     {"jobs", 'j', EVERY_COMMAND, VALUE("N", set_jobs, "a number of threads, from 1"),
      .help = "threads to use (default: one for each CPU)"},
-    {"memory", 0, COMMAND_CONVERT | COMMAND_STATS,
-     VALUE("SIZE", set_memory, "a size, such as 512M or 2G"),
+    {"memory", 0, WRITING | COMMAND_STATS, VALUE("SIZE", set_memory, "a size, such as 512M or 2G"),
      .help = "what sorting may hold before it spills to $TMPDIR"},
     {"quiet", 'q', EVERY_COMMAND, FLAG(quiet), .help = "report only errors and damage"},
     {"help", 'h', EVERY_COMMAND, FLAG(help), .help = "show this help"},
     {"version", 'V', EVERY_COMMAND, FLAG(version), .help = "show the version"},
+
+    {"begin", 0, SELECTING, VALUE("T", set_begin, MOMENT),
+     .help = "start T after the earliest event, or at @T on its clock",
+     .heading = "Cutting and filtering (each GLOB option can be repeated)"},
+    {"end", 0, SELECTING, VALUE("T", set_end, MOMENT),
+     .help = "stop there; slices across an edge are clipped"},
+    {"pid", 0, SELECTING, GLOB(TC_BY_PID), .help = "keep processes with this id"},
+    {"exclude-pid", 0, SELECTING, GLOB(TC_BY_PID), .help = "leave them out"},
+    {"tid", 0, SELECTING, GLOB(TC_BY_TID), .help = "keep threads with this id"},
+    {"exclude-tid", 0, SELECTING, GLOB(TC_BY_TID), .help = "leave them out"},
+    {"thread", 0, SELECTING, GLOB(TC_BY_THREAD), .help = "keep threads with this name"},
+    {"exclude-thread", 0, SELECTING, GLOB(TC_BY_THREAD), .help = "leave them out"},
+    {"category", 0, SELECTING, GLOB(TC_BY_CATEGORY), .help = "keep events in this category"},
+    {"exclude-category", 0, SELECTING, GLOB(TC_BY_CATEGORY), .help = "leave them out"},
+    {"name", 0, SELECTING, GLOB(TC_BY_NAME), .help = "keep events with this name"},
+    {"exclude-name", 0, SELECTING, GLOB(TC_BY_NAME), .help = "leave them out"},
+    {"min-duration", 0, SELECTING, VALUE("T", set_min_duration, DURATION),
+     .help = "leave out shorter slices"},
+    {"max-depth", 0, SELECTING, VALUE("N", set_max_depth, "a number of levels, from 1"),
+     .help = "keep the outer N levels of slices"},
+    {"no-args", 0, SELECTING, FLAG(selection.no_args), .help = "leave out arguments"},
+
+    {"every", 0, COMMAND_SPLIT, VALUE("T", set_piece_duration, DURATION),
+     .help = "split into pieces of this length", .heading = "Splitting and merging"},
+    {"size", 0, COMMAND_SPLIT, VALUE("SIZE", set_piece_size, "a size, such as 200M"),
+     .help = "split into pieces of at most this size"},
+    {"align", 0, COMMAND_CONVERT, VALUE("HOW", set_alignment, "start or none"),
+     .help = "start or none (default: by wall clock, if known)"},
+    {"shift", 0, COMMAND_CONVERT,
+     VALUE("FILE=T", add_shift, "an input and a time, such as b.json=-1.5ms"),
+     .help = "move that input by T, once it is aligned"},
     {0},
 };
 

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/commands.h"
+#include "cli/edit_options.h"
 #include "cli/processors.h"
 
 #include <string.h>
@@ -38,6 +39,7 @@ static uint64_t bit_of(const option *entry)
 static bool apply(parser *p, const option *entry, const char *value)
 {
     p->seen |= bit_of(entry);
+    p->given->current = entry;
     if (!entry->set) {
         if (value)
             return usage_error("--%s takes no value", entry->name);
@@ -135,5 +137,11 @@ bool parse_options(int argc, char **argv, options *given)
     choose_command(given);
     if (given->operand_count == 0)
         return usage_error("no input is given");
-    return options_suit_command(&p);
+    return options_suit_command(&p) && check_selection(&given->selection);
+}
+
+void free_options(options *given)
+{
+    tc_buffer_free(&given->globs);
+    tc_buffer_free(&given->shifts);
 }

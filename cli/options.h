@@ -4,15 +4,29 @@
 
 #include "convert/convert.h"
 
+/* The value of a --shift. */
+typedef struct file_shift {
+    const char *file; /* the whole value, which starts with the file's name */
+    size_t file_length;
+    int64_t time;
+} file_shift;
+
 typedef struct options {
     const struct command *command;
-    char **operands; /* without the command's word */
+    const struct option *current; /* the one being parsed */
+    char **operands;              /* without the command's word */
     size_t operand_count;
     bool first_operand_is_file; /* it came after "--" */
 
     const char *output; /* NULL if not given */
     tc_read_options reading;
     tc_write_options writing; /* format and compression are set only by --to */
+    tc_selection selection;
+    tc_buffer globs;  /* which the selection points into */
+    tc_buffer shifts; /* of file_shift */
+    tc_alignment alignment;
+    int64_t piece_duration;
+    size_t piece_size;
     unsigned jobs;
     size_t sort_memory;
     size_t top;       /* 0 if not given */
@@ -34,6 +48,8 @@ typedef struct option {
     /* Stores a value, or returns false if it is not what `expected` describes. */
     bool (*set)(options *given, const char *value);
     const char *expected;
+    tc_filter_field field; /* of a glob */
+    const char *heading;   /* in the help, for a group that starts here */
 } option;
 
 /* At most 64. Ends with an entry that has no name. */
@@ -41,5 +57,7 @@ extern const option option_table[];
 
 /* Reorders `argv`, which `given` then points into. On wrong usage, says why and returns false. */
 bool parse_options(int argc, char **argv, options *given);
+/* Whatever parse_options() returned. */
+void free_options(options *given);
 
 #endif

@@ -27,14 +27,16 @@ bool is_worth_saying(tc_finding finding, const options *given)
 
 bool has_offset(const tc_error *error)
 {
-    return error->status == TC_ERR_LIMIT || error->status == TC_ERR_MISMATCH;
+    return (error->status == TC_ERR_LIMIT || error->status == TC_ERR_MISMATCH) &&
+           error->offset != TC_NOWHERE;
 }
 
 description describe_error(const tc_error *error)
 {
     char place[48] = "";
     if (has_offset(error))
-        (void)snprintf(place, sizeof place, " (at offset %" PRIu64 ")", error->offset);
+        (void)snprintf(place, sizeof place, " (at offset %" PRIu64 ")",
+                       tc_offset_in_source(error->offset));
     description result;
     (void)snprintf(result.text, sizeof result.text, "%s%s", error->message, place);
     return result;
@@ -44,6 +46,11 @@ description describe_finding(const tc_report *report, tc_finding finding)
 {
     const tc_finding_info *info = tc_finding_describe(finding);
     const tc_tally tally = tc_report_tally(report, finding);
+    description result;
+    if (tally.first_offset == TC_NOWHERE) {
+        (void)snprintf(result.text, sizeof result.text, "%s", info->text);
+        return result;
+    }
     char count[48] = "once,";
     char amount[48] = "";
     if (tally.count > 1)
@@ -53,13 +60,13 @@ description describe_finding(const tc_report *report, tc_finding finding)
     char line[48] = "";
     if (tally.first_line)
         (void)snprintf(line, sizeof line, " line %" PRIu64 ",", tally.first_line);
-    description result;
     (void)snprintf(result.text, sizeof result.text, "%s (%s at%s offset %" PRIu64 "%s)", info->text,
-                   count, line, tally.first_offset, amount);
+                   count, line, tc_offset_in_source(tally.first_offset), amount);
     return result;
 }
 
-void say_findings(const tc_report *report, const char *input, const options *given)
+void say_finding(const tc_report *report, tc_finding finding, const char *input,
+                 const options *given)
 {
     static const char *const labels[] = {
         [TC_DAMAGE] = "damage",
@@ -67,10 +74,13 @@ void say_findings(const tc_report *report, const char *input, const options *giv
         [TC_LOSS] = "warning",
         [TC_REMARK] = "note",
     };
-    for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
-        if (tc_report_tally(report, finding).count > 0 && is_worth_saying(finding, given))
-            say("%s: %s: %s", input_name(input).text,
-                labels[tc_finding_describe(finding)->severity],
-                describe_finding(report, finding).text);
-    }
+    if (tc_report_tally(report, finding).count > 0 && is_worth_saying(finding, given))
+        say("%s: %s: %s", input, labels[tc_finding_describe(finding)->severity],
+            describe_finding(report, finding).text);
+}
+
+void say_findings(const tc_report *report, const char *input, const options *given)
+{
+    for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++)
+        say_finding(report, finding, input_name(input).text, given);
 }

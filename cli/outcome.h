@@ -34,4 +34,8 @@ description describe_finding(const tc_report *report, tc_finding finding);
 /* A line for each that is worth saying. */
 void say_findings(const tc_report *report, const char *input, const options *given);
 
+/* A line on standard error, if there is such a finding and the user wants to hear of it. */
+void say_finding(const tc_report *report, tc_finding finding, const char *input,
+                 const options *given);
+
 #endif

@@ -1,6 +1,6 @@
 #include "cli/quantity.h"
 
-#include "core/compiler.h"
+#include "core/ticks.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -109,4 +109,35 @@ bool parse_size(const char *text, size_t *bytes)
         return false;
     *bytes = (size_t)value;
     return *bytes == value;
+}
+
+static bool take_time_unit(const char *text, decimal *number)
+{
+    static const struct {
+        const char *name;
+        int exponent;
+        unsigned factor;
+    } units[] = {{"ns", 0, 1}, {"us", 3, 1}, {"\xc2\xb5s", 3, 1}, {"\xce\xbcs", 3, 1}, {"ms", 6, 1},
+                 {"s", 9, 1},  {"m", 9, 60}, {"min", 9, 60},      {"h", 9, 3600}};
+    for (size_t i = 0; i < TC_COUNT_OF(units); i++) {
+        if (strcasecmp(text, units[i].name) == 0) {
+            number->exponent += units[i].exponent;
+            number->digits *= units[i].factor;
+            return true;
+        }
+    }
+    return !*text && number->digits == 0;
+}
+
+bool parse_time(const char *text, int64_t *nanoseconds)
+{
+    const bool is_negative = *text == '-';
+    text += is_negative || *text == '+';
+    decimal number;
+    uint64_t size = 0;
+    if (!take_decimal(&text, &number) || !take_time_unit(text, &number) ||
+        (number.digits > 0 && !to_integer(number, false, &size)) || size > TC_LATEST_TIME)
+        return false;
+    *nanoseconds = is_negative ? -(int64_t)size : (int64_t)size;
+    return true;
 }

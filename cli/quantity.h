@@ -1,5 +1,5 @@
 /* Amounts as people type them, such as "2.4e9" or "1.5G", read exactly and in any letter case.
- * Each function refuses zero, and whatever does not fit its result. */
+ * Each function refuses whatever does not fit its result, and all but the last refuse zero. */
 #ifndef TC_CLI_QUANTITY_H
 #define TC_CLI_QUANTITY_H
 
@@ -14,5 +14,9 @@ bool parse_frequency(const char *text, uint64_t *hertz);
 
 /* With K, M or G for powers of 1024, and perhaps "B" or "iB". Rounds down to whole bytes. */
 bool parse_size(const char *text, size_t *bytes);
+
+/* Perhaps with a sign, and with a unit from "ns" to "h" unless it is 0. Refuses fractions of a
+ * nanosecond. */
+bool parse_time(const char *text, int64_t *nanoseconds);
 
 #endif

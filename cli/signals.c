@@ -1,8 +1,8 @@
 #include "cli/signals.h"
 
 #include "cli/progress.h"
+#include "core/limits.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
@@ -10,7 +10,9 @@
 static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,
                                     SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
 
-static const char *_Atomic path_to_remove;
+static const char *_Atomic drafts[TC_MAX_PIECES];
+static _Atomic size_t draft_count;
+static _Atomic bool is_dying;
 
 static void set_action(int signal_number, void (*handler)(int))
 {
@@ -21,9 +23,9 @@ static void set_action(int signal_number, void (*handler)(int))
 
 static void tidy_and_die(int signal_number)
 {
-    const char *path = path_to_remove;
-    if (path)
-        (void)unlink(path);
+    is_dying = true;
+    for (size_t i = draft_count; i > 0; i--)
+        (void)unlink(drafts[i - 1]);
     erase_progress_line();
     /* Not SA_RESETHAND: a second signal could then end the process before the file is gone. */
     set_action(signal_number, SIG_DFL);
@@ -40,22 +42,31 @@ void handle_signals(void)
     set_action(SIGXFSZ, SIG_IGN);
 }
 
-int create_removed_on_signal(const char *path, mode_t mode)
+/* Lets a handler on another thread finish with the list of drafts. */
+static void wait_if_dying(void)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    (void)pthread_sigmask(SIG_BLOCK, &all, &before);
+    while (is_dying)
+        (void)pause();
+}
+
+static void forget_draft(void)
+{
+    draft_count--;
+    wait_if_dying();
+}
+
+/* The draft is listed before it exists, so that no signal can come between the two. */
+static int create_draft(const char *path, mode_t mode)
+{
+    drafts[draft_count] = path;
+    draft_count++;
+    wait_if_dying();
     const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL, mode);
-    const int error = errno;
-    if (fd >= 0)
-        path_to_remove = path;
-    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
-    errno = error;
+    if (fd < 0)
+        forget_draft();
+    else if (is_dying)
+        (void)unlink(path);
     return fd;
 }
 
-void cancel_removal_on_signal(void)
-{
-    path_to_remove = NULL;
-}
+const tc_draft_guard removed_on_signal = {.create = create_draft, .forget = forget_draft};

@@ -50,3 +50,13 @@ const tc_output_format *tc_format_by_extension(const char *path)
     }
     return NULL;
 }
+
+size_t tc_length_before_extension(const char *path)
+{
+    const size_t length = length_before_compression(path);
+    for (size_t at = length; at > 1 && path[at - 1] != '/'; at--) {
+        if (path[at - 1] == '.' && path[at - 2] != '/')
+            return at - 1;
+    }
+    return length;
+}

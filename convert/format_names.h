@@ -10,4 +10,7 @@ const tc_output_format *tc_format_by_extension(const char *path);
 
 tc_compression tc_compression_by_extension(const char *path);
 
+/* The length of "dir/trace" in "dir/trace.json.gz"; all of a path that has no extension. */
+size_t tc_length_before_extension(const char *path);
+
 #endif

@@ -23,11 +23,12 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static tc_status protect_input(tc_context *context, const struct stat *target,
-                               const tc_input_file *input)
+tc_status tc_protect_input(tc_context *context, const tc_output_file *output,
+                           const tc_input_file *input)
 {
+    const struct stat *target = &output->identity;
     const bool is_two_way = S_ISCHR(target->st_mode) || S_ISSOCK(target->st_mode);
-    if (input && is_same_file(target, &input->identity) && !is_two_way)
+    if (input && output->exists && is_same_file(target, &input->identity) && !is_two_way)
         return tc_fail(context, TC_ERR_WRITE, "is the input file, which is never overwritten");
     return TC_OK;
 }
@@ -36,19 +37,21 @@ static tc_status protect_input(tc_context *context, const struct stat *target,
 static tc_status open_descriptor(tc_context *context, int fd, const tc_input_file *input,
                                  tc_output_file *output)
 {
-    struct stat target;
     output->fd = dup(fd);
-    if (output->fd < 0 || fstat(output->fd, &target) != 0)
+    if (output->fd < 0 || fstat(output->fd, &output->identity) != 0)
         return fail(context, "cannot write");
-    return protect_input(context, &target, input);
+    output->exists = true;
+    return tc_protect_input(context, output, input);
 }
 
 /* The draft's name does not grow from the target's, which may be as long as names can be. */
 static tc_status create_draft(tc_context *context, mode_t mode, tc_output_file *output)
 {
-    for (int attempt = 1;; attempt++) {
-        char name[64];
-        (void)snprintf(name, sizeof name, ".traceconv-%ld-%d", (long)getpid(), attempt);
+    const size_t serial = output->guard ? output->guard->serial : 0;
+    for (size_t attempt = 1;; attempt++) {
+        char name[80];
+        (void)snprintf(name, sizeof name, ".traceconv-%ld-%zu", (long)getpid(),
+                       serial * DRAFT_NAME_ATTEMPTS + attempt);
         char *draft = tc_path_beside(output->target, name);
         if (!draft)
             return TC_ERR_MEMORY;
@@ -96,7 +99,9 @@ static tc_status open_path(tc_context *context, const char *path, const tc_input
     if (stat(path, &old) != 0)
         return errno == ENOENT ? create_draft(context, 0666, output)
                                : fail(context, "cannot write");
-    TC_TRY(protect_input(context, &old, input));
+    output->exists = true;
+    output->identity = old;
+    TC_TRY(tc_protect_input(context, output, input));
 
     /* A link under /proc can lead to a file that has no name to rename to. */
     struct stat named;
@@ -122,19 +127,23 @@ tc_status tc_open_output(tc_context *context, const char *path, const tc_input_f
 
 static void forget_draft(tc_output_file *output)
 {
-    if (output->guard)
+    if (output->guard && output->draft)
         output->guard->forget();
     free(output->draft);
     output->draft = NULL;
 }
 
-tc_status tc_commit_output(tc_context *context, tc_output_file *output)
+tc_status tc_finish_output(tc_context *context, tc_output_file *output)
 {
     /* A network file system may report a full disk only now. */
     const int fd = output->fd;
     output->fd = -1;
-    if (close(fd) != 0)
-        return fail(context, "cannot write");
+    return fd < 0 || close(fd) == 0 ? TC_OK : fail(context, "cannot write");
+}
+
+tc_status tc_commit_output(tc_context *context, tc_output_file *output)
+{
+    TC_TRY(tc_finish_output(context, output));
     if (output->draft && rename(output->draft, output->target) != 0)
         return fail(context, "cannot move the result into place");
     forget_draft(output);

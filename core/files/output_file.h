@@ -8,7 +8,8 @@
 /* For a program that removes the draft when a signal ends it. */
 typedef struct tc_draft_guard {
     int (*create)(const char *path, mode_t mode); /* a new file, as open() would */
-    void (*forget)(void);
+    void (*forget)(void);                         /* the latest draft that is not yet forgotten */
+    size_t serial; /* tells apart the drafts that a process has at one time */
 } tc_draft_guard;
 
 typedef struct tc_output_file {
@@ -16,12 +17,21 @@ typedef struct tc_output_file {
     int fd;
     char *target; /* the path with its symbolic links followed */
     char *draft;  /* NULL when writing in place */
+    bool exists;
+    struct stat identity; /* of what is written to or replaced, if it exists */
 } tc_output_file;
 
 /* "-" is standard output. Refuses `input`, unless that is NULL, under any of its names. Call
  * tc_close_output() whatever the result. */
 tc_status tc_open_output(tc_context *context, const char *path, const tc_input_file *input,
                          const tc_draft_guard *guard, tc_output_file *output);
+
+/* Fails if the output is `input`, for one that was not known when it was opened. */
+tc_status tc_protect_input(tc_context *context, const tc_output_file *output,
+                           const tc_input_file *input);
+
+/* Ends the writing, and leaves the rest of tc_commit_output() for later. */
+tc_status tc_finish_output(tc_context *context, tc_output_file *output);
 
 /* Makes what was written the target. */
 tc_status tc_commit_output(tc_context *context, tc_output_file *output);

@@ -1,0 +1,120 @@
+#include "cli/merging.h"
+
+#include "cli/progress.h"
+#include "core/limits.h"
+#include "core/ticks.h"
+
+#include <string.h>
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool is_named(const file_shift *shift, const char *name)
+{
+    return strlen(name) == shift->file_length && memcmp(name, shift->file, shift->file_length) == 0;
+}
+
+static bool applies_to(const file_shift *shift, const char *path)
+{
+    return is_named(shift, path) || is_named(shift, base_name(path));
+}
+
+static size_t shift_count(const options *given)
+{
+    return TC_ITEM_COUNT(file_shift, &given->shifts);
+}
+
+bool check_merge(const conversion *job)
+{
+    if (job->input_count > TC_MAX_INPUTS)
+        return usage_error("over the limit of %d inputs", TC_MAX_INPUTS);
+    size_t standard_inputs = 0;
+    for (size_t i = 0; i < job->input_count; i++)
+        standard_inputs += strcmp(job->inputs[i], "-") == 0;
+    if (standard_inputs > 1)
+        return usage_error("standard input is given twice");
+    for (size_t s = 0; s < shift_count(job->given); s++) {
+        const file_shift *shift = &TC_ITEMS(file_shift, &job->given->shifts)[s];
+        bool is_used = false;
+        for (size_t i = 0; i < job->input_count; i++)
+            is_used |= applies_to(shift, job->inputs[i]);
+        if (!is_used)
+            return usage_error("--shift '%s' names none of the inputs",
+                               printable(shift->file).text);
+    }
+    return true;
+}
+
+static int64_t shift_of(const options *given, const char *path)
+{
+    int64_t total = 0;
+    for (size_t i = 0; i < shift_count(given); i++) {
+        const file_shift *shift = &TC_ITEMS(file_shift, &given->shifts)[i];
+        if (applies_to(shift, path))
+            total = tc_time_after(total, shift->time);
+    }
+    return total;
+}
+
+/* A file's own name, unless that does not tell it from the others. */
+static const char *label_of(const conversion *job, const char *path)
+{
+    for (size_t i = 0; i < job->input_count; i++) {
+        if (job->inputs[i] != path && strcmp(base_name(job->inputs[i]), base_name(path)) == 0)
+            return path;
+    }
+    return base_name(path);
+}
+
+static tc_status read_input(tc_context *context, const conversion *job, tc_merger *merger,
+                            const tc_output_file *output)
+{
+    const char *path = job->current_input;
+    tc_input_file input;
+    TC_TRY(tc_open_input(context, path, &input));
+    tc_status status = tc_protect_input(context, output, &input);
+    if (status == TC_OK) {
+        progress_line *progress = start_job_progress(context, job, output->fd, 0);
+        status = tc_merge_input(context, merger, tc_source_from_fd(&input.fd), &job->given->reading,
+                                label_of(job, path), shift_of(job->given, path));
+        stop_progress(progress);
+    }
+    tc_close_input(&input);
+    return status;
+}
+
+/* Says each input's findings under its own name, and leaves the report empty. */
+static tc_status read_inputs(tc_context *context, conversion *job, tc_merger *merger,
+                             const tc_output_file *output, bool *is_damaged)
+{
+    for (size_t i = 0; i < job->input_count; i++) {
+        job->current_input = job->inputs[i];
+        TC_TRY(read_input(context, job, merger, output));
+        const exit_status result = judge(context, TC_OK, job->given);
+        say_job_findings(&context->report, job);
+        if (result == STATUS_FAILED)
+            return context->error.status;
+        *is_damaged |= result == STATUS_DAMAGED;
+        memset(&context->report, 0, sizeof context->report);
+    }
+    job->current_input = NULL;
+    return TC_OK;
+}
+
+exit_status merge_files(tc_context *context, conversion *job)
+{
+    tc_merger *merger = tc_merger_new(context, job->given->alignment);
+    bool is_damaged = false;
+    tc_output_file output;
+    tc_status status = open_job_output(context, job, NULL, &output);
+    if (status == TC_OK)
+        status = merger ? read_inputs(context, job, merger, &output, &is_damaged) : TC_ERR_MEMORY;
+    if (status == TC_OK)
+        status = tc_write_merged(context, merger, tc_sink_to_fd(&output.fd), &job->writing);
+    tc_merger_free(merger);
+    const exit_status result = close_job_output(context, job, status, &output);
+    return result == STATUS_OK && is_damaged ? STATUS_DAMAGED : result;
+}
