@@ -1,4 +1,4 @@
-/* Fast hashes for tables. No output depends on their values. */
+/* Fast hashes, the same on every machine, for tables and for ids that a trace gives as text. */
 #ifndef TC_CORE_HASH_H
 #define TC_CORE_HASH_H
 

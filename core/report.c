@@ -47,9 +47,9 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                    NULL},
     [TC_FOUND_ZERO_TICK_RATE] = {TC_QUIRK, "zero_tick_rate",
                                  "a tick rate of zero is stated, and ignored", NULL},
-    [TC_FOUND_TIME_OVERFLOW] = {TC_QUIRK, "time_overflow",
-                                "a time is past 2^63 ns; it reads as the latest time there is",
-                                NULL},
+    [TC_FOUND_TIME_OVERFLOW] =
+        {TC_QUIRK, "time_overflow",
+         "a time is too large for 64-bit nanoseconds; it reads as the latest time there is", NULL},
     [TC_FOUND_END_BEFORE_START] = {TC_QUIRK, "end_before_start",
                                    "a complete event ends before it starts; it reads as having no "
                                    "length",
@@ -64,6 +64,12 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                "a time is finer than a nanosecond, and is rounded", NULL},
     [TC_FOUND_UNKNOWN_PHASE] = {TC_QUIRK, "unknown_phase",
                                 "a JSON event has an unknown phase; it reads as an instant", NULL},
+    [TC_FOUND_NO_DURATION] = {TC_QUIRK, "no_duration",
+                              "a complete event has no duration; it reads as having no length",
+                              NULL},
+    [TC_FOUND_DEEP_STACK] = {TC_LOSS, "deep_stack",
+                             "a sample's stack is too deep, and its outer frames are left out",
+                             NULL},
 
     [TC_FOUND_LOST_BLOB] = {TC_LOSS, "lost_blob", "the output cannot hold a blob's payload",
                             "bytes"},

@@ -2,10 +2,11 @@
 
 #include "parser/foreign.h"
 #include "parser/fxt/reader.h"
+#include "parser/json/reader.h"
 
 #include <string.h>
 
-static const tc_input_format *const formats[] = {&tc_input_fxt};
+static const tc_input_format *const formats[] = {&tc_input_fxt, &tc_input_json};
 
 const tc_input_format *tc_find_input_format(const char *name)
 {
@@ -24,6 +25,10 @@ static tc_status refuse(tc_context *context, const tc_input *input, tc_bytes sta
     if (tc_report_has(&context->report, TC_DAMAGE) && start.size < TC_PROBE_SIZE)
         return tc_fail(context, TC_ERR_FORMAT,
                        "the compressed data is cut short or corrupt before any trace is in it");
+    bool is_json = false;
+    TC_TRY(tc_is_other_json(start, &is_json));
+    if (is_json)
+        return tc_fail(context, TC_ERR_FORMAT, "%s", tc_json_is_no_trace);
     if (start.size == 0)
         return tc_fail(context, TC_ERR_FORMAT, "the input is empty%s",
                        tc_input_compression(input) == TC_PLAIN ? "" : " once decompressed");

@@ -133,7 +133,7 @@ TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
     case TC_COMPLETE:
         return tc_put_microseconds(JSON_PUT(to, ",\"dur\":"), record->as.slice.end - record->time);
     case TC_INSTANT:
-        if (record->as.instant.json_phase)
+        if (record->as.instant.json_phase && record->as.instant.scope == TC_SCOPE_THREAD)
             return to;
         to = JSON_PUT(to, ",\"s\":\"");
         *to = (uint8_t) "tpg"[record->as.instant.scope];

@@ -1,0 +1,208 @@
+#include "parser/json/document.h"
+
+#include "core/ticks.h"
+#include "parser/json/probe.h"
+
+/* Passes a comma or the closing brace, or reads a key and returns the first byte of its value. */
+static uint8_t read_key(json_walker *w, tc_json *json, json_place around, tc_json_value *key)
+{
+    if (*json->at == ',' || *json->at == '}') {
+        if (*json->at++ == '}')
+            w->place = around;
+        return 0;
+    }
+    if (tc_json_read_string(json, key) && tc_json_expect(json, ':') && !tc_json_peek(json))
+        tc_json_fail(json);
+    return json->fault ? 0 : *json->at;
+}
+
+static tc_status enter(json_walker *w, tc_json *json, json_place place)
+{
+    json->at++;
+    w->outer = w->place;
+    w->place = place;
+    return TC_OK;
+}
+
+/* With no key, the value is passed over. */
+static tc_status start_value(json_walker *w, const tc_json_value *key, json_value_use use)
+{
+    const tc_string *name = NULL;
+    if (key)
+        TC_TRY(json_name(&w->builder, key, &name));
+    w->outer = w->place;
+    w->place = JSON_IN_VALUE;
+    w->use = use;
+    w->has_time_offset = false;
+    return json_start_copy(&w->copier, name);
+}
+
+/* The value is the wall-clock time at which "ts" is 0. */
+static tc_status read_anchor(json_walker *w, tc_json *json, unsigned decimals)
+{
+    json_builder *b = &w->builder;
+    tc_json_value value;
+    tc_fixed base;
+    if (!json_read_closed_value(json, &value) || value.type == TC_JSON_NULL)
+        return TC_OK;
+    if (tc_parse_fixed(value.text, decimals, &base) >= TC_FIT_OVERFLOW) {
+        json_found(b, TC_FOUND_BAD_DOCUMENT);
+        return TC_OK;
+    }
+    if (w->has_anchor && base.value != w->base_time)
+        json_found(b, TC_FOUND_LOST_ANCHOR);
+    if (w->has_anchor || base.value == 0)
+        return TC_OK;
+    w->has_anchor = true;
+    w->base_time = base.value;
+    tc_record clock = json_record(b, TC_CLOCK);
+    clock.time = base.value > 0 ? 0 : json_clamp_time(b, -base.value) + 1;
+    clock.as.clock.ticks_per_second = TC_NS_PER_SECOND;
+    clock.as.clock.wall_time = base.value > 0 ? (uint64_t)base.value : 1;
+    clock.as.clock.has_anchor = true;
+    return json_add(b, &clock);
+}
+
+static json_value_use use_of(const tc_json_value *key, uint8_t first)
+{
+    if (first == '{' && tc_json_is(key, "metadata"))
+        return JSON_METADATA;
+    if (first == '{' && tc_json_is(key, "stackFrames"))
+        return JSON_FRAMES;
+    return first == '[' && tc_json_is(key, "samples") ? JSON_SAMPLES : JSON_COPY_ONLY;
+}
+
+tc_status json_step_in_document(json_walker *w, tc_json *json)
+{
+    tc_json_value key;
+    const uint8_t first = read_key(w, json, JSON_AT_TOP, &key);
+    if (!first)
+        return TC_OK;
+    w->is_trace |= json_is_trace_key(&key);
+    const bool is_events = tc_json_is(&key, "traceEvents");
+    const bool is_system = tc_json_is(&key, "systemTraceEvents");
+    if (is_events && first == '[')
+        return enter(w, json, JSON_IN_EVENTS);
+    if (is_system && (first == '"' || first == '{'))
+        return enter(w, json, first == '"' ? JSON_IN_FTRACE : JSON_IN_SYSTEM);
+    if (tc_json_is(&key, "baseTimeNanoseconds"))
+        return read_anchor(w, json, 0);
+    if (tc_json_is(&key, "beginningOfTime"))
+        return read_anchor(w, json, JSON_MICROSECONDS);
+    if ((is_events || is_system) && first != 'n')
+        json_found(&w->builder, TC_FOUND_BAD_DOCUMENT);
+    /* The JSON writer has its own of these. */
+    if (is_events || is_system || tc_json_is(&key, "displayTimeUnit"))
+        return start_value(w, NULL, JSON_COPY_ONLY);
+    return start_value(w, &key, use_of(&key, first));
+}
+
+tc_status json_step_in_system(json_walker *w, tc_json *json)
+{
+    tc_json_value key;
+    const uint8_t first = read_key(w, json, JSON_IN_DOCUMENT, &key);
+    if (!first)
+        return TC_OK;
+    if (first == '[' && tc_json_is(&key, "events"))
+        return enter(w, json, JSON_IN_EVENTS);
+    if (!tc_json_is(&key, "type") && !tc_json_is(&key, "name"))
+        json_found(&w->builder, TC_FOUND_SKIPPED_FTRACE);
+    return start_value(w, NULL, JSON_COPY_ONLY);
+}
+
+static tc_status read_sample(json_walker *w, const tc_json_value *sample)
+{
+    if (sample->type != TC_JSON_OBJECT)
+        return TC_OK;
+    tc_json json = tc_json_over(sample->text);
+    TC_TRY(json_scan(w, &json));
+    return json_keep_sample(&w->builder, &w->samples, &w->event);
+}
+
+static bool is_time_offset(const json_walker *w, const json_item *item, int64_t *offset)
+{
+    return w->use == JSON_METADATA && item->kind == JSON_WHOLE_VALUE && w->copier.depth == 1 &&
+           tc_json_is(&item->key, "traceconv_time_offset_ns") &&
+           tc_parse_int(item->value.text, offset);
+}
+
+static tc_status take_item(json_walker *w, const json_item *item)
+{
+    json_builder *b = &w->builder;
+    int64_t offset = 0;
+    if (is_time_offset(w, item, &offset)) {
+        tc_record record = json_record(b, TC_TIME_OFFSET);
+        record.as.id = (uint64_t)offset;
+        w->has_time_offset = true;
+        json_omit_item(&w->copier);
+        return json_add(b, &record);
+    }
+    if (item->kind == JSON_WHOLE_VALUE && w->use == JSON_FRAMES)
+        TC_TRY(json_keep_frame(b, &w->samples, &item->key, &item->value));
+    if (item->kind == JSON_WHOLE_VALUE && w->use == JSON_SAMPLES)
+        TC_TRY(read_sample(w, &item->value));
+    return json_copy_item(b, &w->copier, item);
+}
+
+tc_status json_step_in_value(json_walker *w, tc_json *json)
+{
+    json_copier *copier = &w->copier;
+    const bool whole = copier->depth == 1 && (w->use == JSON_FRAMES || w->use == JSON_SAMPLES);
+    json_item item;
+    if (!json_read_item(copier, json, whole, &item))
+        return TC_OK;
+    TC_TRY(take_item(w, &item));
+    if (copier->depth > 0)
+        return TC_OK;
+    w->place = w->outer;
+    /* The writer made "metadata" for the offset alone. */
+    if (w->has_time_offset && !copier->has_pieces && copier->text.size == strlen("{}"))
+        copier->text.size = 0;
+    return json_flush_copy(&w->builder, copier);
+}
+
+/* A quote that the producer failed to escape does not end the text. */
+static bool ends_text(tc_json *json, bool is_last)
+{
+    tc_json ahead = *json;
+    ahead.at++;
+    const uint8_t next = tc_json_peek(&ahead);
+    if (ahead.at == ahead.end && !is_last)
+        json->fault = TC_JSON_CUT;
+    return next == ',' || next == '}' || ahead.at == ahead.end;
+}
+
+/* Moves to the line's end, and returns how many bytes that takes; 0 for the closing quote. */
+static size_t find_line_end(tc_json *json, bool is_last)
+{
+    for (; json->at < json->end; json->at++) {
+        if (*json->at == '\n')
+            return 1;
+        if (*json->at == '"' && ends_text(json, is_last))
+            return 0;
+        if (*json->at != '\\')
+            continue;
+        uint32_t code = 0;
+        const size_t size = (size_t)(tc_json_decode_escape(json->at, json->end, &code) - json->at);
+        if (code == '\n')
+            return size;
+        json->at += size - 1;
+    }
+    return tc_json_fail(json);
+}
+
+tc_status json_step_in_ftrace(json_walker *w, tc_json *json)
+{
+    json_builder *b = &w->builder;
+    const uint8_t *start = json->at;
+    const size_t end_size = find_line_end(json, b->source.has_ended);
+    if (json->fault)
+        return TC_OK;
+    tc_bytes line = {start, (size_t)(json->at - start)};
+    const tc_json_value escaped = {line, TC_JSON_STRING, memchr(start, '\\', line.size) != NULL};
+    json->at += end_size ? end_size : 1;
+    if (end_size == 0)
+        w->place = JSON_IN_DOCUMENT;
+    TC_TRY(tc_json_text(&b->decoder, &escaped, &line));
+    return json_add_ftrace_line(b, &w->ftrace, line);
+}

@@ -1,0 +1,219 @@
+/* A line is "task-tid (pid) [cpu] flags seconds: event: fields", where the pid and the flags may
+ * be missing, and a task's name may hold anything. */
+#include "parser/json/sched.h"
+
+#include "core/limits.h"
+
+typedef struct known_comm {
+    tc_key tid;
+    uint64_t hash;
+} known_comm;
+
+typedef struct ftrace_line {
+    uint64_t running_tid;
+    uint64_t cpu;
+    tc_bytes seconds;
+    tc_bytes fields;
+} ftrace_line;
+
+typedef struct task {
+    tc_bytes comm;
+    uint64_t tid;
+    int64_t priority;
+} task;
+
+json_ftrace json_ftrace_new(void)
+{
+    return (json_ftrace){.comms = TC_TABLE_OF(known_comm)};
+}
+
+void json_ftrace_free(json_ftrace *ftrace)
+{
+    tc_table_free(&ftrace->comms);
+}
+
+/* Moves *text past the first `mark`, and sets *before to what came ahead of it. */
+static bool split_at(tc_bytes *text, const char *mark, tc_bytes *before)
+{
+    const size_t size = strlen(mark);
+    for (size_t at = 0; at + size <= text->size; at++) {
+        if (text->data[at] == (uint8_t)mark[0] && memcmp(text->data + at, mark, size) == 0) {
+            *before = (tc_bytes){text->data, at};
+            *text = (tc_bytes){text->data + at + size, text->size - at - size};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Cuts *text at its last `byte`, and returns what followed; nothing if there is none. */
+static tc_bytes split_off_last(tc_bytes *text, char byte)
+{
+    for (size_t at = text->size; at-- > 0;) {
+        if (text->data[at] == (uint8_t)byte) {
+            const tc_bytes last = {text->data + at + 1, text->size - at - 1};
+            text->size = at;
+            return last;
+        }
+    }
+    return (tc_bytes){text->data, 0};
+}
+
+static tc_bytes trimmed(tc_bytes text)
+{
+    while (text.size > 0 && tc_json_is_space(text.data[text.size - 1]))
+        text.size--;
+    while (text.size > 0 && tc_json_is_space(text.data[0]))
+        text = (tc_bytes){text.data + 1, text.size - 1};
+    return text;
+}
+
+static tc_bytes first_word(tc_bytes text)
+{
+    tc_bytes word = text;
+    (void)split_at(&text, " ", &word);
+    return word;
+}
+
+static bool read_head(tc_bytes head, ftrace_line *line)
+{
+    line->seconds = split_off_last(&head, ' ');
+    (void)split_off_last(&head, ']');
+    if (!tc_parse_uint(split_off_last(&head, '['), &line->cpu) || line->cpu > UINT16_MAX)
+        return false;
+    head = trimmed(head);
+    if (head.size > 0 && head.data[head.size - 1] == ')')
+        (void)split_off_last(&head, '(');
+    return tc_parse_uint(trimmed(split_off_last(&head, '-')), &line->running_tid) &&
+           line->running_tid < TC_NO_PID;
+}
+
+/* Reads "comm=... pid=... prio=...", given those three keys. */
+static bool read_task(tc_bytes *fields, const char *const keys[static 3], task *t)
+{
+    tc_bytes passed;
+    return split_at(fields, keys[0], &passed) && split_at(fields, keys[1], &t->comm) &&
+           split_at(fields, keys[2], &passed) && tc_parse_uint(passed, &t->tid) &&
+           t->tid < TC_NO_PID && tc_parse_int(first_word(*fields), &t->priority) &&
+           t->priority > INT32_MIN && t->priority <= INT32_MAX;
+}
+
+static tc_status learn_comm(json_builder *b, json_ftrace *ftrace, const task *t)
+{
+    if (t->tid == 0 || t->comm.size == 0)
+        return TC_OK;
+    known_comm *known = tc_table_get(&ftrace->comms, tc_word_key(t->tid));
+    if (!known)
+        return TC_ERR_MEMORY;
+    if (ftrace->comms.count > TC_MAX_THREADS)
+        return json_fail_limit(b, TC_MAX_THREADS, "threads");
+    const uint64_t hash = tc_hash_bytes(t->comm.data, t->comm.size);
+    if (known->hash == hash)
+        return TC_OK;
+    known->hash = hash;
+    const tc_string *name;
+    TC_TRY(json_name(b, &(tc_json_value){t->comm, TC_JSON_STRING, false}, &name));
+    return json_add_name(b, TC_OBJECT_THREAD, (tc_thread){TC_NO_PID, t->tid}, name, NULL);
+}
+
+static tc_thread_state state_of(uint8_t letter)
+{
+    switch (letter) {
+    case 'R':
+        return TC_THREAD_RUNNING;
+    case 'T':
+    case 't':
+        return TC_THREAD_SUSPENDED;
+    case 'Z':
+        return TC_THREAD_DYING;
+    case 'X':
+    case 'x':
+        return TC_THREAD_DEAD;
+    default:
+        return TC_THREAD_BLOCKED;
+    }
+}
+
+static tc_status add_sched(json_builder *b, const ftrace_line *line, tc_record *record,
+                           const tc_arg args[static 2])
+{
+    tc_fixed time;
+    if (!json_parse_time(b, line->seconds, JSON_SECONDS, &time))
+        return json_reject(b);
+    tc_arg *kept = json_new_args(b, 2);
+    if (!kept)
+        return TC_ERR_MEMORY;
+    record->args = memcpy(kept, args, 2 * sizeof *args);
+    record->arg_count = 2;
+    record->time = time.value;
+    record->as.sched.cpu = (uint16_t)line->cpu;
+    return json_add(b, record);
+}
+
+static tc_status add_switch(json_builder *b, json_ftrace *ftrace, ftrace_line *line)
+{
+    static const char *const out_keys[] = {"prev_comm=", " prev_pid=", " prev_prio="};
+    static const char *const in_keys[] = {"next_comm=", " next_pid=", " next_prio="};
+    static const tc_string incoming = TC_STRING("incoming_weight");
+    static const tc_string outgoing = TC_STRING("outgoing_weight");
+    task out;
+    task in;
+    tc_bytes state;
+    if (!read_task(&line->fields, out_keys, &out) ||
+        !split_at(&line->fields, " prev_state=", &state) ||
+        !split_at(&line->fields, " ==> ", &state) || !read_task(&line->fields, in_keys, &in))
+        return json_reject(b);
+    TC_TRY(learn_comm(b, ftrace, &out));
+    TC_TRY(learn_comm(b, ftrace, &in));
+    tc_record record = json_record(b, TC_CONTEXT_SWITCH);
+    record.thread = (tc_thread){TC_NO_PID, out.tid};
+    record.as.sched.next = (tc_thread){TC_NO_PID, in.tid};
+    record.as.sched.state = (uint8_t)state_of(state.data[0]);
+    const tc_arg args[] = {{&incoming, .value.i = in.priority, .type = TC_ARG_INT32},
+                           {&outgoing, .value.i = out.priority, .type = TC_ARG_INT32}};
+    return add_sched(b, line, &record, args);
+}
+
+static tc_status add_wakeup(json_builder *b, json_ftrace *ftrace, ftrace_line *line)
+{
+    static const char *const keys[] = {"comm=", " pid=", " prio="};
+    static const tc_string weight = TC_STRING("weight");
+    static const tc_string waker = TC_STRING("waker");
+    task woken;
+    tc_bytes passed;
+    if (!read_task(&line->fields, keys, &woken) ||
+        (split_at(&line->fields, " target_cpu=", &passed) &&
+         (!tc_parse_uint(first_word(line->fields), &line->cpu) || line->cpu > UINT16_MAX)))
+        return json_reject(b);
+    TC_TRY(learn_comm(b, ftrace, &woken));
+    tc_record record = json_record(b, TC_WAKEUP);
+    record.thread = (tc_thread){TC_NO_PID, woken.tid};
+    const tc_arg args[] = {{&weight, .value.i = woken.priority, .type = TC_ARG_INT32},
+                           {&waker, .value.u = line->running_tid, .type = TC_ARG_KOID}};
+    return add_sched(b, line, &record, args);
+}
+
+static bool is(tc_bytes text, const char *word)
+{
+    return text.size == strlen(word) && memcmp(text.data, word, text.size) == 0;
+}
+
+/* A trace with "sched_waking" tells of each wakeup again in "sched_wakeup". */
+tc_status json_add_ftrace_line(json_builder *b, json_ftrace *ftrace, tc_bytes text)
+{
+    ftrace_line line = {.fields = trimmed(text)};
+    tc_bytes head;
+    tc_bytes event;
+    if (line.fields.size == 0 || line.fields.data[0] == '#')
+        return TC_OK;
+    if (split_at(&line.fields, ": sched_", &head) && split_at(&line.fields, ": ", &event) &&
+        read_head(head, &line)) {
+        ftrace->has_waking |= is(event, "waking");
+        if (is(event, "switch"))
+            return add_switch(b, ftrace, &line);
+        if (is(event, ftrace->has_waking ? "waking" : "wakeup") || is(event, "wakeup_new"))
+            return add_wakeup(b, ftrace, &line);
+    }
+    json_found(b, TC_FOUND_SKIPPED_FTRACE);
+    return TC_OK;
+}

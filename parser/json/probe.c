@@ -1,0 +1,110 @@
+#include "parser/json/probe.h"
+
+#include "parser/json/reader.h"
+#include "parser/text/encoding.h"
+
+typedef enum verdict {
+    NOT_JSON,
+    OTHER_JSON,
+    TRACE,
+} verdict;
+
+const char tc_json_is_no_trace[] =
+    "JSON, but not a trace: it has neither \"traceEvents\" nor events with a \"ph\"";
+
+bool json_is_trace_key(const tc_json_value *key)
+{
+    return tc_json_is(key, "traceEvents") || tc_json_is(key, "systemTraceEvents") ||
+           tc_json_is(key, "stackFrames");
+}
+
+json_object_kind json_judge_object(tc_json *json)
+{
+    const uint8_t *start = json->at;
+    json_object_kind kind = JSON_UNKNOWN_OBJECT;
+    tc_json_value key;
+    tc_json_value value;
+    if (!tc_json_enter(json, '{'))
+        return kind;
+    while (tc_json_next_member(json, &key) && json->at - start < TC_PROBE_SIZE) {
+        if (json_is_trace_key(&key))
+            return JSON_DOCUMENT;
+        if (tc_json_is(&key, "ph") && tc_json_peek(json) == '"')
+            return JSON_EVENT;
+        if (tc_json_is(&key, "ts") || tc_json_is(&key, "args"))
+            kind = JSON_LIKELY_EVENT;
+        if (!tc_json_read(json, &value))
+            break;
+    }
+    return kind;
+}
+
+/* For text that is broken before it has shown what it is. */
+static bool has_trace_words(tc_bytes text)
+{
+    for (size_t at = 0; at < text.size; at++) {
+        tc_json json = tc_json_over((tc_bytes){text.data + at, text.size - at});
+        tc_json_value key;
+        if (*json.at == '"' && (at == 0 || json.at[-1] != '\\') &&
+            tc_json_read_string(&json, &key) && tc_json_expect(&json, ':') &&
+            (json_is_trace_key(&key) || (tc_json_is(&key, "ph") && tc_json_peek(&json) == '"')))
+            return true;
+    }
+    return false;
+}
+
+/* Where the first value is larger than a probe sees, the reader finds out the rest. */
+static verdict judge_array(tc_json *json, bool is_partial)
+{
+    tc_json_enter(json, '[');
+    if (!tc_json_next_element(json))
+        return tc_json_peek(json) == 0 && json->at == json->end ? TRACE : NOT_JSON;
+    const json_object_kind first = json_judge_object(json);
+    const bool is_too_large = is_partial && json->fault == TC_JSON_CUT;
+    return first == JSON_EVENT || (first == JSON_LIKELY_EVENT && is_too_large) ? TRACE : OTHER_JSON;
+}
+
+static verdict judge_text(tc_bytes text, bool is_partial)
+{
+    tc_json json = tc_json_over(text);
+    const uint8_t first = tc_json_peek(&json);
+    if (first != '[' && first != '{')
+        return NOT_JSON;
+    if (first == '['
+            ? judge_array(&json, is_partial) == TRACE
+            : json_judge_object(&json) >= JSON_EVENT || (is_partial && json.fault == TC_JSON_CUT))
+        return TRACE;
+    tc_json whole = tc_json_over(text);
+    tc_json_value value;
+    const bool is_broken = !tc_json_read(&whole, &value) && whole.fault == TC_JSON_BROKEN;
+    if ((is_broken || first == '[') && has_trace_words(text))
+        return TRACE;
+    return is_broken ? NOT_JSON : OTHER_JSON;
+}
+
+static tc_status judge_start(tc_bytes start, verdict *result)
+{
+    tc_buffer text = {0};
+    const tc_status status = tc_decode_start(start, &text);
+    *result = status == TC_OK
+                  ? judge_text((tc_bytes){text.data, text.size}, start.size == TC_PROBE_SIZE)
+                  : NOT_JSON;
+    tc_buffer_free(&text);
+    return status;
+}
+
+tc_status json_probe(tc_bytes start, bool *matches)
+{
+    verdict result = NOT_JSON;
+    TC_TRY(judge_start(start, &result));
+    *matches = result == TRACE;
+    return TC_OK;
+}
+
+tc_status tc_is_other_json(tc_bytes start, bool *matches)
+{
+    verdict result = NOT_JSON;
+    TC_TRY(judge_start(start, &result));
+    *matches = result == OTHER_JSON;
+    return TC_OK;
+}

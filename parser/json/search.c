@@ -1,0 +1,91 @@
+#include "parser/json/search.h"
+
+#include "parser/json/probe.h"
+
+/* How many times over the text may be tried before objects that fail are passed over whole. */
+enum {
+    MAX_TRIES = 8
+};
+
+/* Each of these looks ahead with a cursor of its own, whose fault tells if it ran out of text. */
+
+static bool is_event(const json_search *s, tc_json *ahead)
+{
+    const bool follows_item = s->previous == ',' || s->previous == '}';
+    if (s->is_in_events && s->braces <= 0 && s->squares <= 0 && follows_item)
+        return true;
+    if (s->previous == ':' && !s->is_at_line_start)
+        return false;
+    tc_json_value key;
+    tc_json_value value;
+    tc_json_enter(ahead, '{');
+    while (tc_json_next_member(ahead, &key) && tc_json_read(ahead, &value)) {
+        if (value.type == TC_JSON_STRING && tc_json_is(&key, "ph"))
+            return true;
+    }
+    return false;
+}
+
+static bool is_end_of_events(const json_search *s, tc_json *ahead, bool is_last)
+{
+    if (!s->is_in_events || s->squares > 0 || (s->braces > 0 && !s->is_at_line_start))
+        return false;
+    ahead->at++;
+    if (tc_json_peek(ahead) == '}' || (is_last && ahead->at == ahead->end))
+        return true;
+    return tc_json_expect(ahead, ',') && tc_json_expect(ahead, '"');
+}
+
+static bool is_key(const json_search *s, tc_json *ahead)
+{
+    tc_json_value key;
+    if (s->is_in_events || (s->previous != ',' && s->previous != '{' && !s->is_at_line_start) ||
+        !tc_json_read_string(ahead, &key) || !tc_json_expect(ahead, ':'))
+        return false;
+    return (s->braces + s->squares <= 0 && s->previous == ',') || json_is_trace_key(&key);
+}
+
+static json_landmark landmark_at(const json_search *s, tc_json *ahead, bool is_last)
+{
+    switch (s->passed > 0 ? *ahead->at : 0) {
+    case '{':
+        return is_event(s, ahead) ? JSON_AT_EVENT : JSON_NO_LANDMARK;
+    case ']':
+        return is_end_of_events(s, ahead, is_last) ? JSON_AT_END_OF_EVENTS : JSON_NO_LANDMARK;
+    case '"':
+        return is_key(s, ahead) ? JSON_AT_KEY : JSON_NO_LANDMARK;
+    default:
+        return JSON_NO_LANDMARK;
+    }
+}
+
+static void pass_byte(json_search *s, uint8_t byte)
+{
+    s->passed++;
+    s->braces += (byte == '{') - (byte == '}');
+    s->squares += (byte == '[') - (byte == ']' && s->squares > 0);
+    if (!tc_json_is_space(byte))
+        s->previous = byte;
+    s->is_at_line_start = byte == '\n' || (s->is_at_line_start && tc_json_is_space(byte));
+}
+
+json_landmark json_search_on(json_search *search, tc_json *json, bool is_last)
+{
+    while (json->at < json->end) {
+        tc_json ahead = {.at = json->at, .end = json->end};
+        const json_landmark landmark = landmark_at(search, &ahead, is_last);
+        if (landmark != JSON_NO_LANDMARK)
+            return landmark;
+        if (ahead.fault == TC_JSON_CUT && !is_last) {
+            json->fault = TC_JSON_CUT;
+            break;
+        }
+        const size_t tried = (size_t)(ahead.at - json->at);
+        search->tried += tried;
+        const bool is_costly = search->tried > MAX_TRIES * (search->passed + tried);
+        do
+            pass_byte(search, *json->at++);
+        while (is_costly && json->at < ahead.at);
+    }
+    return JSON_NO_LANDMARK;
+}

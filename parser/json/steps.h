@@ -1,0 +1,58 @@
+/* The structure of a trace, read a step at a time: an event, a key, an item of a key's value, or a
+ * line of ftrace text. A step that runs out of text has no effect, and is taken again with more. */
+#ifndef TC_PARSER_JSON_STEPS_H
+#define TC_PARSER_JSON_STEPS_H
+
+#include "parser/json/copier.h"
+#include "parser/json/samples.h"
+#include "parser/json/sched.h"
+#include "parser/json/search.h"
+
+typedef enum json_place {
+    JSON_AT_TOP,
+    JSON_IN_DOCUMENT, /* between its keys */
+    JSON_IN_SYSTEM,   /* between the keys of "systemTraceEvents" as an object */
+    JSON_IN_EVENTS,
+    JSON_IN_VALUE, /* of any other key */
+    JSON_IN_FTRACE,
+    JSON_IN_DAMAGE,
+} json_place;
+
+/* What is read from a value as it is copied. */
+typedef enum json_value_use {
+    JSON_COPY_ONLY,
+    JSON_METADATA,
+    JSON_FRAMES,
+    JSON_SAMPLES,
+} json_value_use;
+
+typedef struct json_walker {
+    json_builder builder;
+    json_place place;
+    json_place outer; /* where the events or the value are */
+    json_event event;
+    json_copier copier;
+    json_value_use use;
+    json_samples samples;
+    json_ftrace ftrace;
+    json_search search;
+    bool is_cut; /* the damage runs to the end of the input, unless an event turns up in it */
+    uint64_t damage_offset;
+    bool is_trace;
+    bool has_array;
+    bool has_damage;
+    bool has_anchor;
+    bool has_time_offset;
+    int64_t base_time;
+} json_walker;
+
+void json_walker_init(json_walker *w, tc_context *context, tc_input *input);
+void json_walker_free(json_walker *w);
+
+/* Takes a step in the unread text, which is not empty, or sets *needs_more. */
+tc_status json_step(json_walker *w, bool *needs_more);
+
+/* Once no text is left. Fails if none of it was a trace. */
+tc_status json_finish_steps(json_walker *w);
+
+#endif
