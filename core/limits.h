@@ -19,6 +19,10 @@ enum {
     TC_MAX_FRAMES = 1 << 22,         /* in a JSON trace's "stackFrames" */
     TC_MAX_INPUTS = 1 << 15,         /* of a merge */
     TC_MAX_PIECES = 9999,            /* of a split */
+    TC_MAX_SEQUENCES = 1 << 16,      /* in a Perfetto trace */
+    TC_MAX_INTERNED = 1 << 21,       /* entries, over all of its sequences */
+    TC_MAX_EVENT_FLOWS = 1 << 18,    /* that one of its events takes part in */
+    TC_MAX_CLOCKS = 1 << 8,          /* that its sequences share */
     TC_MAX_ZSTD_WINDOW_LOG = 27,     /* 128 MiB, which is also what `zstd -d` allows */
 };
 

@@ -60,6 +60,9 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
         {TC_QUIRK, "unresolved",
          "an interned id, track or stack frame is used but not defined; it gets a placeholder",
          NULL},
+    [TC_FOUND_LOST_STATE] = {TC_QUIRK, "lost_state",
+                             "a packet builds on earlier ones that are missing, and is left out",
+                             NULL},
     [TC_FOUND_ROUNDED_TIME] = {TC_LOSS, "rounded_time",
                                "a time is finer than a nanosecond, and is rounded", NULL},
     [TC_FOUND_UNKNOWN_PHASE] = {TC_QUIRK, "unknown_phase",
@@ -132,7 +135,15 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_SKIPPED_PACKET] = {TC_LOSS, "skipped_packet", "packets of other kinds are not read",
                                  NULL},
     [TC_FOUND_SKIPPED_FIELD] = {TC_LOSS, "skipped_field",
-                                "an event has typed fields that are not read", NULL},
+                                "an event or track has fields that are not read", NULL},
+    [TC_FOUND_SKIPPED_FLOW] = {TC_LOSS, "skipped_flow",
+                               "a flow touches a track that belongs to no thread; that step is "
+                               "left out",
+                               NULL},
+    [TC_FOUND_PLAIN_SLEEP] = {TC_LOSS, "plain_sleep",
+                              "a thread's uninterruptible or other special sleep reads as a plain "
+                              "one",
+                              NULL},
     [TC_FOUND_LOST_JSON_KEY] = {TC_LOSS, "lost_json_key",
                                 "only JSON output holds a JSON key or metadata event", NULL},
     [TC_FOUND_FOLDED] =

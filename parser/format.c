@@ -3,10 +3,11 @@
 #include "parser/foreign.h"
 #include "parser/fxt/reader.h"
 #include "parser/json/reader.h"
+#include "parser/perfetto/reader.h"
 
 #include <string.h>
 
-static const tc_input_format *const formats[] = {&tc_input_fxt, &tc_input_json};
+static const tc_input_format *const formats[] = {&tc_input_fxt, &tc_input_json, &tc_input_perfetto};
 
 const tc_input_format *tc_find_input_format(const char *name)
 {

@@ -41,6 +41,8 @@ typedef struct tc_decoder {
 } tc_decoder;
 
 extern const tc_decoder tc_gzip_decoder;
+/* For what Perfetto packets hold; no file is told to be in this format. */
+extern const tc_decoder tc_zlib_decoder;
 extern const tc_decoder tc_zstd_decoder;
 
 #endif

@@ -17,6 +17,7 @@ enum {
 
 typedef struct gzip_decoder {
     z_stream stream;
+    bool checks_crc;    /* if not, zlib checks the stream itself */
     uint32_t crc;       /* of the member so far */
     uint32_t size;      /* likewise, modulo 2^32 */
     uint64_t last_read; /* little-endian, so the trailer once a member ends */
@@ -28,16 +29,33 @@ static bool starts_member(tc_bytes start)
     return memcmp(start.data, magic, start.size < sizeof magic ? start.size : sizeof magic) == 0;
 }
 
-static void *create(void)
+static bool starts_zlib_stream(tc_bytes start)
+{
+    return (start.data[0] & 0x0f) == Z_DEFLATED;
+}
+
+static void *create(bool is_gzip)
 {
     gzip_decoder *gzip = calloc(1, sizeof *gzip);
-    if (!gzip || inflateInit2(&gzip->stream, GZIP_WINDOW_BITS) != Z_OK) {
+    if (!gzip || inflateInit2(&gzip->stream, is_gzip ? GZIP_WINDOW_BITS : MAX_WBITS) != Z_OK) {
         free(gzip);
         return NULL;
     }
+    gzip->checks_crc = is_gzip;
     /* zlib's own checksum would take a quarter of the time; tc_crc32() may be much faster. */
-    (void)inflateValidate(&gzip->stream, 0);
+    if (is_gzip)
+        (void)inflateValidate(&gzip->stream, 0);
     return gzip;
+}
+
+static void *create_gzip(void)
+{
+    return create(true);
+}
+
+static void *create_zlib(void)
+{
+    return create(false);
 }
 
 static void consume(gzip_decoder *gzip, tc_bytes *input, size_t count)
@@ -49,14 +67,16 @@ static void consume(gzip_decoder *gzip, tc_bytes *input, size_t count)
 
 static void produce(gzip_decoder *gzip, tc_room *room, size_t count)
 {
-    gzip->crc = tc_crc32(gzip->crc, (tc_bytes){room->data, count});
+    if (gzip->checks_crc)
+        gzip->crc = tc_crc32(gzip->crc, (tc_bytes){room->data, count});
     gzip->size += (uint32_t)count;
     *room = (tc_room){room->data + count, room->size - count};
 }
 
 static tc_decoding end_member(gzip_decoder *gzip)
 {
-    const bool intact = gzip->last_read == ((uint64_t)gzip->size << 32 | gzip->crc);
+    const bool intact =
+        !gzip->checks_crc || gzip->last_read == ((uint64_t)gzip->size << 32 | gzip->crc);
     gzip->crc = 0;
     gzip->size = 0;
     (void)inflateReset(&gzip->stream);
@@ -99,4 +119,5 @@ static void destroy(void *state)
     free(gzip);
 }
 
-const tc_decoder tc_gzip_decoder = {TC_GZIP, starts_member, create, step, destroy};
+const tc_decoder tc_gzip_decoder = {TC_GZIP, starts_member, create_gzip, step, destroy};
+const tc_decoder tc_zlib_decoder = {TC_GZIP, starts_zlib_stream, create_zlib, step, destroy};

@@ -1,6 +1,5 @@
 #include "writers/perfetto/ftrace.h"
 
-#include "writers/perfetto/schema.h"
 #include "writers/perfetto/wire.h"
 #include "writers/viewer.h"
 

@@ -4,7 +4,6 @@
 #include "core/number.h"
 
 enum {
-    CACHE_SIZE = 1 << 16,
     FRAME_ROOM = 128
 };
 
@@ -191,7 +190,7 @@ static uint64_t intern_frame(pf_profile *profile, const tc_arg *frame, tc_key pl
 /* Interns the frames, and gives two hashes of their iids as the key of the stack. */
 static tc_status intern_frames(pf_profile *profile, const tc_record *backtrace, tc_key *stack)
 {
-    if (profile->frames.count >= CACHE_SIZE)
+    if (profile->frames.count >= PF_CACHE_SIZE)
         tc_table_free(&profile->frames);
     *stack = (tc_key){0, backtrace->arg_count};
     for (uint32_t i = 0; i < backtrace->arg_count; i++) {
@@ -211,7 +210,7 @@ static tc_status intern_stack(pf_profile *profile, const tc_record *backtrace, u
 {
     tc_key key;
     TC_TRY(intern_frames(profile, backtrace, &key));
-    if (profile->stacks.count >= CACHE_SIZE)
+    if (profile->stacks.count >= PF_CACHE_SIZE)
         tc_table_free(&profile->stacks);
     cached *stack = tc_table_get(&profile->stacks, key);
     if (!stack)

@@ -6,12 +6,9 @@
 #define TC_WRITERS_PERFETTO_SEQUENCE_H
 
 #include "core/context.h"
-#include "writers/perfetto/schema.h"
 #include "writers/perfetto/wire.h"
 
 enum {
-    PF_SEQUENCE_ID = 127, /* one byte, and far from the ids that embedded packets tend to have */
-    PF_DEFAULT_TRACK = 1, /* events on it need not say so */
     PF_PACKET_ROOM = 256, /* for all of a packet but its text and arguments */
     PF_ARG_ROOM = 64,
 };

@@ -136,7 +136,7 @@ tc_status pf_new_track(pf_tracks *tracks, uint64_t parent, const tc_string *name
 
 tc_status pf_global_track(pf_tracks *tracks, uint64_t *uuid)
 {
-    static const tc_string name = TC_STRING("Global events");
+    static const tc_string name = TC_STRING(PF_GLOBAL_TRACK_NAME);
     if (tracks->global_uuid == 0)
         TC_TRY(pf_new_track(tracks, 0, &name, &tracks->global_uuid));
     *uuid = tracks->global_uuid;

@@ -3,15 +3,9 @@
 #ifndef TC_WRITERS_PERFETTO_WIRE_H
 #define TC_WRITERS_PERFETTO_WIRE_H
 
+#include "core/perfetto.h"
 #include "core/text.h"
 #include "core/word.h"
-
-enum {
-    PB_VARINT = 0,
-    PB_FIXED64 = 1,
-    PB_LENGTH = 2,
-    PB_FIXED32 = 5
-};
 
 TC_INLINE uint8_t *pb_put_varint(uint8_t *to, uint64_t value)
 {

@@ -1,0 +1,352 @@
+/* The field numbers and values of Perfetto's trace.proto that are read or written, by message. */
+#ifndef TC_CORE_PERFETTO_H
+#define TC_CORE_PERFETTO_H
+
+/* Protobuf's wire types. */
+enum {
+    PB_VARINT = 0,
+    PB_FIXED64 = 1,
+    PB_LENGTH = 2,
+    PB_FIXED32 = 5
+};
+
+/* What traceconv's writer does, and its reader relies on. */
+enum {
+    PF_SEQUENCE_ID = 127,    /* one byte, and far from the ids that embedded packets tend to have */
+    PF_DEFAULT_TRACK = 1,    /* events on it need not say so */
+    PF_CACHE_SIZE = 1 << 16, /* frames, and again call stacks, after which it forgets them all */
+};
+#define PF_GLOBAL_TRACK_NAME "Global events"
+
+enum {
+    TRACE_PACKET = 1
+};
+
+enum {
+    PACKET_FTRACE_EVENTS = 1,
+    PACKET_PROCESS_TREE = 2,
+    PACKET_UID = 3,
+    PACKET_CLOCK_SNAPSHOT = 6,
+    PACKET_TIMESTAMP = 8,
+    PACKET_SEQUENCE_ID = 10,
+    PACKET_TRACK_EVENT = 11,
+    PACKET_INTERNED_DATA = 12,
+    PACKET_SEQUENCE_FLAGS = 13,
+    PACKET_SYNC_MARKER = 36,
+    PACKET_STATE_CLEARED = 41,
+    PACKET_FOLLOWS_LOSS = 42,
+    PACKET_PROCESS = 43,
+    PACKET_THREAD = 44,
+    PACKET_DEFLATED = 50,
+    PACKET_CLOCK_ID = 58,
+    PACKET_DEFAULTS = 59,
+    PACKET_TRACK_DESCRIPTOR = 60,
+    PACKET_PERF_SAMPLE = 66,
+    PACKET_PID = 79,
+    PACKET_IS_FIRST = 87,
+    PACKET_MACHINE = 98,
+    PACKET_TASK_STATE = 117,
+    PACKET_ZSTD = 133,
+    PACKET_STACK_SAMPLE = 135,
+};
+enum {
+    SEQUENCE_CLEARED = 1,
+    SEQUENCE_NEEDS_STATE = 2
+};
+enum {
+    DEFAULTS_TRACK_EVENT = 11,
+    DEFAULTS_CLOCK_ID = 58
+};
+
+enum {
+    SNAPSHOT_CLOCK = 1,
+    SNAPSHOT_PRIMARY = 2,
+};
+enum {
+    CLOCK_ID = 1,
+    CLOCK_TIMESTAMP = 2,
+    CLOCK_IS_INCREMENTAL = 3,
+    CLOCK_UNIT = 4,
+};
+enum {
+    REALTIME_CLOCK = 1,
+    MONOTONIC_CLOCK = 3,
+    MONOTONIC_RAW_CLOCK = 5,
+    BOOTTIME_CLOCK = 6,
+    DELTA_CLOCK = 64,
+    FIRST_SEQUENCE_CLOCK = 64,
+    LAST_SEQUENCE_CLOCK = 127,
+};
+
+enum {
+    TRACK_UUID = 1,
+    TRACK_NAME = 2,
+    TRACK_PROCESS = 3,
+    TRACK_THREAD = 4,
+    TRACK_PARENT = 5,
+    TRACK_COUNTER = 8,
+    TRACK_STATIC_NAME = 10,
+    TRACK_ATRACE_NAME = 13,
+    TRACK_DESCRIPTION = 14,
+};
+enum {
+    PROCESS_PID = 1,
+    PROCESS_COMMAND = 2,
+    PROCESS_NAME = 6,
+};
+enum {
+    THREAD_PID = 1,
+    THREAD_TID = 2,
+    THREAD_NAME = 5,
+    THREAD_TIME_US = 6,
+    THREAD_CPU_TIME_US = 7,
+};
+enum {
+    COUNTER_TYPE = 1,
+    COUNTER_MULTIPLIER = 4,
+    COUNTER_IS_INCREMENTAL = 5,
+};
+enum {
+    COUNTS_THREAD_TIME = 1,
+    COUNTS_INSTRUCTIONS = 2,
+};
+enum {
+    TREE_PROCESS = 1,
+    TREE_THREAD = 2,
+};
+enum {
+    TREE_ID = 1,
+    TREE_THREAD_NAME = 2,
+    TREE_THREAD_PID = 3,
+    TREE_PROCESS_COMMAND = 3,
+};
+
+enum {
+    EVENT_TIME_DELTA_US = 1,
+    EVENT_CPU_TIME_DELTA_US = 2,
+    EVENT_CATEGORY_IID = 3,
+    EVENT_ANNOTATION = 4,
+    EVENT_TASK = 5,
+    EVENT_LEGACY = 6,
+    EVENT_TYPE = 9,
+    EVENT_NAME_IID = 10,
+    EVENT_TRACK = 11,
+    EVENT_EXTRA_VALUE = 12,
+    EVENT_TIME_US = 16,
+    EVENT_CPU_TIME_US = 17,
+    EVENT_LOG_MESSAGE = 21,
+    EVENT_CATEGORY = 22,
+    EVENT_NAME = 23,
+    EVENT_COUNTER_VALUE = 30,
+    EVENT_EXTRA_TRACK = 31,
+    EVENT_LOCATION = 33,
+    EVENT_LOCATION_IID = 34,
+    EVENT_OLD_FLOW_ID = 36,
+    EVENT_OLD_TERMINATING_FLOW_ID = 42,
+    EVENT_DOUBLE_COUNTER_VALUE = 44,
+    EVENT_EXTRA_DOUBLE_TRACK = 45,
+    EVENT_EXTRA_DOUBLE_VALUE = 46,
+    EVENT_FLOW_ID = 47,
+    EVENT_TERMINATING_FLOW_ID = 48,
+    EVENT_CALLSTACK = 55,
+    EVENT_CALLSTACK_IID = 56,
+};
+enum {
+    TYPE_SLICE_BEGIN = 1,
+    TYPE_SLICE_END = 2,
+    TYPE_INSTANT = 3,
+    TYPE_COUNTER = 4
+};
+enum {
+    LOG_LOCATION_IID = 1,
+    LOG_BODY_IID = 2,
+    LOG_PRIORITY = 3,
+};
+enum {
+    PRIORITY_INFO = 4,
+};
+enum {
+    TASK_LOCATION_IID = 1,
+};
+enum {
+    LOCATION_FILE = 2,
+    LOCATION_FUNCTION = 3,
+    LOCATION_LINE = 4,
+};
+enum {
+    LEGACY_NAME_IID = 1,
+    LEGACY_PHASE = 2,
+    LEGACY_DURATION_US = 3,
+    LEGACY_CPU_DURATION_US = 4,
+    LEGACY_ID = 6,
+    LEGACY_ID_SCOPE = 7,
+    LEGACY_BIND_ID = 8,
+    LEGACY_LOCAL_ID = 10,
+    LEGACY_GLOBAL_ID = 11,
+    LEGACY_BINDS_ENCLOSING = 12,
+    LEGACY_FLOW_DIRECTION = 13,
+    LEGACY_INSTANT_SCOPE = 14,
+    LEGACY_PID = 18,
+    LEGACY_TID = 19,
+};
+enum {
+    DIRECTION_IN = 1,
+    DIRECTION_OUT = 2,
+    DIRECTION_BOTH = 3,
+};
+enum {
+    LEGACY_SCOPE_GLOBAL = 1,
+    LEGACY_SCOPE_PROCESS = 2,
+};
+
+enum {
+    ANNOTATION_NAME_IID = 1,
+    ANNOTATION_BOOL = 2,
+    ANNOTATION_UINT = 3,
+    ANNOTATION_INT = 4,
+    ANNOTATION_DOUBLE = 5,
+    ANNOTATION_STRING = 6,
+    ANNOTATION_POINTER = 7,
+    ANNOTATION_NESTED = 8,
+    ANNOTATION_JSON = 9,
+    ANNOTATION_NAME = 10,
+    ANNOTATION_MEMBER = 11,
+    ANNOTATION_ELEMENT = 12,
+    ANNOTATION_STRING_IID = 17,
+};
+enum {
+    NESTED_KIND = 1,
+    NESTED_KEY = 2,
+    NESTED_MEMBER = 3,
+    NESTED_ELEMENT = 4,
+    NESTED_INT = 5,
+    NESTED_DOUBLE = 6,
+    NESTED_BOOL = 7,
+    NESTED_STRING = 8,
+};
+enum {
+    NESTED_IS_OBJECT = 1,
+    NESTED_IS_ARRAY = 2,
+};
+
+enum {
+    INTERNED_CATEGORY = 1,
+    INTERNED_EVENT_NAME = 2,
+    INTERNED_ANNOTATION_NAME = 3,
+    INTERNED_LOCATION = 4,
+    INTERNED_FUNCTION_NAME = 5,
+    INTERNED_FRAME = 6,
+    INTERNED_CALLSTACK = 7,
+    INTERNED_BUILD_ID = 16,
+    INTERNED_MAPPING_PATH = 17,
+    INTERNED_MAPPING = 19,
+    INTERNED_LOG_BODY = 20,
+    INTERNED_ANNOTATION_STRING = 29,
+};
+enum {
+    ENTRY_IID = 1,
+    ENTRY_TEXT = 2
+};
+enum {
+    FRAME_FUNCTION_NAME = 2,
+    FRAME_MAPPING = 3,
+    FRAME_RELATIVE_PC = 4
+};
+enum {
+    CALLSTACK_FRAME = 2
+};
+enum {
+    INLINE_STACK_FRAME = 1,
+};
+enum {
+    INLINE_FRAME_FUNCTION = 1,
+};
+enum {
+    MAPPING_BUILD_ID = 2,
+    MAPPING_START = 4,
+    MAPPING_END = 5,
+    MAPPING_PATH = 7
+};
+enum {
+    SAMPLE_PID = 2,
+    SAMPLE_TID = 3,
+    SAMPLE_CALLSTACK = 4,
+    SAMPLE_CPU_MODE = 5
+};
+enum {
+    CPU_MODE_USER = 2
+};
+enum {
+    STACK_SAMPLE_TASK = 1,
+    STACK_SAMPLE_CALLSTACK = 5,
+    STACK_SAMPLE_CALLSTACK_IID = 6,
+};
+
+enum {
+    BUNDLE_CPU = 1,
+    BUNDLE_EVENT = 2,
+    BUNDLE_LOST_EVENTS = 3,
+    BUNDLE_COMPACT = 4,
+    BUNDLE_CLOCK = 5,
+    BUNDLE_FTRACE_TIME = 6,
+    BUNDLE_BOOT_TIME = 7,
+    BUNDLE_LAST_READ = 9,
+    BUNDLE_PREVIOUS_END = 10,
+};
+enum {
+    FTRACE_CLOCK_MONOTONIC_RAW = 4,
+};
+enum {
+    COMPACT_SWITCH_TIME = 1,
+    COMPACT_SWITCH_STATE = 2,
+    COMPACT_SWITCH_TID = 3,
+    COMPACT_SWITCH_PRIORITY = 4,
+    COMPACT_NAME = 5,
+    COMPACT_SWITCH_NAME = 6,
+    COMPACT_WAKING_TIME = 7,
+    COMPACT_WAKING_TID = 8,
+    COMPACT_WAKING_PRIORITY = 10,
+    COMPACT_WAKING_NAME = 11,
+};
+enum {
+    FTRACE_TIMESTAMP = 1,
+    FTRACE_TID = 2,
+    FTRACE_SWITCH = 4,
+    FTRACE_WAKEUP = 17,
+    FTRACE_WAKING = 20,
+};
+enum {
+    SWITCH_PREV_NAME = 1,
+    SWITCH_PREV_TID = 2,
+    SWITCH_PREV_PRIORITY = 3,
+    SWITCH_PREV_STATE = 4,
+    SWITCH_NEXT_NAME = 5,
+    SWITCH_NEXT_TID = 6,
+    SWITCH_NEXT_PRIORITY = 7,
+};
+enum {
+    WAKING_NAME = 1,
+    WAKING_TID = 2,
+    WAKING_PRIORITY = 3,
+    WAKING_SUCCESS = 4,
+    WAKING_CPU = 5
+};
+enum {
+    TASK_STATE_CPU = 1,
+    TASK_STATE_NAME = 2,
+    TASK_STATE_TID = 3,
+    TASK_STATE_STATE = 4,
+    TASK_STATE_PRIORITY = 5,
+};
+enum {
+    TASK_CREATED = 1,
+    TASK_RUNNABLE = 2,
+    TASK_RUNNING = 3,
+    TASK_SLEEPING = 4,
+    TASK_UNINTERRUPTIBLE = 5,
+    TASK_STOPPED = 6,
+    TASK_DEAD = 7,
+    TASK_DESTROYED = 8,
+};
+
+#endif

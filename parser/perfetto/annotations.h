@@ -1,0 +1,13 @@
+/* Debug annotations and source locations as arguments. */
+#ifndef TC_PARSER_PERFETTO_ANNOTATIONS_H
+#define TC_PARSER_PERFETTO_ANNOTATIONS_H
+
+#include "parser/perfetto/sequences.h"
+
+tc_status pfr_read_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_bytes message,
+                              tc_arg *arg);
+
+/* Sets the value of `arg` to an object with the file, function and line. */
+tc_status pfr_read_location(pfr_sink *sink, tc_bytes message, tc_arg *arg);
+
+#endif

@@ -1,0 +1,146 @@
+#include "parser/perfetto/counters.h"
+
+#include "core/held.h"
+
+#include <stdlib.h>
+
+typedef struct name_use {
+    tc_key pid_and_name;
+    uint64_t count;
+} name_use;
+
+pfr_counters pfr_counters_new(pfr_sink *sink)
+{
+    return (pfr_counters){.sink = sink, .names = TC_TABLE_OF(name_use)};
+}
+
+void pfr_counters_free(pfr_counters *counters)
+{
+    tc_table_free(&counters->names);
+}
+
+static double real_of(tc_arg value)
+{
+    return value.type == TC_ARG_DOUBLE ? value.value.real : (double)value.value.i;
+}
+
+static tc_arg real_arg(double real)
+{
+    return (tc_arg){.value.real = real, .type = TC_ARG_DOUBLE};
+}
+
+/* Integers stay exact until they overflow. */
+static tc_arg sum_of(tc_arg a, tc_arg b)
+{
+    tc_arg sum = {.type = TC_ARG_INT64};
+    const bool is_exact = a.type != TC_ARG_DOUBLE && b.type != TC_ARG_DOUBLE &&
+                          !__builtin_add_overflow(a.value.i, b.value.i, &sum.value.i);
+    return is_exact ? sum : real_arg(real_of(a) + real_of(b));
+}
+
+static tc_arg product_of(tc_arg value, int64_t factor)
+{
+    tc_arg product = {.type = TC_ARG_INT64};
+    const bool is_exact = value.type != TC_ARG_DOUBLE &&
+                          !__builtin_mul_overflow(value.value.i, factor, &product.value.i);
+    return is_exact ? product : real_arg(real_of(value) * (double)factor);
+}
+
+tc_arg pfr_counter_value(const pfr_track *track, const pfr_sequence *sequence, tc_arg value)
+{
+    pfr_counter *counter = track->counter;
+    if (counter && counter->multiplier > 1)
+        value = product_of(value, counter->multiplier);
+    if (!counter || !counter->is_incremental)
+        return value;
+    counter->total = counter->epoch == sequence->epoch ? sum_of(counter->total, value) : value;
+    counter->epoch = sequence->epoch;
+    return counter->total;
+}
+
+static const tc_string *full_name(const pfr_track *track)
+{
+    static const tc_string names[] = {
+        TC_STRING("counter"), [COUNTS_THREAD_TIME] = TC_STRING("thread_time"),
+        [COUNTS_INSTRUCTIONS] = TC_STRING("thread_instruction_count")};
+    const uint8_t type = track->counter->type;
+    return track->name->size > 0 ? track->name : &names[type < TC_COUNT_OF(names) ? type : 0];
+}
+
+/* The place of the last space with text on both sides, or else the size. */
+static uint32_t last_space(const char *text, uint32_t size)
+{
+    for (uint32_t at = size > 0 ? size - 1 : 0; at-- > 1;) {
+        if (text[at] == ' ')
+            return at;
+    }
+    return size;
+}
+
+/* The number of a suffix " #<id>" as the writer spells it, or else 0. */
+static uint64_t id_of_suffix(const char *suffix, uint32_t size)
+{
+    if (size < 3 || suffix[1] != '#' || suffix[2] == '0')
+        return 0;
+    uint64_t id = 0;
+    for (uint32_t at = 2; at < size; at++) {
+        if (suffix[at] < '0' || suffix[at] > '9' || __builtin_mul_overflow(id, 10, &id) ||
+            __builtin_add_overflow(id, suffix[at] - '0', &id))
+            return 0;
+    }
+    return id;
+}
+
+static tc_status split_name(pfr_counters *counters, const pfr_track *track)
+{
+    pfr_counter *counter = track->counter;
+    const tc_string *name = full_name(track);
+    const uint32_t space = last_space(name->bytes, name->size);
+    counter->id = id_of_suffix(name->bytes + space, name->size - space);
+    const uint32_t size = counter->id ? space : name->size;
+    counter->name_size = last_space(name->bytes, size);
+    counter->series_size = counter->name_size < size ? size - counter->name_size - 1 : 0;
+    counter->has_series = true;
+
+    /* Tracks of one name, such as those of several threads, must not become one series. */
+    name_use *use = tc_table_get(&counters->names, (tc_key){track->thread.pid, tc_name_key(name)});
+    if (!use)
+        return TC_ERR_MEMORY;
+    if (use->count++ > 0)
+        counter->id = counter->id ? track->uuid.first : use->count;
+    return TC_OK;
+}
+
+static tc_status name_part(pfr_sink *sink, const tc_string *name, uint32_t start, uint32_t size,
+                           const tc_string **part)
+{
+    if (*part)
+        return TC_OK;
+    return pfr_name(sink, (tc_bytes){(const uint8_t *)name->bytes + start, size}, part);
+}
+
+tc_status pfr_add_counter(pfr_counters *counters, pfr_track *track, int64_t time, tc_arg value)
+{
+    pfr_sink *sink = counters->sink;
+    if (!track->counter)
+        track->counter = calloc(1, sizeof *track->counter);
+    pfr_counter *counter = track->counter;
+    if (!counter)
+        return TC_ERR_MEMORY;
+    if (!counter->has_series) {
+        counter->name = counter->series = NULL;
+        TC_TRY(split_name(counters, track));
+    }
+    tc_record *record = pfr_add(sink, TC_COUNTER, time, track->thread);
+    if (!record)
+        return TC_ERR_MEMORY;
+    const tc_string *name = full_name(track);
+    record->as.id = counter->id;
+    record->name = counter->name;
+    value.name = counter->series;
+    TC_TRY(name_part(sink, name, 0, counter->name_size, &record->name));
+    TC_TRY(name_part(sink, name, counter->name_size + 1, counter->series_size, &value.name));
+    counter->name = tc_string_lasts(record->name) ? record->name : NULL;
+    counter->series = tc_string_lasts(value.name) ? value.name : NULL;
+    return pfr_set_args(sink, record, &value, 1);
+}

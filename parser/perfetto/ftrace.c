@@ -1,0 +1,221 @@
+#include "parser/perfetto/ftrace.h"
+
+#include "core/limits.h"
+
+/* Each use of a compact name reads it again, so it is cut far past Linux's 16 bytes. */
+enum {
+    MAX_COMPACT_NAME_SIZE = 256
+};
+
+void pfr_ftrace_free(pfr_ftrace *ftrace)
+{
+    tc_buffer_free(&ftrace->names);
+}
+
+static pb_cursor *column_of(pfr_ftrace *ftrace, uint64_t tag)
+{
+    switch (tag) {
+    case PB_BYTES(COMPACT_SWITCH_TIME):
+        return &ftrace->switches.time_deltas;
+    case PB_BYTES(COMPACT_SWITCH_STATE):
+        return &ftrace->switches.states;
+    case PB_BYTES(COMPACT_SWITCH_TID):
+        return &ftrace->switches.tids;
+    case PB_BYTES(COMPACT_SWITCH_PRIORITY):
+        return &ftrace->switches.priorities;
+    case PB_BYTES(COMPACT_SWITCH_NAME):
+        return &ftrace->switches.names;
+    case PB_BYTES(COMPACT_WAKING_TIME):
+        return &ftrace->wakings.time_deltas;
+    case PB_BYTES(COMPACT_WAKING_TID):
+        return &ftrace->wakings.tids;
+    case PB_BYTES(COMPACT_WAKING_PRIORITY):
+        return &ftrace->wakings.priorities;
+    case PB_BYTES(COMPACT_WAKING_NAME):
+        return &ftrace->wakings.names;
+    default:
+        return NULL;
+    }
+}
+
+static tc_status add_compact_name(pfr_ftrace *ftrace, tc_bytes name)
+{
+    if (TC_ITEM_COUNT(tc_bytes, &ftrace->names) == TC_MAX_THREADS)
+        return pfr_fail_limit(ftrace->sink, TC_MAX_THREADS, "threads");
+    if (name.size > MAX_COMPACT_NAME_SIZE) {
+        pfr_found(ftrace->sink, TC_FOUND_SHORTENED);
+        name.size = MAX_COMPACT_NAME_SIZE;
+    }
+    return tc_buffer_append(&ftrace->names, &name, sizeof name);
+}
+
+static tc_status start_compact(pfr_ftrace *ftrace, tc_bytes message)
+{
+    ftrace->switches = ftrace->wakings = (pfr_columns){0};
+    ftrace->names.size = 0;
+    pb_cursor cursor = pfr_open(ftrace->sink, message);
+    for (pb_field field; pb_next(&cursor, &field);) {
+        pb_cursor *column = column_of(ftrace, field.tag);
+        if (column)
+            *column = pfr_open(ftrace->sink, pb_content(&field));
+        else if (field.tag == PB_BYTES(COMPACT_NAME))
+            TC_TRY(add_compact_name(ftrace, pb_content(&field)));
+    }
+    ftrace->has_wakings |= ftrace->wakings.tids.at != ftrace->wakings.tids.end;
+    return TC_OK;
+}
+
+tc_status pfr_start_bundle(pfr_ftrace *ftrace, tc_bytes bundle)
+{
+    tc_bytes compact = {0};
+    ftrace->cpu = 0;
+    ftrace->clock_id = BOOTTIME_CLOCK;
+    ftrace->clock_offset = 0;
+    ftrace->events = pfr_open(ftrace->sink, bundle);
+    pb_cursor cursor = ftrace->events;
+    for (pb_field field; pb_next(&cursor, &field);) {
+        if (field.tag == PB_NUMBER(BUNDLE_CPU))
+            ftrace->cpu = pfr_cpu(field.value);
+        else if (field.tag == PB_BYTES(BUNDLE_COMPACT))
+            compact = pb_content(&field);
+        else if (field.tag == PB_NUMBER(BUNDLE_LOST_EVENTS) && field.value)
+            pfr_found(ftrace->sink, TC_FOUND_BUFFER_FULL);
+        else if (field.tag == PB_NUMBER(BUNDLE_CLOCK) && field.value == FTRACE_CLOCK_MONOTONIC_RAW)
+            ftrace->clock_id = MONOTONIC_RAW_CLOCK;
+        else if (field.tag == PB_NUMBER(BUNDLE_FTRACE_TIME))
+            ftrace->clock_offset -= field.value;
+        else if (field.tag == PB_NUMBER(BUNDLE_BOOT_TIME))
+            ftrace->clock_offset += field.value;
+    }
+    /* A bundle that gives its own clock beside the boot time needs no snapshot. */
+    if (ftrace->clock_offset != 0)
+        ftrace->clock_id = BOOTTIME_CLOCK;
+    return start_compact(ftrace, compact);
+}
+
+static tc_status trace_time(pfr_ftrace *ftrace, uint64_t timestamp, int64_t *time)
+{
+    pfr_moment moment = pfr_implied_moment(ftrace->clocks, ftrace->clock_id,
+                                           (int64_t)(timestamp + ftrace->clock_offset));
+    return pfr_trace_time(ftrace->clocks, &moment, time);
+}
+
+static tc_status read_switch(pfr_ftrace *ftrace, pb_cursor cursor, int64_t time)
+{
+    pfr_task from = {0};
+    pfr_task to = {0};
+    uint64_t state = 0;
+    for (pb_field field; pb_next(&cursor, &field);) {
+        if (field.tag == PB_BYTES(SWITCH_PREV_NAME))
+            from.name = pb_content(&field);
+        else if (field.tag == PB_NUMBER(SWITCH_PREV_TID))
+            from.tid = pb_int32(&field);
+        else if (field.tag == PB_NUMBER(SWITCH_PREV_PRIORITY))
+            from.priority = (int32_t)field.value;
+        else if (field.tag == PB_NUMBER(SWITCH_PREV_STATE))
+            state = field.value;
+        else if (field.tag == PB_BYTES(SWITCH_NEXT_NAME))
+            to.name = pb_content(&field);
+        else if (field.tag == PB_NUMBER(SWITCH_NEXT_TID))
+            to.tid = pb_int32(&field);
+        else if (field.tag == PB_NUMBER(SWITCH_NEXT_PRIORITY))
+            to.priority = (int32_t)field.value;
+    }
+    if (*cursor.is_broken)
+        return TC_OK;
+    return pfr_add_switch(ftrace->scheduling, time, ftrace->cpu, state, &from, &to);
+}
+
+static tc_status read_wakeup(pfr_ftrace *ftrace, pb_cursor cursor, int64_t time, uint64_t waker)
+{
+    pfr_task woken = {0};
+    for (pb_field field; pb_next(&cursor, &field);) {
+        if (field.tag == PB_BYTES(WAKING_NAME))
+            woken.name = pb_content(&field);
+        else if (field.tag == PB_NUMBER(WAKING_TID))
+            woken.tid = pb_int32(&field);
+        else if (field.tag == PB_NUMBER(WAKING_PRIORITY))
+            woken.priority = (int32_t)field.value;
+    }
+    if (*cursor.is_broken)
+        return TC_OK;
+    return pfr_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &woken, waker);
+}
+
+/* Sets *is_broken, so that one bad event does not cost the rest of its bundle. */
+static tc_status read_event(pfr_ftrace *ftrace, tc_bytes message, bool *is_broken)
+{
+    uint64_t timestamp = 0;
+    uint64_t tid = 0;
+    pb_field details = {0};
+    pb_cursor cursor = pb_cursor_on(message, is_broken);
+    for (pb_field field; pb_next(&cursor, &field);) {
+        if (field.tag == PB_NUMBER(FTRACE_TIMESTAMP))
+            timestamp = field.value;
+        else if (field.tag == PB_NUMBER(FTRACE_TID))
+            tid = pb_int32(&field);
+        else if ((field.tag & 7) == PB_LENGTH)
+            details = field;
+    }
+    if (*is_broken)
+        return TC_OK;
+    ftrace->has_wakings |= details.tag == PB_BYTES(FTRACE_WAKING);
+    const bool is_switch = details.tag == PB_BYTES(FTRACE_SWITCH);
+    if (!is_switch &&
+        details.tag != (ftrace->has_wakings ? PB_BYTES(FTRACE_WAKING) : PB_BYTES(FTRACE_WAKEUP))) {
+        pfr_found(ftrace->sink, TC_FOUND_SKIPPED_FTRACE);
+        return TC_OK;
+    }
+    int64_t time = 0;
+    TC_TRY(trace_time(ftrace, timestamp, &time));
+    cursor = pb_cursor_on(pb_content(&details), is_broken);
+    return is_switch ? read_switch(ftrace, cursor, time) : read_wakeup(ftrace, cursor, time, tid);
+}
+
+/* Takes the next row, if there is one. Columns of unequal length are damage. */
+static bool next_row(pfr_ftrace *ftrace, pfr_columns *columns, pfr_task *task, uint64_t *state)
+{
+    uint64_t delta = 0;
+    uint64_t priority = 0;
+    uint64_t name = 0;
+    if (!pb_next_packed(&columns->time_deltas, PB_VARINT, &delta))
+        return false;
+    if (!pb_next_packed(&columns->tids, PB_VARINT, &task->tid) ||
+        !pb_next_packed(&columns->priorities, PB_VARINT, &priority) ||
+        !pb_next_packed(&columns->names, PB_VARINT, &name) ||
+        (state && !pb_next_packed(&columns->states, PB_VARINT, state)) ||
+        name >= TC_ITEM_COUNT(tc_bytes, &ftrace->names))
+        return pb_break(&columns->time_deltas);
+    columns->time += delta;
+    task->tid = (uint64_t)(int64_t)(int32_t)task->tid;
+    task->priority = (int32_t)priority;
+    task->name = TC_ITEMS(tc_bytes, &ftrace->names)[name];
+    return true;
+}
+
+static tc_status read_compact_event(pfr_ftrace *ftrace)
+{
+    pfr_task task;
+    uint64_t state = 0;
+    int64_t time = 0;
+    if (next_row(ftrace, &ftrace->switches, &task, &state)) {
+        const pfr_task from = ftrace->scheduling->running[ftrace->cpu];
+        TC_TRY(trace_time(ftrace, ftrace->switches.time, &time));
+        return pfr_add_switch(ftrace->scheduling, time, ftrace->cpu, state, &from, &task);
+    }
+    if (!next_row(ftrace, &ftrace->wakings, &task, NULL))
+        return TC_END;
+    TC_TRY(trace_time(ftrace, ftrace->wakings.time, &time));
+    return pfr_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &task, 0);
+}
+
+tc_status pfr_read_bundled_event(pfr_ftrace *ftrace)
+{
+    pb_field event;
+    if (!pb_next_tagged(&ftrace->events, PB_BYTES(BUNDLE_EVENT), &event))
+        return read_compact_event(ftrace);
+    bool is_broken = false;
+    const tc_status status = read_event(ftrace, pb_content(&event), &is_broken);
+    ftrace->sink->is_broken |= is_broken;
+    return status;
+}

@@ -1,0 +1,103 @@
+#include "parser/perfetto/sink.h"
+
+#include "core/held.h"
+#include "core/limits.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    PLACEHOLDER_SIZE = 48
+};
+
+tc_status pfr_set_args(pfr_sink *sink, tc_record *record, const tc_arg *args, size_t count)
+{
+    if (count > 0) {
+        tc_arg *copy = tc_arena_alloc(&sink->batch->arena, count * sizeof *copy);
+        if (!copy)
+            return TC_ERR_MEMORY;
+        for (size_t i = 0; i < count; i++)
+            copy[i] = args[i];
+        record->args = copy;
+        record->arg_count = (uint32_t)count;
+    }
+    /* Interning lets a short packet stand for any amount of text. */
+    const size_t size = tc_text_size(record);
+    sink->text_size += size + count;
+    return TC_LIKELY(size <= TC_MAX_VALUE_SIZE)
+               ? TC_OK
+               : pfr_fail_limit(sink, TC_MAX_VALUE_SIZE, "bytes of text in an event");
+}
+
+tc_status pfr_add_object(pfr_sink *sink, uint8_t type, tc_thread thread, const tc_string *name)
+{
+    static const tc_string process_name = TC_STRING("process");
+    const tc_arg process = {.name = &process_name, .value.u = thread.pid, .type = TC_ARG_KOID};
+    const bool is_thread = type == TC_OBJECT_THREAD;
+    tc_record *object =
+        pfr_add(sink, TC_KERNEL_OBJECT, 0, (tc_thread){thread.pid, is_thread ? thread.tid : 0});
+    if (!object)
+        return TC_ERR_MEMORY;
+    object->name = name;
+    object->as.object.type = type;
+    object->as.object.id = is_thread ? thread.tid : thread.pid;
+    return pfr_set_args(sink, object, &process, is_thread && thread.pid != TC_NO_PID);
+}
+
+tc_status pfr_name(pfr_sink *sink, tc_bytes text, const tc_string **name)
+{
+    TC_TRY(tc_symbols_intern(&sink->context->symbols, text, name));
+    if (!*name)
+        *name = tc_batch_string(sink->batch, text.data, text.size);
+    return *name ? TC_OK : TC_ERR_MEMORY;
+}
+
+tc_status pfr_placeholder(pfr_sink *sink, const char *kind, uint64_t id, const tc_string **name)
+{
+    char text[PLACEHOLDER_SIZE + TC_SLACK] = {0};
+    (void)snprintf(text, PLACEHOLDER_SIZE, "<%s %" PRIu64 ">", kind, id);
+    pfr_found(sink, TC_FOUND_UNRESOLVED);
+    return pfr_name(sink, (tc_bytes){(const uint8_t *)text, strlen(text)}, name);
+}
+
+tc_status pfr_keep(pfr_sink *sink, tc_bytes text, bool as_name, const tc_string **kept)
+{
+    *kept = NULL;
+    if (as_name || text.size == 0)
+        TC_TRY(tc_symbols_intern(&sink->context->symbols, text, kept));
+    if (*kept)
+        return TC_OK;
+    sink->kept_size += text.size;
+    if (sink->kept_size > TC_MAX_STRING_BYTES)
+        return pfr_fail_limit(sink, TC_MAX_STRING_BYTES, "bytes in interned data and track names");
+    *kept = tc_string_new(text);
+    return *kept ? TC_OK : TC_ERR_MEMORY;
+}
+
+tc_status pfr_release(pfr_sink *sink, const tc_string **kept)
+{
+    void *memory = tc_string_memory(*kept);
+    TC_TRY(tc_batch_adopt(sink->batch, memory));
+    if (memory)
+        sink->kept_size -= (*kept)->size;
+    *kept = NULL;
+    return TC_OK;
+}
+
+tc_status pfr_reserve_text(pfr_sink *sink, size_t size)
+{
+    if (sink->text.size > TC_MAX_VALUE_SIZE)
+        return pfr_fail_limit(sink, TC_MAX_VALUE_SIZE, "bytes of text in an event");
+    return tc_buffer_reserve(&sink->text, size);
+}
+
+tc_status pfr_put_bytes(pfr_sink *sink, tc_bytes bytes)
+{
+    TC_TRY(pfr_reserve_text(sink, bytes.size));
+    return tc_buffer_append(&sink->text, bytes.data, bytes.size);
+}
+
+tc_status pfr_put(pfr_sink *sink, const char *text)
+{
+    return pfr_put_bytes(sink, (tc_bytes){(const uint8_t *)text, strlen(text)});
+}

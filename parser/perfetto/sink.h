@@ -1,0 +1,85 @@
+/* Where the parts of the reader put their records and findings. */
+#ifndef TC_PARSER_PERFETTO_SINK_H
+#define TC_PARSER_PERFETTO_SINK_H
+
+#include "core/batch.h"
+#include "core/context.h"
+#include "parser/perfetto/wire.h"
+
+typedef struct pfr_sink {
+    tc_context *context;
+    tc_batch *batch;
+    size_t text_size;     /* of the batch's strings, counted at each use */
+    uint64_t offset;      /* of the packet at hand, or of the compressed one that holds it */
+    uint64_t next_offset; /* the lowest that a record can have */
+    bool is_broken;       /* something in the packet at hand is malformed */
+    size_t kept_size;     /* of the interned data and track names that are not symbols */
+    tc_buffer text;       /* for putting a string together */
+} pfr_sink;
+
+TC_INLINE pb_cursor pfr_open(pfr_sink *sink, tc_bytes message)
+{
+    return pb_cursor_on(message, &sink->is_broken);
+}
+
+TC_INLINE void pfr_found(const pfr_sink *sink, tc_finding finding)
+{
+    tc_found(sink->context, finding, sink->offset);
+}
+
+TC_INLINE tc_status pfr_fail_limit(const pfr_sink *sink, size_t limit, const char *things)
+{
+    (void)tc_fail_limit(sink->context, sink->offset, limit, things);
+    return TC_ERR_LIMIT;
+}
+
+/* Sorting breaks ties by offset, so the records of one packet take successive ones. */
+TC_INLINE uint64_t pfr_take_offset(pfr_sink *sink)
+{
+    const uint64_t offset = sink->offset > sink->next_offset ? sink->offset : sink->next_offset;
+    sink->next_offset = offset + 1;
+    return offset;
+}
+
+/* Adds a record to fill in, which the next may move. NULL if out of memory. */
+TC_INLINE tc_record *pfr_add(pfr_sink *sink, tc_record_kind kind, int64_t time, tc_thread thread)
+{
+    tc_record *record = tc_batch_push(sink->batch);
+    if (!record)
+        return NULL;
+    tc_record_init(record, kind);
+    record->offset = pfr_take_offset(sink);
+    record->time = time;
+    record->thread = thread;
+    return record;
+}
+
+/* Gives a record, which has its names, a copy of these arguments. */
+tc_status pfr_set_args(pfr_sink *sink, tc_record *record, const tc_arg *args, size_t count);
+
+/* Adds the object that names a process or thread. */
+tc_status pfr_add_object(pfr_sink *sink, uint8_t type, tc_thread thread, const tc_string *name);
+
+/* Sets *name to a symbol, or else to a copy that lives as long as the batch. */
+tc_status pfr_name(pfr_sink *sink, tc_bytes text, const tc_string **name);
+
+/* The placeholder "<kind id>" for what is used but not defined, which is reported. */
+tc_status pfr_placeholder(pfr_sink *sink, const char *kind, uint64_t id, const tc_string **name);
+
+/* Sets *kept to a copy, or if `as_name` perhaps a symbol, that lasts until it is released. */
+tc_status pfr_keep(pfr_sink *sink, tc_bytes text, bool as_name, const tc_string **kept);
+
+/* Frees *kept, if it is not NULL, once the records that point to it are gone. */
+tc_status pfr_release(pfr_sink *sink, const tc_string **kept);
+
+/* Appends to sink->text, within the limit of one value. */
+tc_status pfr_reserve_text(pfr_sink *sink, size_t size);
+tc_status pfr_put_bytes(pfr_sink *sink, tc_bytes bytes);
+tc_status pfr_put(pfr_sink *sink, const char *text);
+
+TC_INLINE tc_bytes pfr_text(const pfr_sink *sink)
+{
+    return (tc_bytes){sink->text.data, sink->text.size};
+}
+
+#endif

@@ -1,0 +1,129 @@
+/* Protobuf's wire format. Every message has TC_SLACK readable bytes after it. */
+#ifndef TC_PARSER_PERFETTO_WIRE_H
+#define TC_PARSER_PERFETTO_WIRE_H
+
+#include "core/buffer.h"
+#include "core/perfetto.h"
+#include "core/word.h"
+
+/* Tags, to switch on: a field of the wrong wire type is then just an unknown one. */
+#define PB_NUMBER(field) ((field) << 3 | PB_VARINT)
+#define PB_WORD(field) ((field) << 3 | PB_FIXED64)
+#define PB_BYTES(field) ((field) << 3 | PB_LENGTH)
+
+enum {
+    PB_MAX_VARINT_SIZE = 10
+};
+
+typedef struct pb_cursor {
+    const uint8_t *at;
+    const uint8_t *end;
+    bool *is_broken; /* set when the message turns out to be malformed */
+} pb_cursor;
+
+typedef struct pb_field {
+    uint64_t tag;
+    uint64_t value;      /* or the size of the content */
+    const uint8_t *data; /* of the content */
+} pb_field;
+
+TC_INLINE pb_cursor pb_cursor_on(tc_bytes message, bool *is_broken)
+{
+    return (pb_cursor){message.data, message.size ? message.data + message.size : message.data,
+                       is_broken};
+}
+
+TC_INLINE tc_bytes pb_content(const pb_field *field)
+{
+    return (tc_bytes){field->data, (size_t)field->value};
+}
+
+/* For an int32, which some producers do not extend to 64 bits. */
+TC_INLINE uint64_t pb_int32(const pb_field *field)
+{
+    return (uint64_t)(int64_t)(int32_t)field->value;
+}
+
+/* Moves *at past a varint, which may take it into the slack. False if that is too long. */
+TC_INLINE bool pb_read_varint(const uint8_t **at, uint64_t *value)
+{
+    *value = *(*at)++;
+    if (TC_LIKELY(*value < 0x80))
+        return true;
+    *value &= 0x7f;
+    for (unsigned shift = 7; shift < 7 * PB_MAX_VARINT_SIZE; shift += 7) {
+        const uint64_t byte = *(*at)++;
+        *value |= (byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return true;
+    }
+    return false;
+}
+
+TC_INLINE bool pb_break(pb_cursor *cursor)
+{
+    *cursor->is_broken = true;
+    cursor->at = cursor->end;
+    return false;
+}
+
+/* Takes the next of a run of packed numbers of type PB_VARINT or PB_FIXED64, if there is one. */
+TC_INLINE bool pb_next_packed(pb_cursor *cursor, unsigned type, uint64_t *value)
+{
+    if (cursor->at == cursor->end)
+        return false;
+    if (type == PB_FIXED64) {
+        *value = tc_load_word(cursor->at, false);
+        cursor->at += TC_WORD;
+    } else if (!pb_read_varint(&cursor->at, value)) {
+        return pb_break(cursor);
+    }
+    return cursor->at <= cursor->end || pb_break(cursor);
+}
+
+/* Takes the next field, if there is one and it is well formed. */
+TC_INLINE bool pb_next(pb_cursor *cursor, pb_field *field)
+{
+    const uint8_t *at = cursor->at;
+    if (at == cursor->end)
+        return false;
+    if (TC_UNLIKELY(!pb_read_varint(&at, &field->tag) || field->tag < PB_NUMBER(1)))
+        return pb_break(cursor);
+    const unsigned type = field->tag & 7;
+    if (TC_LIKELY(type == PB_VARINT || type == PB_LENGTH)) {
+        if (TC_UNLIKELY(!pb_read_varint(&at, &field->value)))
+            return pb_break(cursor);
+    } else if (type == PB_FIXED64 || type == PB_FIXED32) {
+        field->value = tc_load_word(at, false) & (type == PB_FIXED64 ? UINT64_MAX : UINT32_MAX);
+        at += type == PB_FIXED64 ? sizeof(uint64_t) : sizeof(uint32_t);
+    } else {
+        return pb_break(cursor);
+    }
+    const uint64_t size = type == PB_LENGTH ? field->value : 0;
+    if (TC_UNLIKELY(at > cursor->end || size > (uint64_t)(cursor->end - at)))
+        return pb_break(cursor);
+    field->data = at;
+    cursor->at = at + size;
+    return true;
+}
+
+/* Takes the next field with this tag, if there is one. */
+TC_INLINE bool pb_next_tagged(pb_cursor *cursor, uint64_t tag, pb_field *field)
+{
+    while (pb_next(cursor, field)) {
+        if (field->tag == tag)
+            return true;
+    }
+    return false;
+}
+
+/* The last field with this tag, which is the one that counts; all zero if there is none. */
+TC_INLINE pb_field pb_get(pb_cursor cursor, uint64_t tag)
+{
+    pb_field last = {0};
+    for (pb_field field; pb_next_tagged(&cursor, tag, &field);)
+        last = field;
+    return last;
+}
+
+#endif
