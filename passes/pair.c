@@ -3,6 +3,7 @@
 #include "core/held.h"
 #include "core/limits.h"
 #include "core/ticks.h"
+#include "passes/flow_aliases.h"
 
 #include <stdlib.h>
 
@@ -46,6 +47,7 @@ typedef struct pairer {
     tc_survey *survey;
     tc_table threads;
     tc_table flows;
+    tc_flow_aliases aliases;
     uint64_t arrow_count;
     size_t open_count;
     size_t held_size;
@@ -305,20 +307,25 @@ static tc_status release_awaiting(pairer *p, thread_state *thread)
         p->batch->records.size -= sizeof(tc_record);
         tc_record flow = tc_batch_records(p->batch)[tc_batch_count(p->batch)];
         flow.time = thread->latest_start;
+        tc_end_flow_wait(&p->aliases, flow.as.id);
         TC_TRY(tc_remove_args(p->batch, &flow, TC_ARG_BINDS_NEXT));
         TC_TRY(pair_event(p, thread, &flow));
     }
     return TC_OK;
 }
 
-static tc_status pair_record(pairer *p, const tc_record *record)
+static tc_status pair_record(pairer *p, tc_record *record)
 {
     if (!tc_is_flow(record) && (record->kind < TC_BEGIN || record->kind > TC_COMPLETE))
         return tc_batch_add(p->batch, record);
     thread_state *thread = get_thread(p, record->thread);
     if (!thread)
         return TC_ERR_MEMORY;
-    if (record->kind == TC_FLOW_END && tc_find_arg_of_type(record, TC_ARG_BINDS_NEXT))
+    const bool waits =
+        record->kind == TC_FLOW_END && tc_find_arg_of_type(record, TC_ARG_BINDS_NEXT);
+    if (tc_is_flow(record))
+        TC_TRY(tc_alias_flow(&p->aliases, p->context, record, waits));
+    if (waits)
         TC_TRY(push_slice(p, &thread->awaiting, record));
     else
         TC_TRY(pair_event(p, thread, record));
@@ -380,6 +387,7 @@ static void destroy(void *state)
     }
     tc_table_free(&p->threads);
     tc_table_free(&p->flows);
+    tc_flow_aliases_free(&p->aliases);
     free(p);
 }
 
@@ -391,7 +399,8 @@ tc_status tc_add_pairing(tc_pipeline *pipeline, tc_survey *survey)
     *p = (pairer){.context = pipeline->context,
                   .survey = survey,
                   .threads = TC_TABLE_OF(thread_state),
-                  .flows = TC_TABLE_OF(open_flow)};
+                  .flows = TC_TABLE_OF(open_flow),
+                  .aliases = tc_flow_aliases_new()};
     tc_pipeline_add(
         pipeline,
         (tc_stage){

@@ -27,13 +27,14 @@ enum {
     EVENT_FLOW = 47, EVENT_FLOW_END = 48, LOG_BODY_IID = 2, TYPE_COUNTER = 4,
 
     ARG_NAME_IID = 1, ARG_BOOL = 2, ARG_UINT = 3, ARG_INT = 4, ARG_DOUBLE = 5, ARG_STRING = 6,
-    ARG_POINTER = 7, ARG_NAME = 10, ARG_STRING_IID = 17,
+    ARG_POINTER = 7, ARG_JSON = 9, ARG_NAME = 10, ARG_STRING_IID = 17,
 
-    CATEGORIES = 1, EVENT_NAMES = 2, ARG_NAMES = 3, FRAMES = 6, STACKS = 7, BUILD_IDS = 16,
-    PATHS = 17, MAPPINGS = 19, LOG_BODIES = 20, ARG_STRINGS = 29, ENTRY_IID = 1, ENTRY_TEXT = 2,
+    CATEGORIES = 1, EVENT_NAMES = 2, ARG_NAMES = 3, FUNCTIONS = 5, FRAMES = 6, STACKS = 7,
+    BUILD_IDS = 16, PATHS = 17, MAPPINGS = 19, LOG_BODIES = 20, ARG_STRINGS = 29, ENTRY_IID = 1,
+    ENTRY_TEXT = 2,
 
-    SAMPLE_PID = 2, SAMPLE_TID = 3, SAMPLE_STACK = 4, STACK_FRAME = 2, FRAME_MAPPING = 3,
-    FRAME_ADDRESS = 4, MAPPING_BUILD_ID = 2, MAPPING_PATH = 7,
+    SAMPLE_PID = 2, SAMPLE_TID = 3, SAMPLE_STACK = 4, STACK_FRAME = 2, FRAME_FUNCTION = 2,
+    FRAME_MAPPING = 3, FRAME_ADDRESS = 4, MAPPING_BUILD_ID = 2, MAPPING_PATH = 7,
 
     BUNDLE_CPU = 1, BUNDLE_EVENT = 2, FTRACE_TIME = 1, FTRACE_TID = 2, FTRACE_SWITCH = 4,
     FTRACE_WAKING = 20,
@@ -175,6 +176,8 @@ static void show_arg(const viewer *v, tc_bytes arg)
             say(out, "%gd", as_double(field.value));
         else if (field.number == ARG_POINTER)
             say(out, "0x%" PRIx64, field.value);
+        else if (field.number == ARG_JSON)
+            say(out, "%.*s", SPAN(field.content));
     }
 }
 
@@ -216,6 +219,11 @@ static void show_event(const viewer *v, uint64_t time, tc_bytes event)
 
 static void show_frame(const viewer *v, tc_bytes frame)
 {
+    const tc_bytes function = interned_text(v, FUNCTIONS, number_in(frame, FRAME_FUNCTION));
+    if (function.size < 2 || memcmp(function.data, "0x", 2) != 0) {
+        say(&v->text->events, " %.*s", SPAN(function));
+        return;
+    }
     const tc_bytes mapping = interned(v, MAPPINGS, number_in(frame, FRAME_MAPPING));
     const tc_bytes path = interned_text(v, PATHS, number_in(mapping, MAPPING_PATH));
     const tc_bytes build_id = interned_text(v, BUILD_IDS, number_in(mapping, MAPPING_BUILD_ID));
