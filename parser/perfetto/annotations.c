@@ -119,9 +119,8 @@ static bool is_object(shape kind)
 
 static tc_status put_leaf(pfr_sink *sink, const node *n, unsigned depth)
 {
-    bool is_valid = false;
     if (n->shape == JSON)
-        return pfr_put_json(sink, n->bytes, TC_MAX_NESTING - depth, &is_valid);
+        return pfr_put_json(sink, n->bytes, depth);
     if (n->shape == TEXT)
         return pfr_put_json_string(sink, n->bytes);
     return n->arg.type == TC_ARG_STRING
@@ -181,15 +180,11 @@ static tc_status take_text(pfr_sink *sink, tc_bytes text, tc_arg *arg)
 
 static TC_COLD tc_status take_nested(pfr_sink *sink, pfr_sequence *sequence, node n, tc_arg *arg)
 {
-    bool is_valid = true;
+    if (n.shape == JSON)
+        return pfr_read_json(sink, n.bytes, arg);
     sink->text.size = 0;
-    TC_TRY(n.shape == JSON ? pfr_put_json(sink, n.bytes, TC_MAX_NESTING, &is_valid)
-                           : put_tree(sink, sequence, n));
-    if (!is_valid)
-        return take_text(sink, n.bytes, arg);
-    /* Perfetto cannot load a JSON value that is just null. */
-    arg->type = TC_ARG_NULL;
-    return sink->text.data[0] == 'n' ? TC_OK : pfr_take_json(sink, arg);
+    TC_TRY(put_tree(sink, sequence, n));
+    return pfr_take_json(sink, arg);
 }
 
 tc_status pfr_read_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_bytes message, tc_arg *arg)

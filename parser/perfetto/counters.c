@@ -46,15 +46,15 @@ static tc_arg product_of(tc_arg value, int64_t factor)
     return is_exact ? product : real_arg(real_of(value) * (double)factor);
 }
 
-tc_arg pfr_counter_value(const pfr_track *track, const pfr_sequence *sequence, tc_arg value)
+tc_arg pfr_counter_value(const pfr_track *track, uint64_t epoch, tc_arg value)
 {
     pfr_counter *counter = track->counter;
     if (counter && counter->multiplier > 1)
         value = product_of(value, counter->multiplier);
     if (!counter || !counter->is_incremental)
         return value;
-    counter->total = counter->epoch == sequence->epoch ? sum_of(counter->total, value) : value;
-    counter->epoch = sequence->epoch;
+    counter->total = counter->epoch == epoch ? sum_of(counter->total, value) : value;
+    counter->epoch = epoch;
     return counter->total;
 }
 

@@ -12,8 +12,9 @@ typedef struct pfr_counters {
 pfr_counters pfr_counters_new(pfr_sink *sink);
 void pfr_counters_free(pfr_counters *counters);
 
-/* Applies the track's multiplier and running total to a TC_ARG_INT64 or TC_ARG_DOUBLE. */
-tc_arg pfr_counter_value(const pfr_track *track, const pfr_sequence *sequence, tc_arg value);
+/* Applies the track's multiplier and running total to a TC_ARG_INT64 or TC_ARG_DOUBLE. The
+ * total starts again with each epoch of its sequence. */
+tc_arg pfr_counter_value(const pfr_track *track, uint64_t epoch, tc_arg value);
 
 /* Adds a counter event. The track's name is read as "<name> <series> #<id>", which is how viewers
  * and the Perfetto writer put those three together again. */

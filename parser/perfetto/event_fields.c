@@ -222,6 +222,7 @@ TC_INLINE void reset(pfr_event *event, pfr_sequence *sequence)
         rare->extra_double_tracks.count = rare->extra_double_values.count = 0;
     }
     event->sequence = sequence;
+    event->is_own = sequence->is_own;
     event->type = 0;
     event->track = sequence->defaults.track;
     event->has_track = event->has_rare_fields = false;

@@ -26,6 +26,8 @@ typedef struct pfr_rare_fields {
 typedef struct pfr_event {
     pfr_sink *sink;
     pfr_sequence *sequence;
+    bool is_own;  /* its sequence is */
+    int64_t time; /* for the caller to set */
     uint64_t type;
     uint64_t track;
     bool has_track; /* of its own, and not by default */

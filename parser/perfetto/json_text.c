@@ -1,6 +1,5 @@
 #include "parser/perfetto/json_text.h"
 
-#include "core/limits.h"
 #include "core/number.h"
 #include "core/text.h"
 
@@ -81,145 +80,53 @@ tc_status pfr_put_json_scalar(pfr_sink *sink, const tc_arg *value)
     return *start == '"' ? pfr_put(sink, "\"") : TC_OK;
 }
 
-/* Copies JSON text, token by token. */
-typedef struct copier {
-    const uint8_t *at;
-    const uint8_t *end;
-    uint8_t *to;
-    bool replaced;
-} copier;
-
-static void skip_space(copier *c)
+/* Sets *is_valid to whether the text is one value that can lie `depth` deep. */
+static tc_status parse_json(pfr_sink *sink, tc_bytes text, unsigned depth, tc_json_value *value,
+                            bool *is_valid)
 {
-    while (c->at < c->end && (*c->at == ' ' || *c->at == '\n' || *c->at == '\r' || *c->at == '\t'))
-        c->at++;
+    tc_buffer *copy = &sink->json_copy;
+    copy->size = 0;
+    TC_TRY(tc_buffer_reserve(copy, text.size + 1));
+    TC_TRY(tc_buffer_append(copy, text.data, text.size));
+    memset(tc_buffer_end(copy), 0, 1 + TC_SLACK);
+    tc_json json = tc_json_over((tc_bytes){copy->data, copy->size});
+    json.depth = depth;
+    *is_valid = tc_json_read(&json, value) && tc_json_peek(&json) == 0 && json.at == json.end;
+    return TC_OK;
 }
 
-static bool copy_one_of(copier *c, const char *choices)
+static void report_replaced(pfr_sink *sink)
 {
-    if (c->at == c->end || *c->at == 0 || !strchr(choices, *c->at))
-        return false;
-    *c->to++ = *c->at++;
-    return true;
-}
-
-static bool copy_mark(copier *c, char mark)
-{
-    skip_space(c);
-    if (c->at == c->end || *c->at != (uint8_t)mark)
-        return false;
-    *c->to++ = *c->at++;
-    return true;
-}
-
-static bool copy_digits(copier *c)
-{
-    const uint8_t *start = c->at;
-    while (c->at < c->end && *c->at >= '0' && *c->at <= '9')
-        *c->to++ = *c->at++;
-    return c->at > start;
-}
-
-static bool copy_number(copier *c)
-{
-    (void)copy_one_of(c, "-");
-    if (!copy_one_of(c, "0") && !copy_digits(c))
-        return false;
-    if (copy_one_of(c, ".") && !copy_digits(c))
-        return false;
-    if (!copy_one_of(c, "eE"))
-        return true;
-    (void)copy_one_of(c, "+-");
-    return copy_digits(c);
-}
-
-static bool copy_escape(copier *c)
-{
-    if (!copy_one_of(c, "u"))
-        return copy_one_of(c, "\"\\/bfnrt");
-    for (int digit = 0; digit < 4; digit++) {
-        if (!copy_one_of(c, "0123456789abcdefABCDEF"))
-            return false;
-    }
-    return true;
-}
-
-static bool copy_string(copier *c)
-{
-    if (!copy_mark(c, '"'))
-        return false;
-    do {
-        const uint8_t *start = c->at;
-        while (c->at < c->end && *c->at != '"' && *c->at != '\\')
-            c->at++;
-        const tc_string run = string_of((tc_bytes){start, (size_t)(c->at - start)});
-        c->to = tc_put_json_text(c->to, &run, &c->replaced);
-        if (copy_mark(c, '"'))
-            return true;
-    } while (copy_mark(c, '\\') && copy_escape(c));
-    return false;
-}
-
-static bool copy_scalar(copier *c)
-{
-    static const char *const words[] = {"true", "false", "null"};
-    skip_space(c);
-    if (c->at < c->end && *c->at == '"')
-        return copy_string(c);
-    for (size_t i = 0; i < TC_COUNT_OF(words); i++) {
-        const size_t size = strlen(words[i]);
-        if ((size_t)(c->end - c->at) >= size && memcmp(c->at, words[i], size) == 0) {
-            memcpy(c->to, c->at, size);
-            c->at += size;
-            c->to += size;
-            return true;
-        }
-    }
-    return copy_number(c);
-}
-
-static bool copy_value(copier *c, unsigned max_depth)
-{
-    char closers[TC_MAX_NESTING];
-    unsigned depth = 0;
-    for (;;) {
-        if (depth > 0 && closers[depth - 1] == '}' && !(copy_string(c) && copy_mark(c, ':')))
-            return false;
-        if (copy_mark(c, '{') || copy_mark(c, '[')) {
-            if (depth == max_depth)
-                return false;
-            closers[depth++] = c->to[-1] == '{' ? '}' : ']';
-            if (!copy_mark(c, closers[depth - 1]))
-                continue;
-            depth--;
-        } else if (!copy_scalar(c)) {
-            return false;
-        }
-        while (depth > 0 && copy_mark(c, closers[depth - 1]))
-            depth--;
-        if (depth == 0)
-            return true;
-        if (!copy_mark(c, ','))
-            return false;
-    }
-}
-
-tc_status pfr_put_json(pfr_sink *sink, tc_bytes json, unsigned max_depth, bool *is_valid)
-{
-    const size_t size = sink->text.size;
-    TC_TRY(put_comma(sink));
-    TC_TRY(pfr_reserve_text(sink, TC_TEXT_GROWTH * json.size));
-    copier c = {json.data, json.data + json.size, tc_buffer_end(&sink->text), false};
-    *is_valid = copy_value(&c, max_depth);
-    skip_space(&c);
-    *is_valid = *is_valid && c.at == c.end;
-    if (!*is_valid) {
-        sink->text.size = size;
-        return pfr_put_json_string(sink, json);
-    }
-    if (c.replaced)
+    if (sink->json.replaced)
         pfr_found(sink, TC_FOUND_INVALID_UTF8);
-    tc_buffer_end_at(&sink->text, c.to);
+    sink->json.replaced = false;
+}
+
+tc_status pfr_put_json(pfr_sink *sink, tc_bytes json, unsigned depth)
+{
+    tc_json_value value;
+    bool is_valid = false;
+    TC_TRY(parse_json(sink, json, depth, &value, &is_valid));
+    if (!is_valid)
+        return pfr_put_json_string(sink, json);
+    TC_TRY(put_comma(sink));
+    TC_TRY(tc_json_compact(&sink->json, &value, &sink->text));
+    report_replaced(sink);
+    return TC_OK;
+}
+
+tc_status pfr_read_json(pfr_sink *sink, tc_bytes json, tc_arg *arg)
+{
+    const tc_json_value no_key = {tc_string_bytes(&tc_empty_string), TC_JSON_STRING, false};
+    const tc_string *name = arg->name;
+    tc_json_value value;
+    bool is_valid = false;
+    TC_TRY(parse_json(sink, json, 0, &value, &is_valid));
+    if (!is_valid)
+        value = (tc_json_value){json, TC_JSON_STRING, false};
+    TC_TRY(tc_json_arg(&sink->json, &no_key, &value, arg));
+    arg->name = name;
+    report_replaced(sink);
     return TC_OK;
 }
 

@@ -12,9 +12,10 @@ tc_status pfr_open_json(pfr_sink *sink, const char *bracket);
 
 tc_status pfr_put_json_key(pfr_sink *sink, tc_bytes key);
 
-/* Puts a producer's JSON without its white space, or as a string if it is not strictly valid
- * within `max_depth`. */
-tc_status pfr_put_json(pfr_sink *sink, tc_bytes json, unsigned max_depth, bool *is_valid);
+/* These two take a producer's JSON, or a string if that is what it turns out to be. The first puts
+ * it `depth` levels deep, and the second makes it the value of `arg`. */
+tc_status pfr_put_json(pfr_sink *sink, tc_bytes json, unsigned depth);
+tc_status pfr_read_json(pfr_sink *sink, tc_bytes json, tc_arg *arg);
 
 /* Makes the text so far the value of `arg`. */
 tc_status pfr_take_json(pfr_sink *sink, tc_arg *arg);

@@ -86,6 +86,9 @@ static tc_status make_async(const pfr_legacy *legacy, tc_record *record, tc_reco
     const bool matches_on_name = strchr("STpF", legacy->phase) != NULL;
     record->kind = (uint8_t)kind;
     record->as.id = global_id(legacy, record);
+    /* Such ids are mostly addresses, which categories share, and FXT's viewers go by id alone. */
+    if (legacy->id.tag == PB_NUMBER(LEGACY_LOCAL_ID))
+        record->as.id = mix_text(record->as.id, tc_string_bytes(record->category));
     if (matches_on_name)
         record->as.id = mix_text(record->as.id, tc_string_bytes(record->name));
     return TC_OK;

@@ -27,7 +27,6 @@ typedef struct reader {
     pfr_stream input;
     pfr_stream unpacked;
     bool is_unpacking;
-    bool has_ended;
 
     uint64_t packet_size; /* of the one at hand */
     long_payload unfinished;
@@ -172,7 +171,8 @@ TC_INLINE tc_status read_next_packet(reader *r)
         r->is_unpacking = false;
         return TC_OK;
     }
-    TC_TRY(status);
+    if (TC_UNLIKELY(status != TC_OK))
+        return status == TC_END ? pfr_finish_placing(&r->events.placer) : status;
     if (!r->is_unpacking)
         r->sink.offset = pfr_stream_offset(&r->input) - packet.size;
     r->packet_size = packet.size;
@@ -196,7 +196,10 @@ static tc_status fill_batch(reader *r)
     pfr_sink *sink = &r->sink;
     while (tc_batch_has_room(sink->batch, sink->text_size) &&
            (r->batch_input_size < r->block_size || r->unfinished)) {
-        TC_TRY(r->unfinished ? continue_payload(r) : read_next_packet(r));
+        if (TC_UNLIKELY(pfr_has_due_events(&r->events.placer)))
+            TC_TRY(pfr_release_event(&r->events.placer));
+        else
+            TC_TRY(r->unfinished ? continue_payload(r) : read_next_packet(r));
         if (TC_UNLIKELY(sink->is_broken) && !r->unfinished) {
             pfr_found(sink, TC_FOUND_BAD_PACKET);
             tc_report_add_amount(&sink->context->report, TC_FOUND_BAD_PACKET, r->packet_size);
@@ -218,18 +221,12 @@ static void count_progress(tc_progress *progress, const tc_batch *batch)
 static tc_status read_batch(void *state, tc_job *job)
 {
     reader *r = state;
-    if (r->has_ended)
-        return TC_END;
-    r->sink.batch = &job->batch;
+    r->sink.batch = r->sink.json.batch = &job->batch;
     r->sink.text_size = r->batch_input_size = 0;
-    tc_status status = fill_batch(r);
-    if (status == TC_END) {
-        r->has_ended = true;
-        status = pfr_finish_spans(&r->events.spans);
-    }
+    const tc_status status = fill_batch(r);
     count_progress(&r->sink.context->progress, &job->batch);
     const bool has_read = r->batch_input_size > 0 || tc_batch_count(&job->batch) > 0;
-    return status == TC_PAUSED && has_read ? TC_OK : status;
+    return (status == TC_END || status == TC_PAUSED) && has_read ? TC_OK : status;
 }
 
 static void destroy(void *state)
@@ -237,14 +234,14 @@ static void destroy(void *state)
     reader *r = state;
     pfr_stream_free(&r->input);
     pfr_stream_free(&r->unpacked);
-    pfr_events_free(&r->events);
+    pfr_placer_free(&r->events.placer);
     pfr_tracks_free(&r->tracks);
     pfr_sequences_free(&r->sequences);
     pfr_clocks_free(&r->clocks);
     pfr_ftrace_free(&r->ftrace);
     pfr_scheduling_free(&r->scheduling);
     tc_buffer_free(&r->frames);
-    tc_buffer_free(&r->sink.text);
+    pfr_sink_free(&r->sink);
     free(r);
 }
 
@@ -259,11 +256,12 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     r->block_size = context->batch_size ? context->batch_size : BLOCK_SIZE;
     r->input = (pfr_stream){.context = context, .input = input, .read_size = r->block_size};
     r->unpacked = (pfr_stream){.context = context, .read_size = r->block_size};
-    r->sink.context = context;
+    r->sink = (pfr_sink){.context = context, .json.symbols = &context->symbols};
     r->sequences = pfr_sequences_new(&r->sink);
     r->clocks = pfr_clocks_new(&r->sink);
     r->tracks = pfr_tracks_new(&r->sink);
-    r->events = pfr_events_new(&r->sink, &r->clocks, &r->tracks);
+    r->events = (pfr_events){
+        .sink = &r->sink, .clocks = &r->clocks, .placer = pfr_placer_new(&r->sink, &r->tracks)};
     r->ftrace = (pfr_ftrace){.sink = &r->sink, .clocks = &r->clocks, .scheduling = &r->scheduling};
     pfr_scheduling_init(&r->scheduling, &r->sink);
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});

@@ -10,6 +10,13 @@ enum {
     PLACEHOLDER_SIZE = 48
 };
 
+void pfr_sink_free(pfr_sink *sink)
+{
+    tc_buffer_free(&sink->text);
+    tc_buffer_free(&sink->json_copy);
+    tc_json_decoder_free(&sink->json);
+}
+
 tc_status pfr_set_args(pfr_sink *sink, tc_record *record, const tc_arg *args, size_t count)
 {
     if (count > 0) {

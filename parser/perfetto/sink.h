@@ -5,6 +5,7 @@
 #include "core/batch.h"
 #include "core/context.h"
 #include "parser/perfetto/wire.h"
+#include "parser/text/json_values.h"
 
 typedef struct pfr_sink {
     tc_context *context;
@@ -15,7 +16,11 @@ typedef struct pfr_sink {
     bool is_broken;       /* something in the packet at hand is malformed */
     size_t kept_size;     /* of the interned data and track names that are not symbols */
     tc_buffer text;       /* for putting a string together */
+    tc_json_decoder json;
+    tc_buffer json_copy; /* with the zero byte that the tokenizer needs */
 } pfr_sink;
+
+void pfr_sink_free(pfr_sink *sink);
 
 TC_INLINE pb_cursor pfr_open(pfr_sink *sink, tc_bytes message)
 {

@@ -1,28 +1,33 @@
 /* Slices on tracks that belong to no thread, as async spans whose id is the track's uuid.
  *
  * An end names nothing in Perfetto, but spans match on their category, so it takes the names of its
- * begin. The two may be on different sequences, and so in either order in the file. */
+ * begin. Which that is depends on time and not on the file, where each sequence comes in pieces of
+ * its own. So spans pass through a window in which they are sorted. */
 #ifndef TC_PARSER_PERFETTO_SPANS_H
 #define TC_PARSER_PERFETTO_SPANS_H
 
-#include "parser/perfetto/tracks.h"
+#include "core/table.h"
+#include "parser/perfetto/waiting.h"
 
 typedef struct pfr_spans {
     pfr_sink *sink;
-    size_t open_count;
-    tc_table early; /* the tracks with ends that wait for their begins */
-    size_t early_size;
+    pfr_waiting window;
+    size_t due;      /* how many are to leave it before more come in */
+    tc_table stacks; /* of the tracks with open spans */
+    tc_buffer nodes;
+    uint32_t unused; /* the first node in no stack */
 } pfr_spans;
 
 pfr_spans pfr_spans_new(pfr_sink *sink);
-/* Call it before the tracks are freed. */
-void pfr_spans_free(pfr_spans *spans, pfr_tracks *tracks);
+void pfr_spans_free(pfr_spans *spans);
 
-/* Each takes the batch's last record, which is an async begin or end on this track. */
-tc_status pfr_begin_span(pfr_spans *spans, pfr_track *track);
-tc_status pfr_end_span(pfr_spans *spans, pfr_track *track);
+/* Takes the batch's last record, which is an async event on a track. */
+tc_status pfr_take_span(pfr_spans *spans, bool is_in_order);
 
-/* Adds the ends whose begins never came. */
-tc_status pfr_finish_spans(pfr_spans *spans);
+/* Adds the next event that is due. */
+tc_status pfr_release_span(pfr_spans *spans);
+
+/* Makes all that is in the window due. */
+void pfr_finish_spans(pfr_spans *spans);
 
 #endif

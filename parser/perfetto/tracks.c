@@ -42,7 +42,6 @@ void pfr_tracks_free(pfr_tracks *tracks)
         pfr_track *track = tc_table_at(&tracks->table, i);
         free(tc_string_memory(track->name));
         free(track->counter);
-        tc_buffer_free(&track->open_spans);
     }
     tc_table_free(&tracks->table);
     tc_table_free(&tracks->first_threads);
@@ -54,10 +53,9 @@ static tc_status forget_idle_tracks(pfr_tracks *tracks)
     for (size_t i = tracks->table.count; i-- > 0;) {
         pfr_track *track = tc_table_at(&tracks->table, i);
         if (track->kind != PFR_PLAIN_TRACK || track->role != PFR_ASYNC || track->is_parent ||
-            track->counter || track->open_spans.size > 0 || track->generation == tracks->generation)
+            track->counter || track->open_spans != 0 || track->generation == tracks->generation)
             continue;
         TC_TRY(pfr_release(tracks->sink, &track->name));
-        tc_buffer_free(&track->open_spans);
         tc_table_remove(&tracks->table, track);
     }
     const size_t count = tracks->table.count;
@@ -225,7 +223,7 @@ static descriptor parse_descriptor(pfr_sink *sink, tc_bytes message)
 /* A thread or process takes its latest name. Any other track keeps its first, as in Perfetto. */
 static tc_status rename_track(pfr_tracks *tracks, pfr_track *track, const descriptor *d)
 {
-    const bool is_late = track->kind == PFR_UNDESCRIBED && track->role != PFR_UNUSED;
+    const bool is_late = track->kind == PFR_UNDESCRIBED && track->role > PFR_WAITING;
     const bool is_named_anew = d->kind == PFR_THREAD_TRACK && !track->counter;
     if (d->name.size == 0 || (track->name->size > 0 && !is_late && !is_named_anew))
         return TC_OK;
@@ -256,7 +254,7 @@ tc_status pfr_read_track_descriptor(pfr_tracks *tracks, pfr_sequence *sequence, 
     /* A counter has no slices that must stay together, so a late descriptor can still place it. */
     if (track->kind == PFR_UNDESCRIBED && track->role == PFR_ASYNC && d.kind == PFR_COUNTER_TRACK)
         track->role = PFR_UNUSED;
-    if (track->role == PFR_UNUSED)
+    if (track->role <= PFR_WAITING)
         track->thread = d.thread;
     track->kind = (uint8_t)d.kind;
     track->parent = d.parent;
@@ -326,12 +324,17 @@ static tc_status settle_undescribed(pfr_tracks *tracks, pfr_track *track, bool f
     return for_counter ? TC_OK : make_up_thread(tracks, track, GLOBAL_ID, name);
 }
 
-tc_status pfr_settle_track(pfr_tracks *tracks, uint64_t uuid, bool for_counter, pfr_track **track)
+tc_status pfr_settle_track(pfr_tracks *tracks, uint64_t uuid, unsigned use, pfr_track **track)
 {
     TC_TRY(get_track(tracks, uuid, track));
     pfr_track *settled = *track;
-    if (settled->kind == PFR_UNDESCRIBED && uuid != 0)
-        return settle_undescribed(tracks, settled, for_counter);
+    const bool is_undescribed = settled->kind == PFR_UNDESCRIBED && uuid != 0;
+    if ((use & PFR_MAY_WAIT) && (is_undescribed || settled->role == PFR_WAITING)) {
+        settled->role = PFR_WAITING;
+        return TC_OK;
+    }
+    if (is_undescribed)
+        return settle_undescribed(tracks, settled, use & PFR_FOR_COUNTER);
     const pfr_track *owner = find_owner(tracks, settled);
     settled->role = settled->kind == PFR_THREAD_TRACK ? PFR_ON_THREAD : PFR_ASYNC;
     if (!owner) {

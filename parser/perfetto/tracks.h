@@ -16,9 +16,16 @@ typedef enum pfr_track_kind {
 /* What its slices become. That is settled at its first use, by when its parents are known. */
 typedef enum pfr_role {
     PFR_UNUSED,
+    PFR_WAITING, /* it has events that are held back */
     PFR_ON_THREAD,
     PFR_ASYNC,
 } pfr_role;
+
+/* How a track is used. */
+enum {
+    PFR_FOR_COUNTER = 1,
+    PFR_MAY_WAIT = 2 /* so if it is not described yet, its role is PFR_WAITING */
+};
 
 typedef struct pfr_counter {
     uint8_t type;
@@ -45,7 +52,7 @@ typedef struct pfr_track {
     tc_thread thread;
     const tc_string *name; /* kept */
     pfr_counter *counter;  /* or NULL */
-    tc_buffer open_spans;  /* for parser/perfetto/spans.h */
+    int64_t open_spans;    /* begins less ends */
 } pfr_track;
 
 typedef struct pfr_tracks {
@@ -70,15 +77,15 @@ tc_status pfr_read_thread(pfr_tracks *tracks, pfr_sequence *sequence, tc_bytes m
 /* A thread for events that belong only to a process or, for TC_NO_PID, to none. */
 tc_status pfr_any_thread(pfr_tracks *tracks, uint64_t pid, tc_thread *thread);
 
-tc_status pfr_settle_track(pfr_tracks *tracks, uint64_t uuid, bool for_counter, pfr_track **track);
+tc_status pfr_settle_track(pfr_tracks *tracks, uint64_t uuid, unsigned use, pfr_track **track);
 
 /* Finds a track and settles its role. It stays in place until another is used or described. */
-TC_INLINE tc_status pfr_use_track(pfr_tracks *tracks, uint64_t uuid, bool for_counter,
+TC_INLINE tc_status pfr_use_track(pfr_tracks *tracks, uint64_t uuid, unsigned use,
                                   pfr_track **track)
 {
     *track = tc_table_find(&tracks->table, tc_word_key(uuid));
-    if (TC_UNLIKELY(!*track || (*track)->role == PFR_UNUSED))
-        TC_TRY(pfr_settle_track(tracks, uuid, for_counter, track));
+    if (TC_UNLIKELY(!*track || (*track)->role <= PFR_WAITING))
+        TC_TRY(pfr_settle_track(tracks, uuid, use, track));
     (*track)->generation = tracks->generation;
     return TC_OK;
 }

@@ -1,0 +1,210 @@
+#include "parser/perfetto/placing.h"
+
+pfr_placer pfr_placer_new(pfr_sink *sink, pfr_tracks *tracks)
+{
+    return (pfr_placer){.sink = sink,
+                        .tracks = tracks,
+                        .event.sink = sink,
+                        .spans = pfr_spans_new(sink),
+                        .counters = pfr_counters_new(sink)};
+}
+
+void pfr_placer_free(pfr_placer *placer)
+{
+    pfr_event_free(&placer->event);
+    pfr_spans_free(&placer->spans);
+    pfr_counters_free(&placer->counters);
+    pfr_waiting_free(&placer->undescribed);
+}
+
+/* Perfetto takes an event's flow ids before its terminating ones. */
+tc_status pfr_add_flows(pfr_placer *placer, tc_thread thread)
+{
+    static const tc_string text = TC_STRING("flow");
+    const tc_string *name;
+    TC_TRY(pfr_name(placer->sink, tc_string_bytes(&text), &name));
+    const tc_buffer *flows = &placer->event.flows;
+    for (int ends = 0; ends <= 1; ends++) {
+        for (size_t i = 0; i < TC_ITEM_COUNT(pfr_flow, flows); i++) {
+            const pfr_flow *flow = &TC_ITEMS(pfr_flow, flows)[i];
+            if ((flow->kind == TC_FLOW_END) != ends)
+                continue;
+            tc_record *record = pfr_add(placer->sink, flow->kind, placer->event.time, thread);
+            if (!record)
+                return TC_ERR_MEMORY;
+            record->category = record->name = name;
+            record->as.id = flow->id;
+        }
+    }
+    return TC_OK;
+}
+
+void pfr_skip_flows(const pfr_placer *placer)
+{
+    for (size_t i = 0; i < TC_ITEM_COUNT(pfr_flow, &placer->event.flows); i++)
+        pfr_found(placer->sink, TC_FOUND_SKIPPED_FLOW);
+}
+
+/* Flow events lie inside the slice that they bind to, so an instant with some becomes a slice. */
+static tc_status add_with_flows(pfr_placer *placer, tc_record_kind kind, tc_thread thread)
+{
+    tc_record *record;
+    if (kind != TC_END_SLICE)
+        TC_TRY(pfr_add_event(placer, TC_BEGIN, thread, &record));
+    TC_TRY(pfr_add_flows(placer, thread));
+    if (kind == TC_END_SLICE)
+        return pfr_add_event(placer, kind, thread, &record);
+    return kind == TC_BEGIN || pfr_add(placer->sink, TC_END_SLICE, placer->event.time, thread)
+               ? TC_OK
+               : TC_ERR_MEMORY;
+}
+
+tc_status pfr_add_scoped_instant(pfr_placer *placer, tc_thread thread, tc_scope scope)
+{
+    tc_record *record;
+    pfr_skip_flows(placer);
+    TC_TRY(pfr_add_event(placer, TC_INSTANT, thread, &record));
+    record->as.instant.scope = (uint8_t)scope;
+    return TC_OK;
+}
+
+static bool is_same_text(const tc_string *a, const tc_string *b)
+{
+    return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
+/* A row of spans takes the name of its first, so any other name goes into an argument. */
+static tc_status add_track_name(pfr_placer *placer, const pfr_track *track)
+{
+    static const tc_string text = TC_STRING("track");
+    pfr_event *event = &placer->event;
+    if (event->is_own || track->kind != PFR_PLAIN_TRACK || track->name->size == 0 ||
+        is_same_text(track->name, event->name))
+        return TC_OK;
+    tc_arg arg = {.value.string = track->name, .type = TC_ARG_STRING};
+    TC_TRY(pfr_name(placer->sink, tc_string_bytes(&text), &arg.name));
+    return pfr_add_event_arg(event, arg);
+}
+
+static tc_status add_async(pfr_placer *placer, tc_record_kind kind, pfr_track *track)
+{
+    if (kind == TC_INSTANT && (track->is_global || track->kind == PFR_PROCESS_TRACK))
+        return pfr_add_scoped_instant(placer, track->thread,
+                                      track->is_global ? TC_SCOPE_GLOBAL : TC_SCOPE_PROCESS);
+    pfr_skip_flows(placer);
+    if (kind != TC_END_SLICE)
+        TC_TRY(add_track_name(placer, track));
+    tc_record *record;
+    TC_TRY(pfr_add_event(placer, TC_ASYNC_INSTANT, track->thread, &record));
+    record->as.id = track->uuid.first;
+    if (kind != TC_INSTANT) {
+        record->kind = kind == TC_BEGIN ? TC_ASYNC_BEGIN : TC_ASYNC_END;
+        track->open_spans += kind == TC_BEGIN ? 1 : -1;
+    }
+    return pfr_take_span(&placer->spans, placer->event.is_own);
+}
+
+static tc_status hold_last(pfr_placer *placer, tc_record *record, const pfr_track *track)
+{
+    record->as.id = track->uuid.first;
+    TC_TRY(pfr_hold_last(placer->sink, &placer->undescribed));
+    placer->is_releasing = pfr_waiting_is_full(&placer->undescribed);
+    return TC_OK;
+}
+
+/* Each flow waits as a record of its own, ahead of its event. */
+static tc_status wait_for_track(pfr_placer *placer, tc_record_kind kind, const pfr_track *track)
+{
+    const pfr_event *event = &placer->event;
+    tc_record *record;
+    for (size_t i = 0; i < TC_ITEM_COUNT(pfr_flow, &event->flows); i++) {
+        const pfr_flow *flow = &TC_ITEMS(pfr_flow, &event->flows)[i];
+        record = pfr_add(placer->sink, flow->kind, event->time, track->thread);
+        if (!record)
+            return TC_ERR_MEMORY;
+        record->as.id = flow->id;
+        TC_TRY(pfr_hold_last(placer->sink, &placer->undescribed));
+    }
+    TC_TRY(pfr_add_event(placer, kind, track->thread, &record));
+    return hold_last(placer, record, track);
+}
+
+tc_status pfr_place_rare(pfr_placer *placer, tc_record_kind kind, pfr_place where)
+{
+    tc_record *record;
+    if (where.track && where.track->role == PFR_WAITING)
+        return wait_for_track(placer, kind, where.track);
+    if (kind == TC_LOG)
+        return pfr_add_event(placer, kind, where.thread, &record);
+    return where.track ? add_async(placer, kind, where.track)
+                       : add_with_flows(placer, kind, where.thread);
+}
+
+tc_status pfr_place_counter(pfr_placer *placer, tc_arg value)
+{
+    const pfr_event *event = &placer->event;
+    pfr_track *track;
+    TC_TRY(pfr_use_track(placer->tracks, event->track, PFR_FOR_COUNTER | PFR_MAY_WAIT, &track));
+    if (track->role != PFR_WAITING)
+        return pfr_add_counter(&placer->counters, track, event->time,
+                               pfr_counter_value(track, event->sequence->epoch, value));
+    /* It has no thread yet, so the epoch travels in that place. */
+    tc_record *record =
+        pfr_add(placer->sink, TC_COUNTER, event->time, (tc_thread){.tid = event->sequence->epoch});
+    if (!record)
+        return TC_ERR_MEMORY;
+    value.name = &tc_empty_string;
+    TC_TRY(pfr_set_args(placer->sink, record, &value, 1));
+    return hold_last(placer, record, track);
+}
+
+/* Makes the first that waits the event at hand. */
+static tc_status recall_event(pfr_placer *placer, tc_record *held)
+{
+    pfr_event *event = &placer->event;
+    event->args.size = event->flows.size = event->text_size = 0;
+    TC_TRY(pfr_take_waiting(placer->sink, &placer->undescribed, held));
+    while (tc_is_flow(held)) {
+        TC_TRY(pfr_add_event_flow(event, held->as.id, (tc_record_kind)held->kind));
+        TC_TRY(pfr_take_waiting(placer->sink, &placer->undescribed, held));
+    }
+    event->time = held->time;
+    event->category = held->category;
+    event->name = held->name;
+    event->is_own = false;
+    return tc_buffer_append(&event->args, held->args, held->arg_count * sizeof(tc_arg));
+}
+
+static tc_status release_undescribed(pfr_placer *placer)
+{
+    tc_record held;
+    pfr_track *track;
+    TC_TRY(recall_event(placer, &held));
+    placer->is_releasing = pfr_waiting_count(&placer->undescribed) > 0;
+    const bool is_counter = held.kind == TC_COUNTER;
+    TC_TRY(pfr_use_track(placer->tracks, held.as.id, is_counter ? PFR_FOR_COUNTER : 0, &track));
+    if (is_counter)
+        return pfr_add_counter(&placer->counters, track, held.time,
+                               pfr_counter_value(track, held.thread.tid, held.args[0]));
+    return pfr_place_event(placer, (tc_record_kind)held.kind, pfr_place_of(track));
+}
+
+/* Findings are about the place that the event came from. */
+tc_status pfr_release_event(pfr_placer *placer)
+{
+    if (placer->spans.due > 0)
+        return pfr_release_span(&placer->spans);
+    const uint64_t offset = placer->sink->offset;
+    placer->sink->offset = pfr_first_waiting(&placer->undescribed)->record.offset;
+    const tc_status status = release_undescribed(placer);
+    placer->sink->offset = offset;
+    return status;
+}
+
+tc_status pfr_finish_placing(pfr_placer *placer)
+{
+    placer->is_releasing = pfr_waiting_count(&placer->undescribed) > 0;
+    if (!placer->is_releasing)
+        pfr_finish_spans(&placer->spans);
+    return pfr_has_due_events(placer) ? TC_OK : TC_END;
+}

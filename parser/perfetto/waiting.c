@@ -1,0 +1,55 @@
+#include "parser/perfetto/waiting.h"
+
+#include <stdlib.h>
+
+tc_status pfr_hold_last(pfr_sink *sink, pfr_waiting *list)
+{
+    if (list->taken > 0) {
+        list->events.size -= list->taken * sizeof(tc_held);
+        memmove(list->events.data, pfr_first_waiting(list), list->events.size);
+        list->taken = 0;
+    }
+    tc_held *held = tc_buffer_push(&list->events, sizeof *held);
+    if (!held)
+        return TC_ERR_MEMORY;
+    sink->batch->records.size -= sizeof(tc_record);
+    TC_TRY(tc_hold(held, &tc_batch_records(sink->batch)[tc_batch_count(sink->batch)]));
+    list->size += sizeof *held + held->size;
+    return TC_OK;
+}
+
+tc_status pfr_take_waiting(pfr_sink *sink, pfr_waiting *list, tc_record *event)
+{
+    tc_held *held = pfr_first_waiting(list);
+    TC_TRY(tc_held_release(held, sink->batch));
+    *event = held->record;
+    list->taken++;
+    list->size -= sizeof *held + held->size;
+    return TC_OK;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const tc_record *a = &((const tc_held *)left)->record;
+    const tc_record *b = &((const tc_held *)right)->record;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+void pfr_sort_waiting(pfr_waiting *list)
+{
+    for (size_t i = 1; i < pfr_waiting_count(list); i++) {
+        if (compare_times(pfr_first_waiting(list) + i - 1, pfr_first_waiting(list) + i) > 0) {
+            qsort(pfr_first_waiting(list), pfr_waiting_count(list), sizeof(tc_held), compare_times);
+            return;
+        }
+    }
+}
+
+void pfr_waiting_free(pfr_waiting *list)
+{
+    for (size_t i = 0; i < pfr_waiting_count(list); i++)
+        tc_held_free(pfr_first_waiting(list) + i);
+    tc_buffer_free(&list->events);
+}
