@@ -26,6 +26,16 @@ enum {
     TC_MAX_ZSTD_WINDOW_LOG = 27,     /* 128 MiB, which is also what `zstd -d` allows */
 };
 
+/* Of signpost exports. An entry that is too large is damage, and does not fail. */
+enum {
+    TC_MAX_ENTRY_SIZE = 1 << 22, /* of a log entry or a row; a row's values may take twice that */
+    TC_MAX_BOOTS = 1 << 12,
+    TC_MAX_COLUMNS = 64,
+    TC_MAX_CELL_TEXT = 32000,   /* a longer text is shortened */
+    TC_MAX_ID_PAGES = 1 << 20,  /* of 16 KiB, in which the values that have an id are spilled */
+    TC_MAX_STRAY_IDS = 1 << 18, /* ids that are lower than one before them */
+};
+
 /* What a summary keeps apart. Past these it groups the rest, and does not fail. */
 enum {
     TC_MAX_SUMMARY_NAMES = 1 << 17,

@@ -212,6 +212,36 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_UNFINISHED] = {TC_REMARK, "unfinished",
                              "a slice never ends, and counts up to the end of the trace", NULL},
     [TC_FOUND_NO_SLICES] = {TC_REMARK, "no_slices", "the trace has no slices to summarise", NULL},
+
+    [TC_FOUND_BAD_LINE] = {TC_DAMAGE, "bad_line", "a line is broken, and is left out", NULL},
+    [TC_FOUND_DROPPED] = {TC_QUIRK, "dropped", "the producer says that it dropped records",
+                          "records"},
+    [TC_FOUND_ILLEGAL_ID] =
+        {TC_QUIRK, "illegal_id",
+         "a signpost's begin or end has the null or invalid id, and reads as an instant", NULL},
+    [TC_FOUND_REUSED_ID] =
+        {TC_QUIRK, "reused_id",
+         "an interval begins while another of its name and id is open; an end closes the latest",
+         NULL},
+    [TC_FOUND_CLOCK_MISMATCH] = {TC_QUIRK, "clock_mismatch",
+                                 "ticks and wall-clock times disagree, so the clock was set or the "
+                                 "tick rate is wrong; ticks are used",
+                                 NULL},
+    [TC_FOUND_SKIPPED_LOG] = {TC_LOSS, "skipped_log",
+                              "log entries or rows that are not signposts are not read", NULL},
+    [TC_FOUND_LONE_BEGIN] = {TC_REMARK, "lone_begin", "an interval has no end, and is left open",
+                             NULL},
+    [TC_FOUND_LONE_END] = {TC_REMARK, "lone_end",
+                           "an interval has no begin; its end reads as an instant", NULL},
+    [TC_FOUND_COARSE_TIME] =
+        {TC_REMARK, "coarse_time",
+         "times come from the wall clock, and are only as fine as it is printed", "ns"},
+    [TC_FOUND_REPEATED_ROW] = {TC_REMARK, "repeated_row",
+                               "a signpost is in several tables of the export, and is read once",
+                               NULL},
+    [TC_FOUND_SEVERAL_RUNS] =
+        {TC_REMARK, "several_runs",
+         "the export has several runs, which each start at time 0; --xpath can choose one", NULL},
 };
 
 const tc_finding_info *tc_finding_describe(tc_finding finding)
@@ -232,7 +262,7 @@ void tc_report_add(tc_report *report, tc_finding finding, uint64_t offset)
 
 void tc_report_add_on_line(tc_report *report, tc_finding finding, uint64_t offset, uint64_t line)
 {
-    if (report->findings[finding].count == 0)
+    if (~offset > report->findings[finding].inverted_offset)
         report->findings[finding].first_line = line;
     tc_report_add(report, finding, offset);
 }

@@ -94,6 +94,19 @@ typedef enum tc_finding {
     TC_FOUND_UNFINISHED,
     TC_FOUND_NO_SLICES,
 
+    /* Of signposts, and other formats made of lines. */
+    TC_FOUND_BAD_LINE,
+    TC_FOUND_DROPPED,
+    TC_FOUND_ILLEGAL_ID,
+    TC_FOUND_REUSED_ID,
+    TC_FOUND_CLOCK_MISMATCH,
+    TC_FOUND_SKIPPED_LOG,
+    TC_FOUND_LONE_BEGIN,
+    TC_FOUND_LONE_END,
+    TC_FOUND_COARSE_TIME,
+    TC_FOUND_REPEATED_ROW,
+    TC_FOUND_SEVERAL_RUNS,
+
     TC_FINDING_COUNT
 } tc_finding;
 
@@ -127,7 +140,7 @@ typedef struct tc_report {
 const tc_finding_info *tc_finding_describe(tc_finding finding);
 
 void tc_report_add(tc_report *report, tc_finding finding, uint64_t offset);
-/* For the reader of a text format, which finds things in order. */
+/* For the reader of a text format, on one thread at a time. */
 void tc_report_add_on_line(tc_report *report, tc_finding finding, uint64_t offset, uint64_t line);
 /* Adds to a finding's amount without counting it again. */
 void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount);
