@@ -38,7 +38,7 @@ set_target_properties(traceconv_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(traceconv_core PUBLIC "${PROJECT_SOURCE_DIR}" include)
 target_compile_definitions(traceconv_core PUBLIC TC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(traceconv_core PUBLIC ${library_dependencies})
-if(isal IN_LIST compression_libraries)
+if(isal IN_LIST system_libraries)
     target_compile_definitions(traceconv_core PRIVATE TC_HAVE_ISAL)
 endif()
 

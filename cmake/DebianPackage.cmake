@@ -32,8 +32,8 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # Only linking with the static library needs these.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libzstd-dev, zlib1g-dev")
-if(isal IN_LIST compression_libraries)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libexpat1-dev, libzstd-dev, zlib1g-dev")
+if(isal IN_LIST system_libraries)
     string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libisal-dev")
 endif()
 

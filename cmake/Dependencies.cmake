@@ -27,18 +27,19 @@ find_package(Threads REQUIRED)
 
 traceconv_require(z zlib.h zlib1g-dev zlib)
 traceconv_require(zstd zstd.h libzstd-dev zstd)
-set(compression_libraries zstd z)
+traceconv_require(expat expat.h libexpat1-dev expat)
+set(system_libraries zstd z expat)
 
 if(TRACECONV_ISAL)
     traceconv_find(isal isa-l/igzip_lib.h)
     if(TARGET deps::isal)
-        list(APPEND compression_libraries isal)
+        list(APPEND system_libraries isal)
     else()
         message(STATUS "ISA-L (libisal-dev) is not installed: gzip will use zlib, which is slower")
     endif()
 endif()
 
-list(TRANSFORM compression_libraries PREPEND deps:: OUTPUT_VARIABLE library_dependencies)
+list(TRANSFORM system_libraries PREPEND deps:: OUTPUT_VARIABLE library_dependencies)
 list(APPEND library_dependencies Threads::Threads m)
 
 if(TRACECONV_PROGRAM)

@@ -31,7 +31,7 @@ function(traceconv_install_pkg_config)
     endforeach()
     # With Requires.private, even users of the shared library would need these libraries' .pc files.
     set(private_libs "")
-    foreach(library IN LISTS compression_libraries)
+    foreach(library IN LISTS system_libraries)
         get_filename_component(folder "${TRACECONV_${library}_LIBRARY}" DIRECTORY)
         if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
             string(APPEND private_libs "-L${folder} ")
