@@ -121,6 +121,7 @@ exit_status convert_file(tc_context *context, conversion *job)
 
 static void say_failure(const tc_error *error, const conversion *job)
 {
+    const char *piece = (const char *)job->piece_path.data;
     if (error->status != TC_ERR_WRITE)
         say("%s: %s", input_at(job, has_offset(error) ? error->offset : TC_NOWHERE).text,
             describe_error(error).text);
@@ -129,7 +130,7 @@ static void say_failure(const tc_error *error, const conversion *job)
     else if (strstr(error->message, "temporary file"))
         say("%s", printable(error->message).text); /* it names its own folder */
     else
-        say("%s: %s", output_name(job->output).text, error->message);
+        say("%s: %s", output_name(piece ? piece : job->output).text, error->message);
 }
 
 static void say_summary(const tc_progress *progress, const conversion *job, double seconds)

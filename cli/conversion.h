@@ -16,6 +16,7 @@ typedef struct conversion {
     /* For messages, and set as the work goes on. */
     const char *current_input; /* NULL if offsets tell which input is meant */
     size_t piece_count;        /* of a split */
+    tc_buffer piece_path;      /* of the piece in hand, terminated */
 } conversion;
 
 /* Does the work and says its findings. With STATUS_FAILED, context->error says why. */

@@ -12,11 +12,10 @@
 
 typedef struct piece_files {
     tc_context *context;
-    const conversion *job;
+    conversion *job;
     tc_input_file input;
     tc_draft_guard guard;
     tc_buffer outputs; /* of tc_output_file */
-    tc_buffer path;    /* the latest that piece_path() made */
 } piece_files;
 
 static size_t piece_count(const piece_files *files)
@@ -29,15 +28,15 @@ static tc_output_file *last_piece(const piece_files *files)
     return &TC_ITEMS(tc_output_file, &files->outputs)[piece_count(files) - 1];
 }
 
-/* "out/part.json.gz" gives "out/part-001.json.gz". NULL if out of memory. */
+/* "out/part.json.gz" gives "out/part-001.json.gz", in job->piece_path. NULL if out of memory. */
 static const char *piece_path(piece_files *files, size_t number)
 {
     const char *output = files->job->output;
     const size_t stem = tc_length_before_extension(output);
     const size_t room = strlen(output) + sizeof "-18446744073709551615";
-    if (tc_buffer_reserve(&files->path, room) != TC_OK)
+    if (tc_buffer_reserve(&files->job->piece_path, room) != TC_OK)
         return NULL;
-    char *path = (char *)files->path.data;
+    char *path = (char *)files->job->piece_path.data;
     (void)snprintf(path, room, "%.*s-%03zu%s", (int)stem, output, number, output + stem);
     return path;
 }
@@ -74,8 +73,10 @@ static void discard_all(void *state)
 
 static tc_status commit_all(piece_files *files)
 {
-    for (; piece_count(files) > 0; drop_last(files))
+    for (; piece_count(files) > 0; drop_last(files)) {
+        (void)piece_path(files, piece_count(files));
         TC_TRY(tc_commit_output(files->context, last_piece(files)));
+    }
     return TC_OK;
 }
 
@@ -111,7 +112,6 @@ static exit_status split_file(tc_context *context, conversion *job)
     job->summarise = job->piece_count > 0;
     discard_all(&files);
     tc_buffer_free(&files.outputs);
-    tc_buffer_free(&files.path);
     tc_close_input(&files.input);
     return result;
 }
@@ -136,5 +136,7 @@ exit_status run_split(const options *given)
                       .writing = given->writing};
     if (!check_usage(given) || !choose_output_format(&job))
         return STATUS_USAGE;
-    return run_conversion(&job, split_file);
+    const exit_status result = run_conversion(&job, split_file);
+    tc_buffer_free(&job.piece_path);
+    return result;
 }

@@ -194,6 +194,29 @@ Test(faults, dump)
     sweep(for_writers, TC_PLAIN, (tc_trial){.to = "dump"});
 }
 
+static const char *const for_editing[] = {"every-record.fxt", "flows.fxt", "overlap.fxt", NULL};
+
+Test(faults, selecting)
+{
+    const tc_glob globs[] = {{TC_BY_NAME, true, "a*"}, {TC_BY_TID, true, "7"}};
+    const tc_selection selection = {
+        .begin = {.is_set = true, .time = 150}, .globs = globs, .glob_count = TC_COUNT_OF(globs)};
+    sweep(for_editing, TC_PLAIN, (tc_trial){.to = "fxt", .selection = &selection});
+}
+
+Test(faults, splitting)
+{
+    sweep(for_editing, TC_PLAIN, (tc_trial){.to = "fxt", .split_size = 4000});
+}
+
+Test(faults, merging)
+{
+    tc_buffer second = {0};
+    tc_append_fixture(&second, "every-record.fxt");
+    sweep(for_editing, TC_PLAIN, (tc_trial){.to = "fxt", .merge_with = tc_buffer_bytes(&second)});
+    tc_buffer_free(&second);
+}
+
 Test(threads_faults, a_failed_read_or_write_stops_every_thread)
 {
     const tc_trial trial = {.to = "json", .threads = 4, .batch_size = BATCH_SIZE, .sort_memory = 1};

@@ -124,6 +124,22 @@ Test(threads, sorted_perfetto)
     expect_same_for_any_threads((tc_trial){.to = "perfetto", .sort = true});
 }
 
+Test(threads, selecting)
+{
+    const tc_selection selection = {.begin = {.is_set = true, .time = 100}, .max_depth = 3};
+    expect_same_for_any_threads((tc_trial){.to = "json", .selection = &selection});
+}
+
+Test(threads, splitting)
+{
+    expect_same_for_any_threads((tc_trial){.to = "perfetto", .split_every = 5000});
+}
+
+Test(threads, merging)
+{
+    expect_same_for_any_threads((tc_trial){.to = "fxt", .merge_with = tc_buffer_bytes(&trace)});
+}
+
 Test(threads, dump)
 {
     expect_same_for_any_threads((tc_trial){.to = "dump"});

@@ -47,6 +47,39 @@ static void finish_trial(tc_outcome *outcome, tc_context *context)
     tc_context_free(context);
 }
 
+static tc_status open_piece(void *state, tc_byte_sink *sink)
+{
+    *sink = *(const tc_byte_sink *)state;
+    return TC_OK;
+}
+
+static tc_status close_piece(void *state)
+{
+    (void)state;
+    return TC_OK;
+}
+
+static void keep_pieces(void *state)
+{
+    (void)state;
+}
+
+static tc_status merge(tc_context *context, tc_byte_source first, tc_bytes second,
+                       tc_byte_sink sink, const tc_write_options *writing)
+{
+    const tc_read_options reading = {0};
+    tc_merger *merger = tc_merger_new(context, TC_ALIGN_START);
+    tc_status status = merger ? tc_merge_input(context, merger, first, &reading, "first", 0)
+                              : tc_fail(context, TC_ERR_MEMORY, "out of memory");
+    if (status == TC_OK)
+        status =
+            tc_merge_input(context, merger, tc_source_from_memory(&second), &reading, "second", 0);
+    if (status == TC_OK)
+        status = tc_write_merged(context, merger, sink, writing);
+    tc_merger_free(merger);
+    return status;
+}
+
 void tc_try_streams(tc_outcome *outcome, tc_byte_source source, tc_byte_sink sink, tc_trial trial)
 {
     tc_context context = start_trial(outcome, &trial);
@@ -56,8 +89,16 @@ void tc_try_streams(tc_outcome *outcome, tc_byte_source source, tc_byte_sink sin
                                           .compression = trial.compression,
                                           .sort = trial.sort,
                                           .repair = trial.repair,
-                                          .no_rebase = trial.no_rebase};
-        outcome->status = tc_convert(&context, source, &reading, sink, &writing);
+                                          .no_rebase = trial.no_rebase,
+                                          .selection = trial.selection};
+        const tc_split_options splitting = {
+            trial.split_every, trial.split_size, {&sink, open_piece, close_piece, keep_pieces}};
+        if (trial.merge_with.size > 0)
+            outcome->status = merge(&context, source, trial.merge_with, sink, &writing);
+        else if (trial.split_every > 0 || trial.split_size > 0)
+            outcome->status = tc_split(&context, source, &reading, &writing, &splitting);
+        else
+            outcome->status = tc_convert(&context, source, &reading, sink, &writing);
     } else {
         outcome->status = tc_check(&context, source, &reading);
     }

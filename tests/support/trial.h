@@ -2,7 +2,7 @@
 #ifndef TC_TESTS_SUPPORT_TRIAL_H
 #define TC_TESTS_SUPPORT_TRIAL_H
 
-#include "convert/convert.h"
+#include "convert/split.h"
 
 /* Zeroed settings are the defaults. */
 typedef struct tc_trial {
@@ -16,6 +16,10 @@ typedef struct tc_trial {
     size_t batch_size;
     size_t sort_memory;
     size_t read_size; /* the most that one read gives */
+    const tc_selection *selection;
+    tc_bytes merge_with; /* a second input */
+    int64_t split_every; /* with this or the next, all pieces go to the one output */
+    uint64_t split_size;
     /* For tc_try_reading(): appends stages after the reader. */
     tc_status (*add_stages)(tc_pipeline *pipeline);
 } tc_trial;

@@ -58,7 +58,7 @@ static parsed take_field(tc_bytes *from, field *f)
 {
     uint64_t tag = 0;
     parsed result = take_varint(from, &tag);
-    *f = (field){.number = tag >> 3, .wire_type = tag & 7};
+    *f = (field){.number = tag >> 3, .wire_type = tag & 7, .content.data = from->data};
     if (result != WHOLE)
         return result;
     if (f->wire_type == PB_VARINT || f->wire_type == PB_LENGTH)
