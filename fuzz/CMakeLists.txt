@@ -13,5 +13,6 @@ foreach(source IN LISTS target_sources)
     add_dependencies(fuzzers ${target})
 endforeach()
 
+target_sources(fuzz_editing PRIVATE mutators/fxt.c)
 target_sources(fuzz_fxt PRIVATE mutators/fxt.c)
 target_sources(fuzz_writers PRIVATE mutators/fxt.c)

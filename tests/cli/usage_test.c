@@ -48,7 +48,7 @@ Test(cli_usage, wrong_files_are_explained)
     expect_wrong_usage(RUN("-q"), "no input");
     expect_wrong_usage(RUN("check"), "no input");
     expect_wrong_usage(RUN(DEMO), "no output");
-    expect_wrong_usage(RUN(DEMO, DEMO, "-o", "a.json"), "several inputs");
+    expect_wrong_usage(RUN(DEMO, "a.json"), "put -o before the output");
     expect_wrong_usage(RUN("dump", DEMO, DEMO), "one input");
     expect_wrong_usage(RUN("json", DEMO, "a.json", "b.json"), "too many files");
     expect_wrong_usage(RUN("json", DEMO, "--to", "fxt"), "given twice");

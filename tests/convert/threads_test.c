@@ -132,7 +132,9 @@ Test(threads, selecting)
 
 Test(threads, splitting)
 {
-    expect_same_for_any_threads((tc_trial){.to = "perfetto", .split_every = 5000});
+    const tc_trial trial = {.to = "perfetto", .split_every = 5000, .batch_size = BATCH_SIZE};
+    tc_try_converting(&plain, &trace, trial);
+    expect_same_with_more_threads(&trace, trial, &plain);
 }
 
 Test(threads, merging)
