@@ -1,4 +1,5 @@
 #include "api/handles.h"
+#include "convert/job.h"
 #include "core/files/input_file.h"
 #include "core/word.h"
 
@@ -20,10 +21,10 @@ struct traceconv_reader {
     bool takes_pushes;
 
     tc_input *input;
-    tc_pipeline pipeline; /* just the format's reader */
+    tc_pipeline pipeline; /* the format's reader, and any passes that finish its records */
+    size_t drained_stages;
     tc_job job;
     size_t next_index;
-    bool has_ended;
     traceconv_record current;
 };
 
@@ -145,22 +146,15 @@ static tc_status start_reading(traceconv_reader *reader)
         TC_TRY(tc_input_open(context, reader->source, &reader->input));
     }
     const tc_input_format *format;
-    TC_TRY(tc_choose_input_format(context, reader->input, &reader->options, &format));
-    return format->add_reader(&reader->pipeline, reader->input, &reader->options);
+    return tc_add_reading(&reader->pipeline, reader->input, &reader->options, &format);
 }
 
 static tc_status read_batch(traceconv_reader *reader)
 {
-    if (reader->has_ended)
-        return TC_END;
     if (reader->pipeline.stage_count == 0)
         TC_TRY(start_reading(reader));
-    const tc_stage *source = &reader->pipeline.stages[0];
-    tc_job_reset(&reader->job);
     reader->next_index = 0;
-    const tc_status status = source->drain(source->state, &reader->job);
-    reader->has_ended = status == TC_END;
-    return status;
+    return tc_pipeline_pull(&reader->pipeline, &reader->drained_stages, &reader->job);
 }
 
 traceconv_status traceconv_reader_next(traceconv_reader *reader, traceconv_record **record)

@@ -2,6 +2,7 @@
 #include "cli/edit_options.h"
 #include "cli/quantity.h"
 #include "convert/format_names.h"
+#include "parser/probes/reader.h"
 
 #include <limits.h>
 
@@ -58,6 +59,24 @@ static bool set_rate(options *given, const char *value)
     return *value != '\0';
 }
 
+static bool set_columns(options *given, const char *value)
+{
+    given->reading.columns = value;
+    given->fault = tc_fault_in_columns(value);
+    return !given->fault;
+}
+
+static bool add_pair(options *given, const char *value)
+{
+    _Static_assert(TC_MAX_PROBE_PAIRS == 64, "the message gives the number");
+    tc_read_options *reading = &given->reading;
+    given->fault = reading->pair_count < TC_MAX_PROBE_PAIRS ? tc_fault_in_pair(value)
+                                                            : "there are more than 64 pairs";
+    if (!given->fault)
+        reading->pairs[reading->pair_count++] = value;
+    return !given->fault;
+}
+
 #define EVERY_COMMAND UINT_MAX
 #define WRITING (COMMAND_CONVERT | COMMAND_SPLIT)
 #define SELECTING WRITING
@@ -74,7 +93,7 @@ const option option_table[] = {
      VALUE("FORMAT", set_output_format, "an output format, such as json or perfetto.zst"),
      .help = "the output format, perhaps with .gz or .zst"},
     {"from", 0, EVERY_COMMAND,
-     VALUE("FORMAT", set_input_format, "an input format: fxt, json or perfetto"),
+     VALUE("FORMAT", set_input_format, "an input format: fxt, json, perfetto or probes"),
      .help = "the input format (default: told by content)"},
     {"sort", 0, COMMAND_CONVERT, FLAG(writing.sort), .help = "write events in time order"},
     {"no-rebase", 0, WRITING, FLAG(writing.no_rebase),
@@ -129,6 +148,12 @@ const option option_table[] = {
     {"shift", 0, COMMAND_CONVERT,
      VALUE("FILE=T", add_shift, "an input and a time, such as b.json=-1.5ms"),
      .help = "move that input by T, once it is aligned"},
+
+    {"columns", 0, EVERY_COMMAND,
+     VALUE("LIST", set_columns, "a list of columns, such as time:us,pid,tid,probe,bytes"),
+     .help = "the fields of a line, such as time:us,_,tid,probe", .heading = "Reading probes"},
+    {"pair", 0, EVERY_COMMAND, VALUE("START=END", add_pair, "two probes, such as lock=unlock"),
+     .help = "make slices of these two probes; can be repeated"},
     {0},
 };
 

@@ -50,10 +50,11 @@ static bool apply(parser *p, const option *entry, const char *value)
         return usage_error("--%s needs %s", entry->name, entry->expected);
     if (!value)
         value = *p->next++;
-    if (!entry->set(p->given, value))
-        return usage_error("--%s needs %s, not '%s'", entry->name, entry->expected,
-                           printable(value).text);
-    return true;
+    if (entry->set(p->given, value))
+        return true;
+    const char *fault = p->given->fault;
+    return usage_error("--%s needs %s, not '%s'%s%s", entry->name, entry->expected,
+                       printable(value).text, fault ? ": " : "", fault ? fault : "");
 }
 
 /* "--name" or "--name=value" */

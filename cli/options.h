@@ -14,6 +14,7 @@ typedef struct file_shift {
 typedef struct options {
     const struct command *command;
     const struct option *current; /* the one being parsed */
+    const char *fault;            /* what its `set` found wrong, if it can say */
     char **operands;              /* without the command's word */
     size_t operand_count;
     bool first_operand_is_file; /* it came after "--" */

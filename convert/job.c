@@ -2,14 +2,26 @@
 
 #include "core/output.h"
 #include "parser/fxt/reader.h"
+#include "passes/marks.h"
+#include "passes/sort/sort.h"
+
+tc_status tc_add_reading(tc_pipeline *pipeline, tc_input *input, const tc_read_options *reading,
+                         const tc_input_format **format)
+{
+    TC_TRY(tc_choose_input_format(pipeline->context, input, reading, format));
+    TC_TRY((*format)->add_reader(pipeline, input, reading));
+    if (!(*format)->yields_marks)
+        return TC_OK;
+    TC_TRY(tc_add_sort(pipeline, TC_TIMED_KINDS, NULL));
+    return tc_add_mark_pairing(pipeline);
+}
 
 tc_status tc_start(tc_conversion *c, tc_context *context, tc_byte_source source,
                    const tc_read_options *reading)
 {
     *c = (tc_conversion){.pipeline.context = context};
     TC_TRY(tc_input_open(context, source, &c->input));
-    TC_TRY(tc_choose_input_format(context, c->input, reading, &c->format));
-    return c->format->add_reader(&c->pipeline, c->input, reading);
+    return tc_add_reading(&c->pipeline, c->input, reading, &c->format);
 }
 
 tc_write_options tc_writing_for(const tc_conversion *c, const tc_read_options *reading,
@@ -19,6 +31,8 @@ tc_write_options tc_writing_for(const tc_conversion *c, const tc_read_options *r
     /* A copy of the input would not state the rate that was given. */
     options.repair |= reading->tick_rate != 0;
     options.is_foreign = c->format != &tc_input_fxt;
+    /* Slices made of marks come in the order of their ends and may overlap, which viewers drop. */
+    options.sort |= c->format && c->format->yields_marks;
     return options;
 }
 

@@ -11,6 +11,11 @@ typedef struct tc_conversion {
     tc_pipeline pipeline;
 } tc_conversion;
 
+/* Chooses the format of `input`, and appends its reader with any passes that finish its records.
+ * Whatever takes records from an input starts here. */
+tc_status tc_add_reading(tc_pipeline *pipeline, tc_input *input, const tc_read_options *reading,
+                         const tc_input_format **format);
+
 /* Puts the reader in place. Call tc_finish() whatever the result. */
 tc_status tc_start(tc_conversion *c, tc_context *context, tc_byte_source source,
                    const tc_read_options *reading);

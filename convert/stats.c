@@ -1,5 +1,6 @@
 #include "convert/stats.h"
 
+#include "convert/job.h"
 #include "convert/slice_order.h"
 #include "core/ticks.h"
 #include "writers/dump.h"
@@ -224,8 +225,7 @@ static tc_status read_input(tc_pipeline *pipeline, tc_input *input, const tc_rea
 {
     const tc_input_format *format;
     tc_outline *outline;
-    TC_TRY(tc_choose_input_format(pipeline->context, input, reading, &format));
-    TC_TRY(format->add_reader(pipeline, input, reading));
+    TC_TRY(tc_add_reading(pipeline, input, reading, &format));
     TC_TRY(tc_add_census(pipeline, &stats->census));
     TC_TRY(tc_add_slice_order(pipeline, TC_SLICE_KINDS, options->rate != NULL, &outline));
     TC_TRY(tc_add_timings(pipeline, outline, options->rate, &stats->timings));

@@ -36,6 +36,16 @@ enum {
     TC_MAX_STRAY_IDS = 1 << 18, /* ids that are lower than one before them */
 };
 
+/* Of probes. None of these fails a job: docs/probes.md says what happens past each. */
+enum {
+    TC_MAX_PROBE_SIZE = 1 << 18, /* of one line or object; and again of a stack */
+    TC_MAX_PROBE_VALUES = 64,
+    TC_MAX_PROBE_COLUMNS = 32,
+    TC_MAX_PROBE_PAIRS = 64,
+    TC_MAX_WAITING_STARTS = 1 << 16,
+    TC_MAX_WAITING_BYTES = 1 << 23, /* of their arguments */
+};
+
 /* What a summary keeps apart. Past these it groups the rest, and does not fail. */
 enum {
     TC_MAX_SUMMARY_NAMES = 1 << 17,

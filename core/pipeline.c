@@ -248,14 +248,32 @@ tc_status tc_pipeline_run(tc_pipeline *pipeline)
     return status;
 }
 
-tc_status tc_pipeline_push(const tc_pipeline *pipeline, tc_job *job)
+static tc_status run_from(const tc_pipeline *pipeline, size_t first, tc_job *job)
 {
-    for (size_t i = 0; i < pipeline->stage_count; i++) {
+    for (size_t i = first; i < pipeline->stage_count; i++) {
         job->scratch.size = 0;
         if (pipeline->stages[i].run)
             TC_TRY(pipeline->stages[i].run(pipeline->stages[i].state, job));
     }
     return TC_OK;
+}
+
+tc_status tc_pipeline_push(const tc_pipeline *pipeline, tc_job *job)
+{
+    return run_from(pipeline, 0, job);
+}
+
+tc_status tc_pipeline_pull(const tc_pipeline *pipeline, size_t *drained_stages, tc_job *job)
+{
+    for (; *drained_stages < pipeline->stage_count; ++*drained_stages) {
+        const tc_stage *stage = &pipeline->stages[*drained_stages];
+        tc_job_reset(job);
+        job->scratch.size = 0;
+        const tc_status status = stage->drain ? stage->drain(stage->state, job) : TC_END;
+        if (status != TC_END)
+            return status == TC_OK ? run_from(pipeline, *drained_stages + 1, job) : status;
+    }
+    return TC_END;
 }
 
 void tc_job_reset(tc_job *job)

@@ -54,6 +54,10 @@ tc_status tc_pipeline_run(tc_pipeline *pipeline);
  * tc_pipeline_run() then finishes the work. */
 tc_status tc_pipeline_push(const tc_pipeline *pipeline, tc_job *job);
 
+/* For a caller that takes the batches: fills `job` with the next one to leave the last stage, on
+ * this thread. *drained_stages starts at 0. Returns what a stage's `drain` does. */
+tc_status tc_pipeline_pull(const tc_pipeline *pipeline, size_t *drained_stages, tc_job *job);
+
 void tc_job_reset(tc_job *job);
 void tc_job_free(tc_job *job);
 

@@ -242,6 +242,41 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_SEVERAL_RUNS] =
         {TC_REMARK, "several_runs",
          "the export has several runs, which each start at time 0; --xpath can choose one", NULL},
+
+    [TC_FOUND_TRACER_TROUBLE] = {TC_QUIRK, "tracer_trouble",
+                                 "the tracer reports an error or a loss, so probes may be missing",
+                                 NULL},
+    [TC_FOUND_MADE_UP_TIME] =
+        {TC_QUIRK, "made_up_time",
+         "a probe has no time, so its time is made up, shows only its order, and gives no slice; "
+         "record real times with `dtrace -q -n 'PROVIDER$target::: { printf(\"%d %d %d %s:%s:%s "
+         "%d\\n\", timestamp, pid, tid, probeprov, probefunc, probename, arg0); }' -c ./app`",
+         NULL},
+    [TC_FOUND_LONE_START_PROBE] =
+        {TC_REMARK, "lone_start_probe",
+         "a start probe has no end on its thread, and is shown as an instant", NULL},
+    [TC_FOUND_LONE_END_PROBE] =
+        {TC_REMARK, "lone_end_probe",
+         "an end probe has no start on its thread, and is shown as an instant", NULL},
+    [TC_FOUND_ABANDONED_START] =
+        {TC_LOSS, "abandoned_start",
+         "too many start probes wait for their ends, so an old one is shown as an instant", NULL},
+    [TC_FOUND_NO_PROBE] = {TC_REMARK, "no_probe",
+                           "a line that holds no probe, such as one of an aggregation, is not read",
+                           NULL},
+    [TC_FOUND_EXTRA_OUTPUT] =
+        {TC_REMARK, "extra_output",
+         "a line that holds no probe is kept in the argument \"output\" of the probe before it",
+         NULL},
+    [TC_FOUND_GUESSED_TIME] = {TC_REMARK, "guessed_time",
+                               "the first traced value grows like a clock, and is taken as the "
+                               "time in ns; --columns can say otherwise",
+                               NULL},
+    [TC_FOUND_NO_THREAD] =
+        {TC_REMARK, "no_thread",
+         "a start or end probe has no tid, so it is paired as if its program had one thread", NULL},
+    [TC_FOUND_UNUSED_PAIR] = {TC_REMARK, "unused_pair", "a probe that --pair names never fires",
+                              NULL},
 };
 
 const tc_finding_info *tc_finding_describe(tc_finding finding)

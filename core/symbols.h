@@ -2,7 +2,7 @@
  *
  * A pooled string has a small number, its symbol. Writers cache by that number without hashing,
  * and the sort spills it in place of the text. Once the pool is full, further strings simply have
- * no symbol. Only a reader adds to the pool. */
+ * no symbol. Only a reader adds to the pool, or one ordered stage once the reader has ended. */
 #ifndef TC_CORE_SYMBOLS_H
 #define TC_CORE_SYMBOLS_H
 

@@ -13,8 +13,10 @@ typedef struct signature {
 
 #define AT(offset, literal) offset, literal, sizeof(literal) - 1
 
-static const char perf_data[] = "a perf.data file, which is not read; for Intel PT data, "
-                                "`magic-trace decode` makes a trace of it";
+static const char perf_data[] =
+    "a perf.data file, which is not read; for probes, read the output of `perf script --ns -F "
+    "comm,pid,tid,cpu,time,event,trace`; for Intel PT data, "
+    "`magic-trace decode` makes a trace of it";
 static const char html[] =
     "an HTML page, not a trace; if it was downloaded, the download failed or "
     "needs a login";

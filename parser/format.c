@@ -4,10 +4,12 @@
 #include "parser/fxt/reader.h"
 #include "parser/json/reader.h"
 #include "parser/perfetto/reader.h"
+#include "parser/probes/reader.h"
 
 #include <string.h>
 
-static const tc_input_format *const formats[] = {&tc_input_fxt, &tc_input_json, &tc_input_perfetto};
+static const tc_input_format *const formats[] = {&tc_input_fxt, &tc_input_probes, &tc_input_json,
+                                                 &tc_input_perfetto};
 
 const tc_input_format *tc_find_input_format(const char *name)
 {
@@ -52,5 +54,7 @@ tc_status tc_choose_input_format(tc_context *context, tc_input *input,
     const bool may_grow = start.size < TC_PROBE_SIZE && !tc_input_has_ended(input);
     if (may_grow && (!*format || start.size < sizeof(uint64_t)))
         return TC_PAUSED;
+    if (!*format && options->columns && !tc_describe_foreign_file(start))
+        *format = &tc_input_probes;
     return *format && start.size > 0 ? TC_OK : refuse(context, input, start);
 }

@@ -3,6 +3,7 @@
 #define TC_PARSER_FORMAT_H
 
 #include "core/input.h"
+#include "core/limits.h"
 #include "core/pipeline.h"
 
 /* How much of the input a format is told by. */
@@ -16,6 +17,10 @@ typedef struct tc_input_format tc_input_format;
 typedef struct tc_read_options {
     const tc_input_format *format; /* NULL to tell it by content */
     uint64_t tick_rate;            /* ticks a second where the trace states none */
+    /* For probes, as --columns and --pair take them. The text outlives the reader. */
+    const char *columns; /* with these, an input of no known format is read as probes */
+    const char *pairs[TC_MAX_PROBE_PAIRS];
+    size_t pair_count;
 } tc_read_options;
 
 struct tc_input_format {
@@ -25,6 +30,8 @@ struct tc_input_format {
     tc_status (*probe)(tc_bytes start, bool *matches);
     /* Appends the stage that reads `input`, which outlives it. */
     tc_status (*add_reader)(tc_pipeline *pipeline, tc_input *input, const tc_read_options *options);
+    /* Its records are not finished until they are sorted and have been through passes/marks.h. */
+    bool yields_marks;
 };
 
 /* NULL if there is none of that name. */

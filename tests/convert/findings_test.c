@@ -356,7 +356,7 @@ static bool needs_other_input(tc_finding finding)
     return (finding >= TC_FOUND_BAD_EVENT && finding <= TC_FOUND_UNKNOWN_CLOCK) ||
            (finding >= TC_FOUND_UNRESOLVED && finding <= TC_FOUND_UNKNOWN_PHASE) ||
            (finding >= TC_FOUND_SKIPPED_FTRACE && finding <= TC_FOUND_ROUNDED_TIME) ||
-           (finding >= TC_FOUND_BAD_LINE && finding <= TC_FOUND_SEVERAL_RUNS) ||
+           (finding >= TC_FOUND_BAD_LINE && finding <= TC_FOUND_UNUSED_PAIR) ||
            finding == TC_FOUND_SHIFTED ||
            (finding >= TC_FOUND_GROUPED && finding <= TC_FOUND_NO_SLICES);
 }

@@ -1,0 +1,235 @@
+#include "parser/probes/layouts.h"
+
+#include "parser/probes/pairs.h"
+
+enum {
+    LEAST_TIME_DIGITS = 7,
+    MOST_CPU_DIGITS = 4,
+    CPU_WIDTH = 3,
+    ID_AND_PROBE_WIDTH = 40, /* " %6d %32s" */
+    FRAME_INDENT = 8,
+    SECOND_DECIMALS = 9,
+};
+
+static bool is_probe_name(tc_bytes name)
+{
+    for (size_t i = 0; i < name.size; i++) {
+        if (!is_word_byte(name.data[i]) && name.data[i] != '-')
+            return false;
+    }
+    return name.size > 0;
+}
+
+static bool read_plain(tc_bytes line, probes_firing *firing)
+{
+    const tc_bytes time = take_field(&line);
+    if (!is_digits(time) || !probes_set_time(firing, time, 0) ||
+        !probes_set_pid(firing, take_field(&line)) || !probes_set_tid(firing, take_field(&line)))
+        return false;
+    const tc_bytes probe = probes_take_symbol(&line);
+    if (!probes_set_probe(firing, probe))
+        return false;
+    probes_add_fields(firing, line);
+    tc_bytes stem;
+    firing->has_distinct_layout =
+        time.size >= LEAST_TIME_DIGITS && !tc_is_digit(probe.data[0]) &&
+        is_probe_name(firing->name) &&
+        (firing->name.size < probe.size || probes_side_of_name(probe, &stem) != PROBES_NEITHER);
+    return true;
+}
+
+bool probes_read_printed_line(const probes_columns *columns, tc_bytes text, probes_firing *firing)
+{
+    if (columns->count > 0)
+        return columns->has_probe && probes_read_columns(columns, text, firing);
+    const probes_mark before = probes_mark_firing(firing);
+    if (read_plain(text, firing) && firing->has_distinct_layout)
+        return true;
+    probes_restore_firing(firing, &before);
+    return false;
+}
+
+/* TIME function-entry: FILE:FUNCTION:LINE */
+static bool read_cpython(tc_bytes line, probes_firing *firing)
+{
+    const tc_bytes time = take_field(&line);
+    line = trimmed(line);
+    const bool is_entry = drop_start(&line, "function-entry:");
+    if (!(is_entry || drop_start(&line, "function-return:")) || !is_digits(time) ||
+        !probes_set_time(firing, time, 0))
+        return false;
+    const size_t line_colon = probes_find_last(line, ':');
+    const size_t function_colon = probes_find_last(text_before(line, line_colon), ':');
+    if (line_colon == line.size || function_colon + 1 >= line_colon)
+        return false;
+    firing->provider = text_of("python");
+    firing->function = text_from(text_before(line, line_colon), function_colon + 1);
+    firing->name = text_of(is_entry ? "entry" : "return");
+    firing->has_distinct_layout = true;
+    const probes_value file = {text_of("file"), trimmed(text_before(line, function_colon)),
+                               PROBES_TEXT};
+    const probes_value number = {text_of("line"), text_from(line, line_colon + 1), PROBES_UNTYPED};
+    return is_digits(number.text) && probes_add_value(firing, file) &&
+           probes_add_value(firing, number);
+}
+
+static bool is_perf_time(tc_bytes field)
+{
+    return drop_end(&field, ":") && is_digits(probes_take_until(&field, '.')) && is_digits(field);
+}
+
+/* A thread's name can be anything, so the time is found first. Leaves the event in *line. */
+static bool read_perf_head(tc_bytes *line, probes_firing *firing)
+{
+    tc_bytes head = *line;
+    tc_bytes time = take_field(line);
+    while (time.size > 0 && !is_perf_time(time))
+        time = take_field(line);
+    head.size -= line->size + time.size;
+    if (!drop_end(&time, ":") || !probes_set_time(firing, time, SECOND_DECIMALS))
+        return false;
+
+    tc_bytes ids = probes_take_last_field(&head);
+    tc_bytes cpu = ids;
+    if (drop_start(&cpu, "[") && drop_end(&cpu, "]")) {
+        while (cpu.size > 1 && cpu.data[0] == '0')
+            cpu = text_from(cpu, 1);
+        firing->cpu = cpu;
+        ids = probes_take_last_field(&head);
+    }
+    firing->thread_name = trimmed(head);
+    const bool has_pid = find_byte(ids, '/') < ids.size;
+    return (!has_pid || probes_set_pid(firing, probes_take_until(&ids, '/'))) &&
+           probes_set_tid(firing, ids);
+}
+
+tc_bytes probes_perf_event(tc_bytes line)
+{
+    probes_firing firing;
+    probes_clear_firing(&firing);
+    return read_perf_head(&line, &firing) ? trimmed(line) : (tc_bytes){0};
+}
+
+/* perf numbers the further sites of one probe: "copy_end_1". */
+static tc_bytes without_site_number(tc_bytes name)
+{
+    const size_t underscore = probes_find_last(name, '_');
+    tc_bytes stem;
+    const bool has_number =
+        underscore < name.size && is_digits(text_from(name, underscore + 1)) &&
+        probes_side_of_name(text_before(name, underscore), &stem) != PROBES_NEITHER;
+    return has_number ? text_before(name, underscore) : name;
+}
+
+/* THREAD PID/TID [CPU] SECONDS: sdt_PROVIDER:NAME: (ADDRESS) VALUE... */
+static bool read_perf(tc_bytes line, probes_firing *firing)
+{
+    if (!read_perf_head(&line, firing))
+        return false;
+    tc_bytes name = take_field(&line);
+    firing->provider = probes_take_until(&name, ':');
+    if (!drop_end(&name, ":") || !is_probe_name(firing->provider) || !is_probe_name(name))
+        return false;
+    (void)drop_start(&firing->provider, "sdt_");
+    firing->name = without_site_number(name);
+    firing->has_distinct_layout = true;
+
+    tc_bytes values = line;
+    tc_bytes address = take_field(&values);
+    uint64_t number = 0;
+    const bool has_address =
+        drop_start(&address, "(") && drop_end(&address, ")") && tc_parse_hex(address, &number);
+    probes_add_fields(firing, has_address ? values : line);
+    return true;
+}
+
+/* The function may hold blanks and colons, and the name neither. */
+static bool take_function_and_name(tc_bytes *rest, probes_firing *firing)
+{
+    const tc_bytes text = text_from(*rest, count_blanks(*rest));
+    size_t depth = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        const uint8_t byte = text.data[at];
+        depth += byte == '(' || byte == '[';
+        depth -= depth > 0 && (byte == ')' || byte == ']');
+        if (byte != ':' || depth > 0 || (at > 0 && text.data[at - 1] == ':'))
+            continue;
+        size_t end = at + 1;
+        while (end < text.size && (is_word_byte(text.data[end]) || text.data[end] == '-'))
+            end++;
+        if (end > at + 1 && (end == text.size || is_blank(text.data[end]))) {
+            firing->function = text_before(text, at);
+            firing->name = text_from(text_before(text, end), at + 1);
+            *rest = text_from(text, end);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* "CPU ID FUNCTION:NAME", "CPU -> FUNCTION" or "CPU | FUNCTION:NAME". Leaves the rest in *line. */
+static bool read_dtrace_head(tc_bytes *line, probes_firing *firing)
+{
+    const size_t whole_size = line->size;
+    firing->cpu = take_field(line);
+    if (!is_digits(firing->cpu) || firing->cpu.size > MOST_CPU_DIGITS)
+        return false;
+    const size_t after_cpu = line->size;
+    const tc_bytes second = take_field(line);
+    if (is_digits(second)) {
+        const bool is_read = take_function_and_name(line, firing);
+        firing->has_distinct_layout = after_cpu - line->size >= ID_AND_PROBE_WIDTH;
+        return is_read;
+    }
+    if (text_is(second, "|"))
+        return take_function_and_name(line, firing);
+    const tc_bytes function = probes_take_symbol(line);
+    firing->has_distinct_layout = whole_size - after_cpu == CPU_WIDTH && !is_digits(function);
+    return probes_set_arrow(firing, second, function);
+}
+
+static bool read_dtrace(const probes_columns *columns, tc_bytes line, probes_firing *firing)
+{
+    if (!read_dtrace_head(&line, firing))
+        return false;
+    if (trimmed(line).size == 0 || probes_read_printed_line(columns, line, firing))
+        return true;
+    if (columns->count > 0)
+        return probes_read_columns(columns, line, firing);
+    probes_add_fields(firing, line);
+    return true;
+}
+
+bool probes_read_line(probes_layout layout, const probes_columns *columns, tc_bytes line,
+                      probes_firing *firing)
+{
+    probes_clear_firing(firing);
+    if (layout == PROBES_DTRACE)
+        return read_dtrace(columns, line, firing);
+    if (columns->count > 0)
+        return layout == PROBES_PLAIN && probes_read_printed_line(columns, line, firing);
+    if (layout == PROBES_PERF)
+        return read_perf(line, firing);
+    return layout == PROBES_CPYTHON ? read_cpython(line, firing) : read_plain(line, firing);
+}
+
+bool probes_resembles(probes_layout layout, tc_bytes line)
+{
+    if (layout != PROBES_PERF)
+        return count_digits(take_field(&line)) > 0;
+    for (tc_bytes field = take_field(&line); field.size > 0; field = take_field(&line)) {
+        const bool is_cpu = drop_start(&field, "[") && drop_end(&field, "]") && is_digits(field);
+        if (is_cpu || is_perf_time(field))
+            return true;
+    }
+    return false;
+}
+
+bool probes_is_frame(probes_layout layout, tc_bytes line)
+{
+    if (count_blanks(line) < FRAME_INDENT && !starts_with(line, "\t"))
+        return false;
+    if (layout == PROBES_PERF)
+        return !probes_resembles(layout, line) && (line.data[0] == '\t' || ends_with(line, ")"));
+    return !is_digits(take_field(&line));
+}
