@@ -50,6 +50,14 @@ int64_t json_clamp_time(json_builder *b, int64_t time)
     return time > 0 ? LATEST_TIME : -LATEST_TIME;
 }
 
+int64_t json_add_times(json_builder *b, int64_t start, int64_t length)
+{
+    int64_t end = 0;
+    if (__builtin_add_overflow(start, length, &end))
+        end = length > 0 ? INT64_MAX : INT64_MIN;
+    return json_clamp_time(b, end);
+}
+
 bool json_parse_time(json_builder *b, tc_bytes text, unsigned decimals, tc_fixed *time)
 {
     const tc_fit fit = tc_parse_fixed(text, decimals, time);

@@ -51,8 +51,9 @@ TC_INLINE tc_arg *json_new_args(json_builder *b, size_t count)
     return tc_arena_alloc(&b->decoder.batch->arena, count * sizeof(tc_arg));
 }
 
-/* Keeps a time within what a record holds, and reports it if that changes it. */
+/* These keep a time within what a record holds, and report it if that changes it. */
 int64_t json_clamp_time(json_builder *b, int64_t time);
+int64_t json_add_times(json_builder *b, int64_t start, int64_t length);
 
 /* False if the text is no number. Rounding is reported. */
 bool json_parse_time(json_builder *b, tc_bytes text, unsigned decimals, tc_fixed *time);

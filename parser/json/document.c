@@ -134,6 +134,7 @@ static tc_status take_item(json_walker *w, const json_item *item)
         tc_record record = json_record(b, TC_TIME_OFFSET);
         record.as.id = (uint64_t)offset;
         w->has_time_offset = true;
+        w->samples.time_offset = json_add_times(b, w->samples.time_offset, offset);
         json_omit_item(&w->copier);
         return json_add(b, &record);
     }

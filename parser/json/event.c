@@ -55,8 +55,9 @@ void json_event_free(json_event *event)
     tc_buffer_free(&event->others);
 }
 
-static TC_COLD json_field field_of_escaped(tc_json_value key)
+static TC_COLD json_field field_of_escaped(tc_bytes text)
 {
+    const tc_json_value key = {text, TC_JSON_STRING, true};
     json_field field = 0;
     while (field < JSON_FIELD_COUNT && !tc_json_is(&key, field_names[field]))
         field++;
@@ -67,7 +68,7 @@ static TC_COLD json_field field_of_escaped(tc_json_value key)
 TC_INLINE json_field field_of(const json_event *event, const tc_json_value *key)
 {
     if (TC_UNLIKELY(key->has_escapes))
-        return field_of_escaped(*key);
+        return field_of_escaped(key->text);
     if (key->text.size == 0 || key->text.size > TC_WORD)
         return JSON_FIELD_COUNT;
     const size_t slot = find_slot(event, word_of(key->text));
@@ -81,7 +82,7 @@ TC_INLINE tc_status read_member(tc_buffer *members, tc_json *json, const tc_json
     json_member *member = tc_buffer_push(members, sizeof *member);
     if (!member)
         return TC_ERR_MEMORY;
-    member->key = *key;
+    tc_json_copy_value(&member->key, key);
     (void)tc_json_read(json, &member->value);
     return TC_OK;
 }
@@ -104,13 +105,35 @@ TC_INLINE tc_status read_args(json_event *event, tc_json *json, tc_json_value *k
     return TC_OK;
 }
 
-tc_status json_scan_event(json_event *event, tc_json *json)
+TC_INLINE bool is_lower_case(uint8_t byte)
 {
-    tc_json_value key;
+    return (uint8_t)(byte - 'a') < 26;
+}
+
+/* An event's keys are short and come in the same order each time, so the processor foresees where
+ * a loop over their bytes ends, while it would have to wait for the result of a vector search. */
+TC_INLINE bool next_key(tc_json *json, tc_json_value *key)
+{
+    if (!tc_json_next_item(json, '}'))
+        return false;
+    const uint8_t *start = json->at + 1;
+    const uint8_t *stop = start;
+    while (is_lower_case(*stop))
+        stop++;
+    if (TC_UNLIKELY(*json->at != '"' || stop[0] != '"' || stop[1] != ':'))
+        return tc_json_read_string(json, key) && tc_json_expect(json, ':');
+    *key = (tc_json_value){{start, (size_t)(stop - start)}, TC_JSON_STRING, false};
+    json->at = stop + 2;
+    return true;
+}
+
+TC_INLINE tc_status scan_event(json_event *event, tc_json *json)
+{
+    tc_json_value key = {0};
     uint32_t present = 0;
     event->args.size = event->others.size = 0;
     tc_json_enter(json, '{');
-    while (!json->fault && tc_json_next_member(json, &key)) {
+    while (!json->fault && next_key(json, &key)) {
         const json_field field = field_of(event, &key);
         if (field == JSON_ARGS)
             TC_TRY(read_args(event, json, &key));
@@ -122,6 +145,15 @@ tc_status json_scan_event(json_event *event, tc_json *json)
     }
     event->present = present;
     return TC_OK;
+}
+
+/* A cursor of its own can stay in registers. */
+tc_status json_scan_event(json_event *event, tc_json *json)
+{
+    tc_json cursor = *json;
+    const tc_status status = scan_event(event, &cursor);
+    *json = cursor;
+    return status;
 }
 
 const tc_json_value *json_find_member(const tc_buffer *members, const char *key)

@@ -56,14 +56,6 @@ static bool is_one_of(char phase, const char *phases)
     return phase && strchr(phases, phase);
 }
 
-static int64_t add_times(json_builder *b, int64_t start, int64_t length)
-{
-    int64_t end = 0;
-    if (__builtin_add_overflow(start, length, &end))
-        end = length > 0 ? INT64_MAX : INT64_MIN;
-    return json_clamp_time(b, end);
-}
-
 /* The exact end is what is rounded, so that slices that nest still do. */
 static bool read_end(draft *d)
 {
@@ -80,7 +72,7 @@ static bool read_end(draft *d)
     const int32_t excess = d->start.excess + length.excess;
     length.value += excess >= TC_EXCESS_PER_UNIT / 2;
     length.value -= excess < -TC_EXCESS_PER_UNIT / 2 && length.value > 0;
-    d->record.as.slice.end = add_times(d->builder, d->start.value, length.value);
+    d->record.as.slice.end = json_add_times(d->builder, d->start.value, length.value);
     return true;
 }
 
@@ -106,7 +98,7 @@ static void read_thread_times(draft *d)
         kind == TC_END_SLICE ? TC_ARG_THREAD_END_TIME : TC_ARG_THREAD_TIME, start);
     if (kind == TC_COMPLETE && take_time(d, JSON_TDUR, &length))
         d->extra[d->extra_count++] =
-            tc_thread_time_arg(TC_ARG_THREAD_END_TIME, add_times(d->builder, start, length));
+            tc_thread_time_arg(TC_ARG_THREAD_END_TIME, json_add_times(d->builder, start, length));
 }
 
 /* Node gives every event a "dur" and a "tdur" of 0. On a begin or an end, any other would clash

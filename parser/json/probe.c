@@ -39,7 +39,7 @@ json_object_kind json_judge_object(tc_json *json)
     return kind;
 }
 
-/* For text that is broken before it has shown what it is. */
+/* For text whose first object is broken, or does not show what it is. */
 static bool has_trace_words(tc_bytes text)
 {
     for (size_t at = 0; at < text.size; at++) {
@@ -77,7 +77,8 @@ static verdict judge_text(tc_bytes text, bool is_partial)
     tc_json whole = tc_json_over(text);
     tc_json_value value;
     const bool is_broken = !tc_json_read(&whole, &value) && whole.fault == TC_JSON_BROKEN;
-    if ((is_broken || first == '[') && has_trace_words(text))
+    const bool has_more = !whole.fault && tc_json_peek(&whole) != 0;
+    if ((is_broken || has_more || first == '[') && has_trace_words(text))
         return TRACE;
     return is_broken ? NOT_JSON : OTHER_JSON;
 }

@@ -153,7 +153,7 @@ static tc_status add_backtrace(json_builder *b, json_samples *samples, const wai
                                size_t *text_size)
 {
     tc_record record = json_record(b, TC_BACKTRACE);
-    record.time = sample->time;
+    record.time = json_add_times(b, sample->time, -samples->time_offset);
     record.thread = sample->thread;
     if (record.thread.pid == TC_NO_PID)
         record.thread.pid = b->latest_pid;

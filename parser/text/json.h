@@ -86,9 +86,31 @@ TC_INLINE bool tc_json_expect(tc_json *json, char byte)
     return true;
 }
 
+/* Field by field, since a wide load of what was just stored in narrow ones stalls. */
+TC_INLINE void tc_json_copy_value(tc_json_value *to, const tc_json_value *from)
+{
+    to->text.data = from->text.data;
+    to->text.size = from->text.size;
+    to->type = from->type;
+    to->has_escapes = from->has_escapes;
+}
+
 /* These two serve the inline functions below. */
 bool tc_json_read_odd_string(tc_json *json, tc_json_value *string);
 bool tc_json_read_other(tc_json *json, tc_json_value *value);
+
+/* Such a call gets copies, so that the caller's own cursor and value can stay in registers. */
+TC_INLINE bool tc_json_read_with(bool (*read)(tc_json *, tc_json_value *), tc_json *json,
+                                 tc_json_value *value)
+{
+    tc_json cursor = *json;
+    tc_json_value result = {0};
+    const bool is_sound = read(&cursor, &result);
+    json->at = cursor.at;
+    json->fault = cursor.fault;
+    tc_json_copy_value(value, &result);
+    return is_sound;
+}
 
 /* The first quote, backslash or zero byte. */
 TC_INLINE const uint8_t *tc_json_find_special(const uint8_t *at)
@@ -107,7 +129,7 @@ TC_INLINE bool tc_json_read_string(tc_json *json, tc_json_value *string)
         return false;
     const uint8_t *stop = tc_json_find_special(json->at);
     if (TC_UNLIKELY(*stop != '"'))
-        return tc_json_read_odd_string(json, string);
+        return tc_json_read_with(tc_json_read_odd_string, json, string);
     *string = (tc_json_value){{json->at, (size_t)(stop - json->at)}, TC_JSON_STRING, false};
     json->at = stop + 1;
     return true;
@@ -131,13 +153,18 @@ TC_INLINE bool tc_json_read(tc_json *json, tc_json_value *value)
         return tc_json_read_string(json, value);
     if (tc_is_digit(first)) {
         const uint8_t *stop = tc_json_skip_digits(json->at);
-        if (*stop == ',' || *stop == '}') {
-            *value = (tc_json_value){{json->at, (size_t)(stop - json->at)}, TC_JSON_INTEGER, false};
+        tc_json_type type = TC_JSON_INTEGER;
+        if (*stop == '.' && tc_is_digit(stop[1])) {
+            type = TC_JSON_DECIMAL;
+            stop = tc_json_skip_digits(stop + 1);
+        }
+        if (TC_LIKELY(*stop != '.' && (*stop | 0x20) != 'e')) {
+            *value = (tc_json_value){{json->at, (size_t)(stop - json->at)}, type, false};
             json->at = stop;
             return true;
         }
     }
-    return tc_json_read_other(json, value);
+    return tc_json_read_with(tc_json_read_other, json, value);
 }
 
 /* Goes into the object ('{') or array ('[') that must come next. */

@@ -119,10 +119,33 @@ static tc_status compact_scalar(tc_json_decoder *decoder, const tc_json_value *v
     return TC_OK;
 }
 
+/* A shortcut for arrays of plain integers, such as the shapes of tensors; false for all else. */
+static bool append_integers(tc_bytes text, tc_buffer *output)
+{
+    uint8_t *to = tc_buffer_end(output);
+    uint8_t previous = '[';
+    bool is_leading_zero = false;
+    for (size_t i = 0; i < text.size; i++) {
+        const uint8_t byte = text.data[i];
+        if (byte <= ' ')
+            continue;
+        if (tc_is_digit(byte) ? is_leading_zero
+                              : byte != ',' && byte != '[' && (byte != ']' || previous == ','))
+            return false;
+        is_leading_zero = byte == '0' && !tc_is_digit(previous);
+        *to++ = previous = byte;
+    }
+    tc_buffer_end_at(output, to);
+    return true;
+}
+
 tc_status tc_json_compact(tc_json_decoder *decoder, const tc_json_value *value, tc_buffer *output)
 {
     if (value->type < TC_JSON_ARRAY)
         return compact_scalar(decoder, value, output);
+    TC_TRY(tc_buffer_reserve(output, value->text.size));
+    if (append_integers(value->text, output))
+        return TC_OK;
     /* The text was checked, so it is only a row of scalars and punctuation. */
     for (tc_json json = tc_json_over(value->text); json.at < json.end;) {
         const uint8_t next = tc_json_peek(&json);
@@ -150,16 +173,14 @@ tc_status tc_json_compact_string(tc_json_decoder *decoder, const tc_json_value *
 
 bool tc_number_arg(tc_bytes text, tc_arg *arg)
 {
-    tc_arg number = *arg;
-    if (tc_parse_int(text, &number.value.i))
-        number.type = TC_ARG_INT64;
-    else if (tc_parse_uint(text, &number.value.u))
-        number.type = TC_ARG_UINT64;
-    else if (tc_parse_double(text, &number.value.real))
-        number.type = TC_ARG_DOUBLE;
+    if (tc_parse_int(text, &arg->value.i))
+        arg->type = TC_ARG_INT64;
+    else if (tc_parse_uint(text, &arg->value.u))
+        arg->type = TC_ARG_UINT64;
+    else if (tc_parse_double(text, &arg->value.real))
+        arg->type = TC_ARG_DOUBLE;
     else
         return false;
-    *arg = number;
     return true;
 }
 
