@@ -3,6 +3,10 @@
 #include "parser/json/reader.h"
 #include "parser/text/encoding.h"
 
+enum {
+    MAX_PREAMBLE_SIZE = 1024
+};
+
 typedef enum verdict {
     NOT_JSON,
     OTHER_JSON,
@@ -64,12 +68,28 @@ static verdict judge_array(tc_json *json, bool is_partial)
     return first == JSON_EVENT || (first == JSON_LIKELY_EVENT && is_too_large) ? TRACE : OTHER_JSON;
 }
 
+/* Lines of other text may come first, such as a comment or what the traced program printed. */
+static bool starts_after_text(tc_bytes text)
+{
+    for (size_t at = 0; at < text.size && at < MAX_PREAMBLE_SIZE; at++) {
+        if (text.data[at] < ' ' && !tc_json_is_space(text.data[at]))
+            return false;
+        if (text.data[at] != '\n')
+            continue;
+        tc_json json = tc_json_over((tc_bytes){text.data + at + 1, text.size - at - 1});
+        json.at += *json.at == '[';
+        if (json_judge_object(&json) >= JSON_EVENT)
+            return true;
+    }
+    return false;
+}
+
 static verdict judge_text(tc_bytes text, bool is_partial)
 {
     tc_json json = tc_json_over(text);
     const uint8_t first = tc_json_peek(&json);
     if (first != '[' && first != '{')
-        return NOT_JSON;
+        return starts_after_text(text) ? TRACE : NOT_JSON;
     if (first == '['
             ? judge_array(&json, is_partial) == TRACE
             : json_judge_object(&json) >= JSON_EVENT || (is_partial && json.fault == TC_JSON_CUT))

@@ -1,12 +1,14 @@
 #include "parser/json/samples.h"
 
 #include "core/limits.h"
+#include "core/text.h"
 
 enum {
     MEMORY_LIMIT = 1 << 20,
     SAMPLES_AT_ONCE = 256,
     MAX_DEPTH = 1024,
-    MAX_STACK_TEXT = 256 << 10,
+    MAX_NAME_SIZE = 4 << 10,
+    MAX_STACK_TEXT = 64 << 10,
 };
 
 /* The second word of a frame's key. Zeroed, a key is no frame. */
@@ -46,6 +48,9 @@ static tc_status keep_name(json_builder *b, json_samples *samples, const tc_json
 {
     tc_bytes text;
     TC_TRY(tc_json_text(&b->decoder, value, &text));
+    if (text.size > MAX_NAME_SIZE)
+        json_found(b, TC_FOUND_SHORTENED);
+    text = tc_shorten(text, MAX_NAME_SIZE);
     TC_TRY(tc_symbols_intern(b->decoder.symbols, text, name));
     if (*name)
         return TC_OK;

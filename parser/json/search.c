@@ -19,7 +19,8 @@ static bool is_event(const json_search *s, tc_json *ahead)
     tc_json_value key;
     tc_json_value value;
     tc_json_enter(ahead, '{');
-    while (tc_json_next_member(ahead, &key) && tc_json_read(ahead, &value)) {
+    while (tc_json_next_member(ahead, &key) && !json_is_trace_key(&key) &&
+           tc_json_read(ahead, &value)) {
         if (value.type == TC_JSON_STRING && tc_json_is(&key, "ph"))
             return true;
     }
@@ -45,8 +46,17 @@ static bool is_key(const json_search *s, tc_json *ahead)
     return (s->braces + s->squares <= 0 && s->previous == ',') || json_is_trace_key(&key);
 }
 
+static bool is_trace(tc_json *ahead)
+{
+    const bool is_array = *ahead->at++ == '[';
+    return tc_json_expect(ahead, is_array ? '{' : '"');
+}
+
 static json_landmark landmark_at(const json_search *s, tc_json *ahead, bool is_last)
 {
+    if (s->is_at_top && s->is_at_line_start && s->braces + s->squares <= 0 &&
+        (*ahead->at == '{' || *ahead->at == '['))
+        return is_trace(ahead) ? JSON_AT_TRACE : JSON_NO_LANDMARK;
     switch (s->passed > 0 ? *ahead->at : 0) {
     case '{':
         return is_event(s, ahead) ? JSON_AT_EVENT : JSON_NO_LANDMARK;

@@ -9,12 +9,14 @@ typedef enum json_landmark {
     JSON_NO_LANDMARK,
     JSON_AT_EVENT,
     JSON_AT_END_OF_EVENTS,
-    JSON_AT_KEY, /* of the document */
+    JSON_AT_KEY,   /* of the document */
+    JSON_AT_TRACE, /* after lines of other text */
 } json_landmark;
 
-/* A search starts zeroed, but for its first two fields, on the first byte of what is broken. */
+/* A search starts zeroed, but for its first four fields, on the first byte of what is broken. */
 typedef struct json_search {
     bool is_in_events;
+    bool is_at_top;
     int64_t braces; /* open */
     int64_t squares;
     uint8_t previous; /* the latest byte that was no space */

@@ -105,7 +105,11 @@ static TC_COLD tc_status start_damage(json_walker *w, tc_json_fault fault)
     json_found(b, w->is_cut      ? TC_FOUND_CUT_RECORD
                   : is_in_events ? TC_FOUND_BAD_EVENT
                                  : TC_FOUND_BAD_DOCUMENT);
-    w->search = (json_search){.is_in_events = is_in_events, .braces = w->copier.depth};
+    w->search = (json_search){.is_in_events = is_in_events, .is_at_top = w->place == JSON_AT_TOP};
+    for (unsigned i = 0; i < w->copier.depth; i++) {
+        w->search.braces += w->copier.closers[i] == '}';
+        w->search.squares += w->copier.closers[i] == ']';
+    }
     if (!is_in_events && w->place != JSON_AT_TOP)
         w->outer = JSON_IN_DOCUMENT;
     w->place = JSON_IN_DAMAGE;
@@ -119,8 +123,12 @@ static TC_COLD bool step_in_damage(json_walker *w, tc_json *json)
     const json_landmark landmark = json_search_on(&w->search, json, source->has_ended);
     source->position += (size_t)(json->at - start);
     if (landmark != JSON_NO_LANDMARK) {
+        static const json_place places[] = {[JSON_AT_EVENT] = JSON_IN_EVENTS,
+                                            [JSON_AT_END_OF_EVENTS] = JSON_IN_EVENTS,
+                                            [JSON_AT_KEY] = JSON_IN_DOCUMENT,
+                                            [JSON_AT_TRACE] = JSON_AT_TOP};
         end_damage(w);
-        w->place = landmark == JSON_AT_KEY ? JSON_IN_DOCUMENT : JSON_IN_EVENTS;
+        w->place = places[landmark];
     }
     return json->fault == TC_JSON_CUT;
 }

@@ -80,6 +80,18 @@ Test(json_damage, a_broken_key_is_closed_and_costs_no_event)
     json_expect_finding(&c, TC_FOUND_BAD_DOCUMENT, 1, 1);
 }
 
+Test(json_damage, text_around_a_trace_costs_nothing_else)
+{
+    json_convert(&c, "// saved by hand\n{'first':1,'traceEvents':[" A "]}");
+    json_expect(&c, A "\n],\n'first':1}");
+    json_expect_finding(&c, TC_FOUND_BAD_DOCUMENT, 1, 1);
+    json_convert(&c, "```json\n[" A "]\n```\n");
+    json_expect_events(&c, A);
+    json_expect_finding(&c, TC_FOUND_BAD_DOCUMENT, 2, 1);
+    json_convert(&c, "[INFO] started\n{'traceEvents':[" A "]}");
+    json_expect_events(&c, A);
+}
+
 Test(json_damage, a_cut_at_any_offset_keeps_the_whole_events_before_it)
 {
     json_append(&c, rich);

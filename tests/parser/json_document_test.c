@@ -112,9 +112,8 @@ Test(json_document, samples_get_their_frames_whichever_comes_first)
              "'stackFrames':{'1':{'name':'main'},'2':{'name':'work','parent':'1'},"
              "'loop':{'parent':'loop'}}}",
              (tc_trial){.to = "dump"});
-    json_expect(&c, "time=0.000001000 ticks=0 pid=1 tid=2");
-    json_expect(&c, "'work' 'main'");
-    json_expect(&c, "'in' 'out'");
+    json_expect(&c, "time=0.000001000 pid=1 tid=2 string:'work' string:'main'\n");
+    json_expect(&c, "time=0.000002000 pid=1 tid=2 string:'in' string:'out'\n");
     cr_expect_eq(c.got.findings[TC_FOUND_UNRESOLVED].count, 1);
     cr_expect_eq(c.got.findings[TC_FOUND_DEEP_STACK].count, 1);
 }

@@ -130,15 +130,15 @@ Test(json_events, a_bind_id_makes_flow_events)
 
 Test(json_events, ids_that_are_names_give_threads_of_their_own)
 {
-    json_convert(&c, "[{'ph':'B','ts':1,'pid':'gpu','tid':'stream'},"
-                     "{'ph':'B','ts':2,'pid':1,'tid':'stream'},{'ph':'B','ts':3,'pid':1},"
-                     "{'ph':'B','ts':4,'pid':'gpu','tid':'stream'},"
+    json_convert(&c, "[{'ph':'R','ts':1,'pid':'gpu','tid':'stream'},"
+                     "{'ph':'R','ts':2,'pid':1,'tid':'stream'},{'ph':'R','ts':3,'pid':1},"
+                     "{'ph':'R','ts':4,'pid':'gpu','tid':'stream'},"
                      "{'ph':'M','pid':'gpu','name':'process_name','args':{'name':'GPU 0'}}]");
     json_expect_events(
-        &c, "{'ph':'B','pid':2147483647,'tid':2147483647,'ts':1,'name':''}\n"
-            "{'ph':'B','pid':1,'tid':2147483646,'ts':2,'name':''}\n"
-            "{'ph':'B','pid':1,'tid':1,'ts':3,'name':''}\n"
-            "{'ph':'B','pid':2147483647,'tid':2147483647,'ts':4,'name':''}\n"
+        &c, "{'ph':'R','pid':2147483647,'tid':2147483647,'ts':1,'name':''}\n"
+            "{'ph':'R','pid':1,'tid':2147483646,'ts':2,'name':''}\n"
+            "{'ph':'R','pid':1,'tid':1,'ts':3,'name':''}\n"
+            "{'ph':'R','pid':2147483647,'tid':2147483647,'ts':4,'name':''}\n"
             "{'ph':'M','pid':2147483647,'tid':2147483647,'name':'thread_name','args':{'name':'"
             "stream'}}\n"
             "{'ph':'M','pid':1,'tid':2147483646,'name':'thread_name','args':{'name':'stream'}}\n"
