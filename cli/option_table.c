@@ -79,7 +79,7 @@ static bool add_pair(options *given, const char *value)
 
 #define EVERY_COMMAND UINT_MAX
 #define WRITING (COMMAND_CONVERT | COMMAND_SPLIT)
-#define SELECTING WRITING
+#define SELECTING (WRITING | COMMAND_STATS)
 #define FLAG(field) .flag = offsetof(options, field)
 #define VALUE(name, function, what) .value_name = (name), .set = (function), .expected = (what)
 #define GLOB(by) VALUE("GLOB", add_glob, "a glob"), .field = (by)

@@ -9,8 +9,10 @@ enum {
 
 static tc_status gather(tc_context *context, const options *given, tc_stats *stats)
 {
-    const tc_stats_options wanted = {.top = given->top ? given->top : DEFAULT_TOP,
-                                     .rate = given->rate};
+    const tc_stats_options wanted = {
+        .top = given->top ? given->top : DEFAULT_TOP,
+        .rate = given->rate,
+        .selection = tc_selects_everything(&given->selection) ? NULL : &given->selection};
     tc_input_file input;
     TC_TRY(tc_open_input(context, given->operands[0], &input));
     progress_line *progress =

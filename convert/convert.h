@@ -26,6 +26,7 @@ struct tc_output_format {
     const char *name;              /* as --to takes it */
     const char *const *extensions; /* lower case, with the dot; ends with NULL */
     bool binary;
+    bool is_summary; /* and so applies the selection itself */
     /* Appends the passes and the writer; private to convert/. */
     tc_status (*add_stages)(tc_pipeline *pipeline, const tc_write_options *options);
 };

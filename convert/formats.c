@@ -66,30 +66,34 @@ static tc_status add_perfetto(tc_pipeline *pipeline, const tc_write_options *opt
     return tc_add_perfetto_writer(pipeline);
 }
 
-#define STACKED_KINDS (TC_SLICE_KINDS | TC_KIND(TC_BACKTRACE))
+static tc_status add_stack_order(tc_pipeline *pipeline, const tc_write_options *options,
+                                 tc_outline **outline)
+{
+    TC_TRY(tc_add_outline(pipeline, outline));
+    return tc_add_slice_order(pipeline, options->selection, *outline,
+                              TC_SLICE_KINDS | TC_KIND(TC_BACKTRACE), false);
+}
 
 static tc_status add_folded(tc_pipeline *pipeline, const tc_write_options *options)
 {
-    (void)options;
     tc_outline *outline;
-    TC_TRY(tc_add_slice_order(pipeline, STACKED_KINDS, false, &outline));
+    TC_TRY(add_stack_order(pipeline, options, &outline));
     return tc_add_folded_writer(pipeline, outline);
 }
 
 static tc_status add_svg(tc_pipeline *pipeline, const tc_write_options *options)
 {
-    (void)options;
     tc_outline *outline;
-    TC_TRY(tc_add_slice_order(pipeline, STACKED_KINDS, false, &outline));
+    TC_TRY(add_stack_order(pipeline, options, &outline));
     return tc_add_flame_graph_writer(pipeline, outline);
 }
 
 static tc_status add_jsonl(tc_pipeline *pipeline, const tc_write_options *options)
 {
-    (void)options;
     tc_outline *outline;
-    TC_TRY(tc_add_slice_order(pipeline, TC_SLICE_KINDS, true, &outline));
-    return tc_add_table_writer(pipeline, outline, NULL);
+    TC_TRY(tc_add_outline(pipeline, &outline));
+    TC_TRY(tc_add_slice_order(pipeline, options->selection, outline, TC_SLICE_KINDS, true));
+    return tc_add_table_writer(pipeline, outline, options->input_names);
 }
 
 static tc_status add_dump(tc_pipeline *pipeline, const tc_write_options *options)
@@ -100,14 +104,18 @@ static tc_status add_dump(tc_pipeline *pipeline, const tc_write_options *options
 
 #define EXTENSIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static const tc_output_format fxt = {"fxt", EXTENSIONS(".fxt", ".ftf"), true, add_fxt};
-static const tc_output_format json = {"json", EXTENSIONS(".json"), false, add_json};
+static const tc_output_format fxt = {"fxt", EXTENSIONS(".fxt", ".ftf"), true,
+                                     .add_stages = add_fxt};
+static const tc_output_format json = {"json", EXTENSIONS(".json"), false, .add_stages = add_json};
 static const tc_output_format perfetto = {
-    "perfetto", EXTENSIONS(".pftrace", ".perfetto-trace", ".pb"), true, add_perfetto};
-static const tc_output_format folded = {"folded", EXTENSIONS(".folded"), false, add_folded};
-static const tc_output_format svg = {"svg", EXTENSIONS(".svg"), false, add_svg};
-static const tc_output_format jsonl = {"jsonl", EXTENSIONS(".jsonl"), false, add_jsonl};
+    "perfetto", EXTENSIONS(".pftrace", ".perfetto-trace", ".pb"), true, .add_stages = add_perfetto};
+static const tc_output_format folded = {"folded", EXTENSIONS(".folded"), false,
+                                        .add_stages = add_folded, .is_summary = true};
+static const tc_output_format svg = {"svg", EXTENSIONS(".svg"), false, .add_stages = add_svg,
+                                     .is_summary = true};
+static const tc_output_format jsonl = {"jsonl", EXTENSIONS(".jsonl"), false,
+                                       .add_stages = add_jsonl, .is_summary = true};
 
 const tc_output_format *const tc_output_formats[] = {&fxt, &json,  &perfetto, &folded,
                                                      &svg, &jsonl, NULL};
-const tc_output_format tc_output_dump = {"dump", EXTENSIONS(NULL), false, add_dump};
+const tc_output_format tc_output_dump = {"dump", EXTENSIONS(NULL), false, .add_stages = add_dump};

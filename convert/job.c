@@ -39,7 +39,7 @@ tc_write_options tc_writing_for(const tc_conversion *c, const tc_read_options *r
 tc_status tc_add_writing(tc_pipeline *pipeline, tc_byte_sink sink, const tc_write_options *writing)
 {
     tc_write_options options = *writing;
-    if (options.selection) {
+    if (options.selection && !options.format->is_summary) {
         TC_TRY(tc_add_selection(pipeline, options.selection));
         options.sort = true;
     }

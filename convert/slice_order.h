@@ -2,11 +2,12 @@
 #ifndef TC_CONVERT_SLICE_ORDER_H
 #define TC_CONVERT_SLICE_ORDER_H
 
+#include "passes/select/select.h"
 #include "writers/summary/outline.h"
 
-/* Leaves the records of `kinds` as writers/summary/walk.h takes them. The pipeline owns *outline.
- */
-tc_status tc_add_slice_order(tc_pipeline *pipeline, uint64_t kinds, bool keeps_args,
-                             tc_outline **outline);
+/* Leaves the selected records of `kinds` as writers/summary/walk.h takes them; `selection` may be
+ * NULL. An earlier stage fills in `outline`, so that no filter moves the end of the trace. */
+tc_status tc_add_slice_order(tc_pipeline *pipeline, const tc_selection *selection,
+                             tc_outline *outline, uint64_t kinds, bool keeps_args);
 
 #endif

@@ -115,8 +115,8 @@ static tc_status list_names(const tc_census *census, bool as_category, size_t to
 static tc_status describe_input(tc_stats *stats, size_t top)
 {
     const tc_outline *outline = &stats->census.outline;
-    tc_census_finish(&stats->census, stats->size);
-    if (outline->kinds & TC_TIMED_KINDS) {
+    stats->size = stats->census.paid;
+    if (outline->earliest <= outline->latest) {
         stats->start = tc_true_time(outline, outline->earliest);
         stats->duration = (uint64_t)outline->latest - (uint64_t)outline->earliest;
     }
@@ -220,19 +220,14 @@ static tc_status describe_time(tc_stats *stats, size_t top)
     return TC_OK;
 }
 
-static tc_status read_input(tc_pipeline *pipeline, tc_input *input, const tc_read_options *reading,
-                            const tc_stats_options *options, tc_stats *stats)
+static tc_status add_stages(tc_conversion *c, const tc_stats_options *options, tc_stats *stats)
 {
-    const tc_input_format *format;
-    tc_outline *outline;
-    TC_TRY(tc_add_reading(pipeline, input, reading, &format));
-    TC_TRY(tc_add_census(pipeline, &stats->census));
-    TC_TRY(tc_add_slice_order(pipeline, TC_SLICE_KINDS, options->rate != NULL, &outline));
-    TC_TRY(tc_add_timings(pipeline, outline, options->rate, &stats->timings));
-    TC_TRY(tc_pipeline_run(pipeline));
-    stats->format = format->name;
-    stats->size = tc_input_offset(input);
-    return TC_OK;
+    tc_outline *outline = &stats->census.outline;
+    stats->format = c->format->name;
+    TC_TRY(tc_add_census(&c->pipeline, c->input, &stats->census));
+    TC_TRY(tc_add_slice_order(&c->pipeline, options->selection, outline, TC_SLICE_KINDS,
+                              options->rate != NULL));
+    return tc_add_timings(&c->pipeline, outline, options->rate, &stats->timings);
 }
 
 tc_status tc_gather_stats(tc_context *context, tc_byte_source source,
@@ -240,18 +235,12 @@ tc_status tc_gather_stats(tc_context *context, tc_byte_source source,
                           tc_stats *stats)
 {
     *stats = (tc_stats){0};
-    tc_pipeline pipeline = {.context = context};
-    tc_input *input = NULL;
-    tc_status status = tc_input_open(context, source, &input);
+    tc_conversion c;
+    tc_status status = tc_start(&c, context, source, reading);
     if (status == TC_OK)
-        status = read_input(&pipeline, input, reading, options, stats);
-    tc_pipeline_free(&pipeline);
-    tc_input_close(input);
-    if (status == TC_OK)
-        status = describe_input(stats, options->top);
-    if (status == TC_OK)
-        status = describe_time(stats, options->top);
-    if (status == TC_OK)
+        status = add_stages(&c, options, stats);
+    TC_TRY(tc_finish(&c, status));
+    if (describe_input(stats, options->top) == TC_OK && describe_time(stats, options->top) == TC_OK)
         return TC_OK;
     /* Every other failure has described itself, and keeps its place. */
     tc_fail(context, TC_ERR_MEMORY, "out of memory");

@@ -3,12 +3,14 @@
 #define TC_CONVERT_STATS_H
 
 #include "parser/format.h"
+#include "passes/select/select.h"
 #include "writers/summary/census.h"
 #include "writers/summary/timings.h"
 
 typedef struct tc_stats_options {
-    size_t top;       /* the most rows in a list */
-    const char *rate; /* the argument to add up, or NULL */
+    size_t top;                    /* the most rows in a list */
+    const char *rate;              /* the argument to add up, or NULL */
+    const tc_selection *selection; /* NULL to keep everything */
 } tc_stats_options;
 
 typedef struct tc_usage_row {

@@ -89,6 +89,8 @@ class Bench:
         plain = self.convert(trace, "json")
         floor = self.bare_write(plain.output_mb).seconds / md5_seconds
         yield "to JSON", plain, f"writing as many zeros: {floor:.2f}x"
+        yield "stats", self.measure([*self.program, "stats", trace]), ""
+        yield "to .folded", self.convert(trace, "folded"), ""
         if self.options.compressed:
             yield from self.compressed_input(trace, plain)
             for extension in ("json.gz", "json.zst", "pftrace.zst", "fxt.zst"):

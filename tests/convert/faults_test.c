@@ -189,6 +189,21 @@ Test(faults, perfetto)
     sweep(for_writers, TC_PLAIN, (tc_trial){.to = "perfetto", .sort_memory = 1});
 }
 
+Test(faults, folded)
+{
+    sweep(for_writers, TC_PLAIN, (tc_trial){.to = "folded"});
+}
+
+Test(faults, svg)
+{
+    sweep(for_writers, TC_PLAIN, (tc_trial){.to = "svg"});
+}
+
+Test(faults, jsonl)
+{
+    sweep(for_writers, TC_PLAIN, (tc_trial){.to = "jsonl"});
+}
+
 Test(faults, dump)
 {
     sweep(for_writers, TC_PLAIN, (tc_trial){.to = "dump"});

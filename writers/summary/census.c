@@ -126,17 +126,24 @@ static tc_status count_job(void *state, tc_job *job)
     return tc_outline_note(&census->outline, &job->batch);
 }
 
-tc_status tc_add_census(tc_pipeline *pipeline, tc_census *census)
+static tc_status drain(void *state, tc_job *job)
 {
-    *census = (tc_census){.outline = tc_outline_new(pipeline->context),
-                          .threads = TC_TABLE_OF(tc_thread_usage)};
-    tc_pipeline_add(pipeline, (tc_stage){.state = census, .run = count_job, .ordered = true});
-    return tc_names_start(&census->names, pipeline->context);
+    tc_census *census = state;
+    (void)job;
+    const uint64_t size = tc_input_offset(census->input);
+    settle(census, size > census->paid ? size : census->paid);
+    census->paid = size;
+    return TC_END;
 }
 
-void tc_census_finish(tc_census *census, uint64_t input_size)
+tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, tc_census *census)
 {
-    settle(census, input_size > census->paid ? input_size : census->paid);
+    *census = (tc_census){.input = input,
+                          .outline = tc_outline_new(pipeline->context),
+                          .threads = TC_TABLE_OF(tc_thread_usage)};
+    tc_pipeline_add(pipeline,
+                    (tc_stage){.state = census, .run = count_job, .ordered = true, .drain = drain});
+    return tc_names_start(&census->names, pipeline->context);
 }
 
 void tc_census_free(tc_census *census)

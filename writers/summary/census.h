@@ -5,6 +5,7 @@
 #ifndef TC_WRITERS_SUMMARY_CENSUS_H
 #define TC_WRITERS_SUMMARY_CENSUS_H
 
+#include "core/input.h"
 #include "writers/summary/names.h"
 #include "writers/summary/outline.h"
 
@@ -26,6 +27,7 @@ typedef struct tc_name_usage {
 } tc_name_usage;
 
 typedef struct tc_census {
+    const tc_input *input;
     tc_outline outline;
     tc_names names;
     tc_usage kinds[TC_REMOVED];
@@ -33,15 +35,13 @@ typedef struct tc_census {
     tc_buffer by_name;
     tc_buffer unpaid; /* the records at `offset` */
     uint64_t offset;
-    uint64_t paid; /* how many bytes have been put down to a record */
+    uint64_t paid; /* the bytes put down to records so far, and in the end all */
     size_t open_count;
 } tc_census;
 
-/* Whatever it returns, the caller frees `census`, after the pipeline. */
-tc_status tc_add_census(tc_pipeline *pipeline, tc_census *census);
-
-/* Gives the last records their bytes, once the input has ended. */
-void tc_census_finish(tc_census *census, uint64_t input_size);
+/* Follows the reader of `input`. Whatever it returns, the caller frees `census`, after the
+ * pipeline. */
+tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, tc_census *census);
 
 /* Accepts a zeroed census. */
 void tc_census_free(tc_census *census);

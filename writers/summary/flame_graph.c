@@ -225,10 +225,10 @@ static uint8_t *put_summary(uint8_t *to, const painter *p)
         to = JSON_PUT(to, " in slices");
     else if (tc_stacks_source(p->stacks) == TC_STACKS_OF_SPANS)
         to = JSON_PUT(to, " in async spans");
-    to = JSON_PUT(to, ". A frame is as wide as its share, and lies under its caller.");
     if (p->left_out > 0)
-        to = JSON_PUT(tc_put_uint(JSON_PUT(to, " Too narrow to draw: "), p->left_out), ".");
-    return to;
+        to = JSON_PUT(tc_put_uint(JSON_PUT(to, " (the narrowest "), p->left_out),
+                      " frames are left out)");
+    return JSON_PUT(to, ". Each frame is as wide as its share, under its caller.");
 }
 
 /* It comes last so as to stay on top when the page scrolls. */

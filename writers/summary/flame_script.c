@@ -8,7 +8,7 @@ const char *const flame_script[] = {
     "const MARGIN = 10, TOP = 56, ROW = 18, LETTER = 6.65, PADDING = 3, NARROWEST = 0.4;\n"
     "const svg = document.documentElement;\n"
     "const byId = id => document.getElementById(id);\n"
-    "const summary = byId('details').textContent;\n"
+    "const summary = byId('details').textContent + ' Click one to zoom.';\n"
     "\n"
     "// Frames come depth first, and each tooltip is a name, a line break and its figures.\n"
     "const path = [];\n"
@@ -125,7 +125,8 @@ const char *const flame_script[] = {
     "    input.focus();\n"
     "  }\n"
     "};\n"
-    "zoom(frames[0]);\n",
+    "zoom(frames[0]);\n"
+    "describe();\n",
 
     NULL,
 };

@@ -11,11 +11,11 @@ typedef struct named {
     const tc_string *name; /* kept, or NULL */
 } named;
 
-typedef struct outliner {
-    tc_outline outline;
+typedef struct trimmer {
+    tc_outline *outline;
     uint64_t kinds;
-    bool keeps_args;
-} outliner;
+    uint64_t kinds_without_args;
+} trimmer;
 
 tc_outline tc_outline_new(tc_context *context)
 {
@@ -42,7 +42,7 @@ void tc_outline_free(tc_outline *outline)
 static tc_status note_name(tc_outline *outline, const tc_record *object)
 {
     const bool is_thread = object->as.object.type == TC_OBJECT_THREAD;
-    if (object->name->size == 0 || (!is_thread && object->as.object.type != TC_OBJECT_PROCESS))
+    if (object->name->size == 0)
         return TC_OK;
     tc_table *table = is_thread ? &outline->thread_names : &outline->process_names;
     named *entry = tc_table_get(table, is_thread ? tc_thread_key(object->thread)
@@ -78,10 +78,9 @@ tc_status tc_outline_note(tc_outline *outline, const tc_batch *batch)
     const size_t count = tc_batch_count(batch);
     for (size_t i = 0; i < count; i++) {
         const tc_record *record = &records[i];
-        outline->kinds |= TC_KIND(record->kind);
-        if (TC_LIKELY(tc_has_time(record)))
+        if (TC_LIKELY(tc_is_dated(record)))
             note_time(outline, record);
-        else if (record->kind == TC_KERNEL_OBJECT)
+        else if (tc_is_name(record))
             TC_TRY(note_name(outline, record));
         else if (record->kind == TC_TIME_OFFSET)
             outline->time_offset += record->as.id;
@@ -114,44 +113,52 @@ int64_t tc_true_time(const tc_outline *outline, int64_t time)
 
 static tc_status outline_job(void *state, tc_job *job)
 {
-    outliner *self = state;
-    return tc_outline_note(&self->outline, &job->batch);
-}
-
-static tc_status trim_job(void *state, tc_job *job)
-{
-    const outliner *self = state;
-    const uint64_t kinds = self->kinds;
-    const uint64_t without_args = self->keeps_args ? 0 : TC_SLICE_KINDS;
-    tc_record *records = tc_batch_records(&job->batch);
-    const size_t count = tc_batch_count(&job->batch);
-    for (size_t i = 0; i < count; i++) {
-        if (!(kinds & TC_KIND(records[i].kind)))
-            records[i].kind = TC_REMOVED;
-        else if (without_args & TC_KIND(records[i].kind))
-            records[i].arg_count = 0;
-    }
-    return TC_OK;
+    return tc_outline_note(state, &job->batch);
 }
 
 static void destroy(void *state)
 {
-    outliner *self = state;
-    tc_outline_free(&self->outline);
-    free(self);
+    tc_outline_free(state);
+    free(state);
 }
 
-tc_status tc_add_outline(tc_pipeline *pipeline, uint64_t kinds, bool keeps_args,
-                         tc_outline **outline)
+tc_status tc_add_outline(tc_pipeline *pipeline, tc_outline **outline)
 {
-    outliner *self = malloc(sizeof *self);
-    if (!self)
+    *outline = malloc(sizeof **outline);
+    if (!*outline)
         return TC_ERR_MEMORY;
-    *self = (outliner){tc_outline_new(pipeline->context), kinds, keeps_args};
-    *outline = &self->outline;
+    **outline = tc_outline_new(pipeline->context);
     tc_pipeline_add(
         pipeline,
-        (tc_stage){.state = self, .run = outline_job, .ordered = true, .destroy = destroy});
-    tc_pipeline_add(pipeline, (tc_stage){.state = self, .run = trim_job});
+        (tc_stage){.state = *outline, .run = outline_job, .ordered = true, .destroy = destroy});
+    return TC_OK;
+}
+
+static tc_status trim_job(void *state, tc_job *job)
+{
+    const trimmer t = *(const trimmer *)state;
+    tc_record *records = tc_batch_records(&job->batch);
+    const size_t count = tc_batch_count(&job->batch);
+    uint64_t seen = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t kind = TC_KIND(records[i].kind);
+        seen |= kind;
+        if (!(t.kinds & kind))
+            records[i].kind = TC_REMOVED;
+        else if (t.kinds_without_args & kind)
+            records[i].arg_count = 0;
+    }
+    atomic_fetch_or(&t.outline->kept_kinds, seen & t.kinds);
+    return TC_OK;
+}
+
+tc_status tc_add_trimming(tc_pipeline *pipeline, tc_outline *outline, uint64_t kinds,
+                          bool keeps_args)
+{
+    trimmer *t = malloc(sizeof *t);
+    if (!t)
+        return TC_ERR_MEMORY;
+    *t = (trimmer){outline, kinds, keeps_args ? 0 : TC_SLICE_KINDS};
+    tc_pipeline_add(pipeline, (tc_stage){.state = t, .run = trim_job, .destroy = free});
     return TC_OK;
 }

@@ -11,13 +11,13 @@
 
 typedef struct tc_outline {
     tc_context *context;
-    uint64_t kinds;   /* of the records seen */
-    int64_t earliest; /* these two are set if a kind is one of TC_TIMED_KINDS */
+    int64_t earliest; /* after `latest` if the trace has no events */
     int64_t latest;
     uint64_t time_offset; /* see tc_true_time() */
     tc_table process_names;
     tc_table thread_names;
     size_t name_size;
+    _Atomic uint64_t kept_kinds; /* of the records that passed tc_add_trimming() */
 } tc_outline;
 
 tc_outline tc_outline_new(tc_context *context);
@@ -45,10 +45,12 @@ TC_INLINE int64_t tc_stated_tid(tc_thread thread)
     return tc_is_stand_in(thread) || tc_is_made_up(thread.tid) ? 0 : (int64_t)thread.tid;
 }
 
-/* Appends a stage that outlines the trace and then removes all records but those of `kinds`, and
- * unless `keeps_args` the arguments of slices, so that little is left to sort. The pipeline owns
- * *outline, which is complete once the stages before have drained. */
-tc_status tc_add_outline(tc_pipeline *pipeline, uint64_t kinds, bool keeps_args,
-                         tc_outline **outline);
+/* The pipeline owns *outline, which is complete once the stages before have drained. */
+tc_status tc_add_outline(tc_pipeline *pipeline, tc_outline **outline);
+
+/* Removes all records but those of `kinds`, and unless `keeps_args` the arguments of slices, so
+ * that little is left to sort. */
+tc_status tc_add_trimming(tc_pipeline *pipeline, tc_outline *outline, uint64_t kinds,
+                          bool keeps_args);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct sibling {
 
 tc_stack_source tc_stacks_source(const tc_stacks *stacks)
 {
-    const uint64_t kinds = stacks->outline->kinds;
+    const uint64_t kinds = stacks->outline->kept_kinds;
     if (kinds & (TC_KIND(TC_BEGIN) | TC_KIND(TC_COMPLETE)))
         return TC_STACKS_OF_SLICES;
     if (kinds & TC_KIND(TC_BACKTRACE))

@@ -48,8 +48,7 @@ static tc_status format_args(tabulator *t, const tc_record *slice, tc_string *te
 
 static tc_status find_file(tabulator *t, uint64_t offset, tc_string *text)
 {
-    (void)offset;
-    const char *name = t->input_names ? t->input_names[0] : "";
+    const char *name = t->input_names ? t->input_names[tc_source_of(offset)] : "";
     if (name != t->file_name) {
         t->file.size = 0;
         TC_TRY(tc_buffer_append(&t->file, name, strlen(name) + 1));

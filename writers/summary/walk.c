@@ -176,7 +176,7 @@ static tc_status drain(void *state, tc_job *job)
 {
     walker *w = state;
     if (!w->has_visited)
-        tc_found(w->context, TC_FOUND_NO_SLICES, 0);
+        tc_found(w->context, TC_FOUND_NO_SLICES, TC_NOWHERE);
     for (size_t ended = 0; ended < TC_BATCH_RECORDS; ended++) {
         lane *open = next_open_lane(w);
         tc_slice span;
