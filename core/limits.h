@@ -31,9 +31,10 @@ enum {
     TC_MAX_ENTRY_SIZE = 1 << 22, /* of a log entry or a row; a row's values may take twice that */
     TC_MAX_BOOTS = 1 << 12,
     TC_MAX_COLUMNS = 64,
-    TC_MAX_CELL_TEXT = 32000,   /* a longer text is shortened */
-    TC_MAX_ID_PAGES = 1 << 20,  /* of 16 KiB, in which the values that have an id are spilled */
-    TC_MAX_STRAY_IDS = 1 << 18, /* ids that are lower than one before them */
+    TC_MAX_CELL_TEXT = 32000,      /* a longer text is shortened */
+    TC_MAX_ID_PAGES = 1 << 20,     /* of 16 KiB, in which the values that have an id are spilled */
+    TC_MAX_STRAY_IDS = 1 << 18,    /* ids that are lower than one before them */
+    TC_MAX_SIMULTANEOUS = 1 << 18, /* signposts of one time, in an export of several tables */
 };
 
 /* Of probes. None of these fails a job: docs/probes.md says what happens past each. */

@@ -1,5 +1,7 @@
 #include "parser/foreign.h"
 
+#include "core/files/input_file.h"
+
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
@@ -41,7 +43,7 @@ static const signature binary_signatures[] = {
 static const signature text_signatures[] = {
     {AT(0, "<!doctype html"), html},
     {AT(0, "<html"), html},
-    {AT(0, "<?xml"), "an XML document, which is not read"},
+    {AT(0, "<?xml"), "XML that xctrace did not export; for signposts, run " TC_XCTRACE_COMMAND},
     {AT(0, "version https://git-lfs"), "a Git LFS pointer; fetch the trace with `git lfs pull`"},
 };
 

@@ -5,11 +5,14 @@
 #include "parser/json/reader.h"
 #include "parser/perfetto/reader.h"
 #include "parser/probes/reader.h"
+#include "parser/signposts/log/reader.h"
+#include "parser/signposts/xctrace/reader.h"
 
 #include <string.h>
 
-static const tc_input_format *const formats[] = {&tc_input_fxt, &tc_input_probes, &tc_input_json,
-                                                 &tc_input_perfetto};
+static const tc_input_format *const formats[] = {&tc_input_fxt,     &tc_input_log,
+                                                 &tc_input_xctrace, &tc_input_probes,
+                                                 &tc_input_json,    &tc_input_perfetto};
 
 const tc_input_format *tc_find_input_format(const char *name)
 {

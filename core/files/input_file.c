@@ -22,8 +22,8 @@ static tc_status inspect(tc_context *context, const char *path, tc_input_file *i
         return tc_fail_system(context, TC_ERR_READ, "cannot read", errno);
     if (S_ISDIR(input->identity.st_mode) && is_instruments_bundle(path))
         return tc_fail(context, TC_ERR_FORMAT,
-                       "is an Instruments bundle, which is not read; it must be exported with "
-                       "`xcrun xctrace export`");
+                       "is an Instruments bundle, which is not read; export its signposts "
+                       "with " TC_XCTRACE_COMMAND);
     if (S_ISDIR(input->identity.st_mode))
         return tc_fail(context, TC_ERR_FORMAT, "is a directory, not a trace");
     if (isatty(input->fd))

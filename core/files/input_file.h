@@ -6,6 +6,11 @@
 
 #include <sys/stat.h>
 
+/* How to get the signposts out of an Instruments bundle, for messages. */
+#define TC_XCTRACE_COMMAND                                                                         \
+    "`xcrun xctrace export --input X.trace --output X.xml --xpath "                                \
+    "'/trace-toc/run[@number=\"1\"]/data/table[@schema=\"os-signpost\"]'`"
+
 typedef struct tc_input_file {
     int fd;
     struct stat identity;

@@ -1,0 +1,244 @@
+#include "parser/signposts/events.h"
+
+#include "core/ticks.h"
+#include "parser/signposts/scan.h"
+
+enum {
+    MAX_ARGS = 6,
+    MAX_REMEMBERED_NAMES = 1 << 16, /* past these, threads are simply named again */
+};
+
+typedef struct known_name {
+    tc_key thread; /* a process has TC_NO_PID as its tid */
+    uint64_t hash;
+} known_name;
+
+/* An event in the making. The first failure stays in `status`. */
+typedef struct draft {
+    sp_events *events;
+    tc_record record;
+    tc_arg args[MAX_ARGS];
+    tc_status status;
+} draft;
+
+sp_events sp_events_new(tc_context *context)
+{
+    return (sp_events){
+        .context = context, .pairing = sp_pairing_new(context), .names = TC_TABLE_OF(known_name)};
+}
+
+void sp_events_free(sp_events *events)
+{
+    sp_pairing_free(&events->pairing);
+    tc_table_free(&events->names);
+    tc_buffer_free(&events->scratch);
+}
+
+void sp_start_batch(sp_events *events, tc_batch *batch)
+{
+    events->batch = batch;
+    events->text_size = 0;
+}
+
+bool sp_batch_has_room(const sp_events *events)
+{
+    return tc_batch_has_room(events->batch, events->text_size);
+}
+
+static draft start_record(sp_events *events, tc_record_kind kind, const signpost *post)
+{
+    if (events->offset < post->place.offset)
+        events->offset = post->place.offset;
+    draft d = {.events = events, .record = tc_record_of(kind)};
+    d.record.offset = events->offset;
+    return d;
+}
+
+static const tc_string *copy_text(draft *d, tc_bytes text)
+{
+    const tc_string *copy = tc_batch_string(d->events->batch, text.data, text.size);
+    if (!copy)
+        d->status = TC_ERR_MEMORY;
+    return copy;
+}
+
+static const tc_string *intern(draft *d, tc_bytes text)
+{
+    const tc_string *pooled = NULL;
+    if (text.size == 0 || d->status != TC_OK)
+        return &tc_empty_string;
+    d->status = tc_symbols_intern(&d->events->context->symbols, text, &pooled);
+    return pooled ? pooled : copy_text(d, text);
+}
+
+/* Joins the parts in the scratch buffer, which has the slack that interning needs. */
+static const tc_string *intern_joined(draft *d, const tc_bytes *parts, size_t count)
+{
+    tc_buffer *joined = &d->events->scratch;
+    joined->size = 0;
+    for (size_t i = 0; i < count && d->status == TC_OK; i++) {
+        if (parts[i].size > 0)
+            d->status = tc_buffer_append(joined, parts[i].data, parts[i].size);
+    }
+    return intern(d, sp_contents(joined));
+}
+
+static const tc_string *intern_literal(draft *d, const char *literal)
+{
+    const tc_bytes text = sp_bytes(literal);
+    return intern_joined(d, &text, 1);
+}
+
+static void add_number(draft *d, const char *name, tc_arg_type type, uint64_t value)
+{
+    d->args[d->record.arg_count++] =
+        (tc_arg){.name = intern_literal(d, name), .value.u = value, .type = type};
+}
+
+static void add_text(draft *d, const char *name, tc_bytes text)
+{
+    if (text.size == 0)
+        return;
+    const tc_string *copy = copy_text(d, text);
+    d->args[d->record.arg_count++] =
+        (tc_arg){.name = intern_literal(d, name), .value.string = copy, .type = TC_ARG_STRING};
+}
+
+static tc_status finish_record(draft *d)
+{
+    sp_events *events = d->events;
+    TC_TRY(d->status);
+    if (d->record.arg_count > 0) {
+        const size_t size = d->record.arg_count * sizeof(tc_arg);
+        tc_arg *args = tc_arena_alloc(&events->batch->arena, size);
+        if (!args)
+            return TC_ERR_MEMORY;
+        d->record.args = memcpy(args, d->args, size);
+    }
+    events->text_size += tc_text_size(&d->record);
+    events->context->progress.records++;
+    events->context->progress.events += tc_has_time(&d->record);
+    return tc_batch_add(events->batch, &d->record);
+}
+
+static tc_status name_object(sp_events *events, const signpost *post, uint8_t type)
+{
+    static const tc_string unknown = TC_STRING("unknown");
+    const bool is_thread = type == TC_OBJECT_THREAD;
+    const uint64_t id = is_thread ? post->thread.tid : post->thread.pid;
+    const tc_bytes name = id == SP_UNKNOWN
+                              ? tc_string_bytes(&unknown)
+                              : post->texts[is_thread ? SP_THREAD_NAME : SP_PROCESS_NAME];
+    if (name.size == 0)
+        return TC_OK;
+    if (events->names.count == MAX_REMEMBERED_NAMES)
+        tc_table_free(&events->names);
+    known_name *known =
+        tc_table_get(&events->names, (tc_key){post->thread.pid, is_thread ? id : TC_NO_PID});
+    if (!known)
+        return TC_ERR_MEMORY;
+    const uint64_t hash = tc_hash_bytes(name.data, name.size);
+    if (known->hash == hash)
+        return TC_OK;
+    known->hash = hash;
+
+    draft d = start_record(events, TC_KERNEL_OBJECT, post);
+    d.record.thread = (tc_thread){post->thread.pid, is_thread ? id : 0};
+    d.record.name = intern(&d, name);
+    d.record.as.object.id = id;
+    d.record.as.object.type = type;
+    if (is_thread)
+        add_number(&d, "process", TC_ARG_KOID, post->thread.pid);
+    return finish_record(&d);
+}
+
+static draft start_event(sp_events *events, tc_record_kind kind, const signpost *post)
+{
+    const tc_bytes subsystem = post->texts[SP_SUBSYSTEM];
+    const tc_bytes category = post->texts[SP_CATEGORY];
+    const tc_bytes parts[] = {subsystem, sp_bytes(subsystem.size && category.size ? ":" : ""),
+                              category};
+    draft d = start_record(events, kind, post);
+    d.record.time = post->time;
+    d.record.thread = post->thread;
+    d.record.category = intern_joined(&d, parts, TC_COUNT_OF(parts));
+    d.record.name = intern(&d, post->texts[SP_NAME]);
+    /* Viewers show the arguments of both ends together. */
+    const bool is_end = post->kind == SP_END;
+    add_text(&d, is_end ? "end_message" : "message", post->texts[SP_MESSAGE]);
+    add_text(&d, is_end ? "end_location" : "location", post->texts[SP_LOCATION]);
+    if (kind != TC_ASYNC_END && post->id != SP_NULL_ID && post->id != SP_EXCLUSIVE_ID)
+        add_number(&d, "signpost_id", TC_ARG_POINTER, post->id);
+    return d;
+}
+
+static tc_status add_instant(sp_events *events, const signpost *post)
+{
+    draft d = start_event(events, TC_INSTANT, post);
+    if (post->kind != SP_EVENT)
+        add_text(&d, "unpaired", sp_bytes(post->kind == SP_BEGIN ? "begin" : "end"));
+    return finish_record(&d);
+}
+
+static tc_status add_begin(sp_events *events, const signpost *post)
+{
+    sp_interval interval;
+    TC_TRY(sp_open_interval(&events->pairing, post, &interval));
+    draft d = start_event(events, TC_ASYNC_BEGIN, post);
+    d.record.as.id = interval.number;
+    /* Viewers draw a span under its process, and forget the thread. */
+    if (post->thread.tid != SP_UNKNOWN)
+        add_number(&d, "tid", TC_ARG_UINT64, post->thread.tid);
+    if (sp_contains(post->texts[SP_MESSAGE], "isAnimation=YES"))
+        add_number(&d, "animation", TC_ARG_BOOL, true);
+    return finish_record(&d);
+}
+
+static tc_status add_end(sp_events *events, const signpost *post)
+{
+    sp_interval interval;
+    if (!sp_close_interval(&events->pairing, post, &interval)) {
+        sp_found(events->context, TC_FOUND_LONE_END, post->place);
+        return add_instant(events, post);
+    }
+    draft d = start_event(events, TC_ASYNC_END, post);
+    d.record.as.id = interval.number;
+    if (post->thread.tid != interval.thread.tid && post->thread.tid != SP_UNKNOWN)
+        add_number(&d, "end_tid", TC_ARG_UINT64, post->thread.tid);
+    /* Perfetto's FXT importer looks for the begin in the end's process. */
+    if (post->thread.pid != interval.thread.pid) {
+        d.record.thread = interval.thread;
+        if (post->thread.pid != SP_UNKNOWN)
+            add_number(&d, "end_pid", TC_ARG_UINT64, post->thread.pid);
+    }
+    return finish_record(&d);
+}
+
+tc_status sp_add_signpost(sp_events *events, const signpost *post)
+{
+    if (post->kind == SP_LOSS) {
+        draft d = start_record(events, TC_BUFFER_FULL, post);
+        d.record.time = post->time;
+        return finish_record(&d);
+    }
+    TC_TRY(name_object(events, post, TC_OBJECT_PROCESS));
+    TC_TRY(name_object(events, post, TC_OBJECT_THREAD));
+    if (post->kind == SP_EVENT)
+        return add_instant(events, post);
+    if (post->scope != SP_ROW_SCOPE && (post->id == SP_NULL_ID || post->id == SP_INVALID_ID)) {
+        sp_found(events->context, TC_FOUND_ILLEGAL_ID, post->place);
+        return add_instant(events, post);
+    }
+    return post->kind == SP_BEGIN ? add_begin(events, post) : add_end(events, post);
+}
+
+tc_status sp_add_anchor(sp_events *events, const signpost *post, int64_t wall_time)
+{
+    draft d = start_record(events, TC_CLOCK, post);
+    d.record.time = post->time;
+    d.record.fxt.ticks = (uint64_t)post->time;
+    d.record.as.clock.ticks_per_second = TC_NS_PER_SECOND;
+    d.record.as.clock.wall_time = (uint64_t)wall_time;
+    d.record.as.clock.has_anchor = true;
+    return finish_record(&d);
+}

@@ -1,0 +1,31 @@
+/* Turns signposts into records: events into instants, and intervals into async spans. */
+#ifndef TC_PARSER_SIGNPOSTS_EVENTS_H
+#define TC_PARSER_SIGNPOSTS_EVENTS_H
+
+#include "core/batch.h"
+#include "parser/signposts/pairing.h"
+
+typedef struct sp_events {
+    tc_context *context;
+    sp_pairing pairing;
+    tc_table names; /* of the processes and threads that were lately named */
+    tc_buffer scratch;
+    tc_batch *batch;
+    size_t text_size; /* of the batch */
+    uint64_t offset;  /* of the latest record; sorted signposts must not take it back */
+} sp_events;
+
+sp_events sp_events_new(tc_context *context);
+void sp_events_free(sp_events *events);
+
+/* Records go to this batch from now on. */
+void sp_start_batch(sp_events *events, tc_batch *batch);
+bool sp_batch_has_room(const sp_events *events);
+
+/* An end must come after its begin. */
+tc_status sp_add_signpost(sp_events *events, const signpost *post);
+
+/* Says that the time of `post` is `wall_time` nanoseconds since 1970. */
+tc_status sp_add_anchor(sp_events *events, const signpost *post, int64_t wall_time);
+
+#endif

@@ -1,0 +1,301 @@
+#include "parser/signposts/xctrace/cells.h"
+
+#include "core/number.h"
+#include "parser/signposts/scan.h"
+#include "parser/text/numbers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void xc_cells_free(xc_cells *cells)
+{
+    xc_values_free(&cells->values);
+    for (size_t i = 0; i < XC_MAX_DEPTH; i++) {
+        tc_buffer_free(&cells->open[i].display);
+        tc_buffer_free(&cells->open[i].text);
+    }
+}
+
+void xc_start_row(xc_cells *cells)
+{
+    cells->depth = cells->count = cells->taken_size = 0;
+    cells->is_unsound = cells->is_shortened = cells->has_unresolved_part = false;
+}
+
+static xc_type type_of(const char *tag)
+{
+    static const struct {
+        const char *tag;
+        xc_type type;
+    } types[] = {{"sentinel", XC_ABSENT},
+                 {"process", XC_PROCESS},
+                 {"thread", XC_THREAD},
+                 {"pid", XC_PID},
+                 {"tid", XC_TID},
+                 {"narrative-text", XC_LITERAL},
+                 {"uint64", XC_INTEGER},
+                 {"os-log-metadata", XC_MESSAGE},
+                 {"return-location", XC_LOCATION},
+                 {"backtrace", XC_STACK},
+                 {"text-backtrace", XC_STACK},
+                 {"tagged-backtrace", XC_STACK}};
+    for (size_t i = 0; i < TC_COUNT_OF(types); i++) {
+        if (tag[0] == types[i].tag[0] && strcmp(tag, types[i].tag) == 0)
+            return types[i].type;
+    }
+    return XC_PLAIN;
+}
+
+/* Appends what fits of `text` in whole characters, and leaves `spare` bytes of room. */
+static tc_status append_within_limit(xc_cells *cells, tc_buffer *buffer, tc_bytes text,
+                                     size_t spare)
+{
+    const size_t used = buffer->size + spare;
+    const size_t room = used < TC_MAX_CELL_TEXT ? TC_MAX_CELL_TEXT - used : 0;
+    if (text.size > room) {
+        cells->is_shortened = true;
+        for (text.size = room; text.size > 0 && text.data[text.size] >> 6 == 2;)
+            text.size--;
+    }
+    return text.size ? tc_buffer_append(buffer, text.data, text.size) : TC_OK;
+}
+
+tc_status xc_start_element(xc_cells *cells, const char *tag, const char **attributes)
+{
+    if (cells->depth++ >= XC_MAX_DEPTH) {
+        cells->is_unsound = true;
+        return TC_OK;
+    }
+    xc_element *e = &cells->open[cells->depth - 1];
+    e->value = (xc_value){.type = type_of(tag), .thread = {SP_UNKNOWN, SP_UNKNOWN}};
+    e->has_id = e->is_ref = e->has_children = false;
+    e->display.size = e->text.size = 0;
+    for (; *attributes; attributes += 2) {
+        const tc_bytes name = sp_bytes(attributes[0]);
+        const tc_bytes text = sp_bytes(attributes[1]);
+        if (sp_is(name, "fmt")) {
+            TC_TRY(append_within_limit(cells, &e->display, text, 0));
+        } else if (sp_is(name, "id") || sp_is(name, "ref")) {
+            const bool is_number = tc_parse_uint(text, &e->id);
+            e->has_id = is_number && sp_is(name, "id");
+            e->is_ref = is_number && !e->has_id;
+            cells->is_unsound |= !is_number;
+        }
+    }
+    return TC_OK;
+}
+
+tc_status xc_add_text(xc_cells *cells, tc_bytes text)
+{
+    if (cells->depth == 0 || cells->depth > XC_MAX_DEPTH) {
+        cells->is_unsound |= sp_trim(text).size > 0;
+        return TC_OK;
+    }
+    xc_element *e = &cells->open[cells->depth - 1];
+    return e->has_children ? TC_OK : append_within_limit(cells, &e->text, text, 0);
+}
+
+/* An element's own text. Some tools that indent XML put that on a line of its own; then only
+ * "fmt" still knows what white space it had. */
+static tc_bytes text_of(const xc_element *e)
+{
+    const tc_bytes text = sp_contents(&e->text);
+    const tc_bytes display = sp_contents(&e->display);
+    if (e->has_children || text.size == 0)
+        return display;
+    const tc_bytes last_line = sp_after(text, sp_find_last(text, "\n"));
+    if (text.data[0] != '\n' || last_line.size < 2 || sp_trim(last_line).size > 0 ||
+        text.size == display.size)
+        return text;
+    const tc_bytes trimmed = sp_trim(text);
+    const bool is_displayed =
+        trimmed.size == sp_trim(display).size &&
+        (trimmed.size == 0 || memcmp(trimmed.data, sp_trim(display).data, trimmed.size) == 0);
+    return is_displayed ? display : trimmed;
+}
+
+static tc_bytes without_suffix(tc_bytes text, const char *suffix)
+{
+    const size_t size = strlen(suffix);
+    const bool has_suffix = text.size >= size && sp_is(sp_after(text, text.size - size), suffix);
+    return has_suffix ? sp_first(text, text.size - size) : text;
+}
+
+/* "NAME (PID)" */
+static tc_bytes process_name_of(const xc_element *e)
+{
+    char suffix[TC_NUMBER_ROOM];
+    (void)snprintf(suffix, sizeof suffix, "(%" PRIu64 ")", e->value.thread.pid);
+    return sp_trim_end(without_suffix(sp_contents(&e->display), suffix));
+}
+
+/* "NAME (0xTID) (PROCESS, pid: PID)", or in older releases "NAME  0xTID (PROCESS, pid: PID)" */
+static tc_bytes thread_name_of(const xc_element *e)
+{
+    const tc_bytes display = sp_contents(&e->display);
+    char newer[TC_NUMBER_ROOM];
+    char older[TC_NUMBER_ROOM];
+    (void)snprintf(newer, sizeof newer, "(0x%" PRIx64 ") (", e->value.thread.tid);
+    (void)snprintf(older, sizeof older, "0x%" PRIx64 " (", e->value.thread.tid);
+    const size_t end = sp_find_last(display, newer);
+    return sp_trim_end(sp_first(display, end < display.size ? end : sp_find_last(display, older)));
+}
+
+static void settle_text(xc_element *e)
+{
+    xc_value *value = &e->value;
+    if (value->type == XC_PROCESS)
+        value->text = process_name_of(e);
+    else if (value->type == XC_THREAD)
+        value->text = thread_name_of(e);
+    else if (value->type == XC_MESSAGE && e->has_children)
+        value->text = sp_contents(&e->text);
+    else if (value->type != XC_STACK && value->type != XC_ABSENT)
+        value->text = text_of(e);
+
+    if (value->type == XC_MESSAGE && !e->has_children)
+        value->type = XC_PLAIN;
+    /* A location that was not resolved has only an offset. */
+    if (value->type == XC_LOCATION)
+        value->text = sp_starts_with(value->text, "+ 0x") ? (tc_bytes){0} : sp_trim(value->text);
+}
+
+static tc_status resolve(xc_cells *cells, xc_element *e)
+{
+    bool is_found = false;
+    TC_TRY(xc_look_up(&cells->values, e->id, &e->value, &is_found));
+    if (is_found)
+        return TC_OK;
+    char placeholder[TC_NUMBER_ROOM];
+    (void)snprintf(placeholder, sizeof placeholder, "<ref %" PRIu64 ">", e->id);
+    e->value.type = XC_UNRESOLVED;
+    e->value.text = sp_bytes(placeholder);
+    return xc_keep_texts(&cells->values, &e->value);
+}
+
+static uint64_t id_in(const xc_value *value)
+{
+    uint64_t id = 0;
+    return tc_parse_uint(sp_trim(value->text), &id) && id <= INT64_MAX ? id : SP_UNKNOWN;
+}
+
+static tc_status add_piece(xc_cells *cells, tc_buffer *message, const xc_value *piece)
+{
+    if (message->size + 2 > TC_MAX_CELL_TEXT) {
+        cells->is_shortened = true;
+        return TC_OK;
+    }
+    if (piece->type == XC_MESSAGE) {
+        const bool fits = message->size + piece->text.size <= TC_MAX_CELL_TEXT;
+        cells->is_shortened |= !fits;
+        return fits ? append_within_limit(cells, message, piece->text, 0) : TC_OK;
+    }
+    const uint8_t type = (uint8_t)piece->type;
+    TC_TRY(tc_buffer_append(message, &type, 1));
+    TC_TRY(append_within_limit(cells, message, piece->text, 1));
+    return tc_buffer_append(message, "", 1);
+}
+
+static tc_status add_child(xc_cells *cells, xc_element *parent, const xc_value *child)
+{
+    xc_value *value = &parent->value;
+    if (!parent->has_children)
+        parent->text.size = 0;
+    parent->has_children = true;
+    cells->has_unresolved_part |= child->type == XC_UNRESOLVED;
+    if (value->type == XC_MESSAGE)
+        return add_piece(cells, &parent->text, child);
+    if (value->type == XC_PROCESS && child->type == XC_PID)
+        value->thread.pid = id_in(child);
+    if (value->type == XC_THREAD && child->type == XC_TID)
+        value->thread.tid = id_in(child);
+    if (value->type == XC_THREAD && child->type == XC_PROCESS) {
+        value->thread.pid = child->thread.pid;
+        value->process_name = child->text;
+    }
+    return TC_OK;
+}
+
+static bool is_needed(const xc_element *parent)
+{
+    const xc_type type = parent ? parent->value.type : XC_MESSAGE;
+    return type == XC_MESSAGE || type == XC_PROCESS || type == XC_THREAD;
+}
+
+tc_status xc_end_element(xc_cells *cells)
+{
+    if (--cells->depth >= XC_MAX_DEPTH)
+        return TC_OK;
+    xc_element *e = &cells->open[cells->depth];
+    xc_element *parent = cells->depth > 0 ? &cells->open[cells->depth - 1] : NULL;
+    if (cells->taken_size > 2 * TC_MAX_ENTRY_SIZE) {
+        cells->is_unsound = true;
+        return TC_OK;
+    }
+    if (!e->is_ref) {
+        settle_text(e);
+        TC_TRY(xc_keep_texts(&cells->values, &e->value));
+    } else if (is_needed(parent)) {
+        TC_TRY(resolve(cells, e));
+    }
+    cells->taken_size += sizeof e->value + e->value.text.size + e->value.process_name.size;
+    if (e->has_id)
+        TC_TRY(xc_define(&cells->values, e->id, &e->value));
+    if (parent)
+        return add_child(cells, parent, &e->value);
+    if (cells->count++ < TC_MAX_COLUMNS)
+        cells->row[cells->count - 1] = e->value;
+    return TC_OK;
+}
+
+/* Takes a format up to its next conversion, and returns that one's letter, or 0. */
+static uint8_t take_conversion(tc_bytes *format)
+{
+    tc_bytes skipped;
+    while (sp_take_until(format, "%", &skipped)) {
+        if (sp_take(format, "%"))
+            continue;
+        while (format->size > 0) {
+            const uint8_t letter = format->data[0];
+            *format = sp_after(*format, 1);
+            if (letter == '{' && !sp_take_until(format, "}", &skipped))
+                *format = (tc_bytes){0};
+            else if (letter != '{' && !strchr("0123456789.*#+-' hlqLjzt", letter))
+                return letter;
+        }
+    }
+    *format = (tc_bytes){0};
+    return 0;
+}
+
+/* Every integer is exported unsigned, so only the format knows its sign and base. */
+static tc_status print_argument(tc_bytes piece, uint8_t conversion, tc_buffer *text)
+{
+    uint64_t number = 0;
+    char printed[TC_NUMBER_ROOM];
+    if (!conversion || !strchr("dixXp", conversion) || !tc_parse_uint(piece, &number))
+        return tc_buffer_append(text, piece.data, piece.size);
+    if (conversion == 'd' || conversion == 'i')
+        (void)snprintf(printed, sizeof printed, "%" PRId64, (int64_t)number);
+    else if (conversion == 'X')
+        (void)snprintf(printed, sizeof printed, "%" PRIX64, number);
+    else
+        (void)snprintf(printed, sizeof printed, "%s%" PRIx64, conversion == 'p' ? "0x" : "",
+                       number);
+    return tc_buffer_append(text, printed, strlen(printed));
+}
+
+tc_status xc_print_message(const xc_value *message, tc_bytes format, tc_buffer *text)
+{
+    tc_bytes pieces = message->text;
+    if (message->type != XC_MESSAGE)
+        return pieces.size ? tc_buffer_append(text, pieces.data, pieces.size) : TC_OK;
+    while (pieces.size > 0) {
+        const xc_type type = pieces.data[0];
+        const tc_bytes piece = sp_bytes((const char *)pieces.data + 1);
+        const uint8_t conversion = type == XC_LITERAL ? 0 : take_conversion(&format);
+        TC_TRY(print_argument(piece, type == XC_INTEGER ? conversion : 0, text));
+        pieces = sp_after(pieces, piece.size + 2);
+    }
+    return TC_OK;
+}

@@ -1,0 +1,225 @@
+/* Nothing orders the rows of an export, so all are read and sorted before any is paired. */
+#include "parser/signposts/xctrace/reader.h"
+
+#include "core/files/input_file.h"
+#include "parser/signposts/events.h"
+#include "parser/signposts/scan.h"
+#include "parser/signposts/xctrace/document.h"
+#include "parser/signposts/xctrace/repeats.h"
+#include "parser/text/source.h"
+
+#include <stdlib.h>
+
+enum {
+    READ_SIZE = 64 << 10,
+    LONGEST_TAG = sizeof "<trace-query-result",
+    MAX_FOREIGN_LINES = 64, /* that the probe passes over */
+};
+
+typedef struct reader {
+    tc_context *context;
+    tc_text_source source;
+    size_t searched; /* so much of the unread text starts no further piece */
+    xc_document document;
+    sp_backlog backlog;
+    xc_repeats repeats;
+    sp_events events;
+    bool input_has_ended;
+    bool has_ended;
+} reader;
+
+static xc_piece_type type_of_piece(tc_bytes text)
+{
+    static const char *const tags[] = {[XC_ROOT] = "<trace-query-result",
+                                       [XC_NODE] = "<node",
+                                       [XC_ROW] = "<row",
+                                       [XC_CONTENTS] = "<trace-toc"};
+    for (xc_piece_type type = 0; type < XC_OTHER; type++) {
+        tc_bytes rest = text;
+        if (text.size > 2 && text.data[2] == (uint8_t)tags[type][2] && sp_take(&rest, tags[type]) &&
+            rest.size > 0 &&
+            (rest.data[0] == '>' || rest.data[0] == '/' || sp_is_space(rest.data[0])))
+            return type;
+    }
+    return XC_OTHER;
+}
+
+/* Where the next piece starts, from `from` up to `end`, or else `end`. */
+static size_t find_piece(tc_bytes text, size_t from, size_t end)
+{
+    for (size_t at = from; at < end; at++) {
+        const uint8_t *tag = memchr(text.data + at, '<', end - at);
+        if (!tag)
+            break;
+        at = (size_t)(tag - text.data);
+        if (type_of_piece(sp_after(text, at)) != XC_OTHER)
+            return at;
+    }
+    return end;
+}
+
+/* A piece that passes the limit ends there, and so is broken. */
+static tc_status measure_piece(reader *r, size_t *size)
+{
+    tc_text_source *source = &r->source;
+    for (tc_status status = TC_OK;;) {
+        const size_t unread = source->window.size - source->position;
+        size_t end =
+            source->has_ended ? unread : unread - (unread < LONGEST_TAG ? unread : LONGEST_TAG);
+        end = end < TC_MAX_ENTRY_SIZE ? end : TC_MAX_ENTRY_SIZE;
+        *size = end ? find_piece(tc_text_unread(source), r->searched ? r->searched : 1, end) : 0;
+        r->searched = 0;
+        if (*size < end || end == TC_MAX_ENTRY_SIZE || source->has_ended)
+            return TC_OK;
+        r->searched = end;
+        TC_TRY(status);
+        status = tc_text_fill(source, unread + READ_SIZE);
+        if (status != TC_PAUSED)
+            TC_TRY(status);
+    }
+}
+
+static tc_status explain_absence(reader *r)
+{
+    const xc_document *d = &r->document;
+    if (d->has_signpost_schema && tc_report_has(&r->context->report, TC_DAMAGE))
+        return TC_OK;
+    if (d->has_signpost_schema)
+        return tc_fail(r->context, TC_ERR_FORMAT,
+                       "the table has no rows; record with `--instrument os_signpost`, then run %s",
+                       TC_XCTRACE_COMMAND);
+    if (d->schema.column_count > 0)
+        return tc_fail(r->context, TC_ERR_FORMAT,
+                       "the table \"%s\" holds no signposts; export them with %s", d->schema.name,
+                       TC_XCTRACE_COMMAND);
+    const char *what = "an xctrace export with no table";
+    if (d->has_contents)
+        what = "an xctrace table of contents, which has no events";
+    else if (tc_report_has(&r->context->report, TC_DAMAGE))
+        what = "an xctrace export whose schema is broken or missing";
+    return tc_fail(r->context, TC_ERR_FORMAT, "%s; export the signposts with %s", what,
+                   TC_XCTRACE_COMMAND);
+}
+
+static tc_status end_input(reader *r)
+{
+    r->input_has_ended = true;
+    xc_document_free(&r->document);
+    return r->document.has_signposts ? TC_OK : explain_absence(r);
+}
+
+static tc_status read_piece(reader *r)
+{
+    tc_text_source *source = &r->source;
+    size_t size = 0;
+    TC_TRY(measure_piece(r, &size));
+    if (size == 0)
+        return end_input(r);
+    const tc_bytes text = tc_text_unread(source);
+    const xc_piece piece = {.type = type_of_piece(text),
+                            .text = sp_first(text, size),
+                            .place = {tc_text_offset(source), tc_text_line(source)},
+                            .is_last = size == text.size};
+    if (piece.type == XC_OTHER && !r->document.is_open && sp_contains(piece.text, "<!DOCTYPE"))
+        return tc_fail(r->context, TC_ERR_FORMAT,
+                       "the XML has a document type declaration, which xctrace never writes; "
+                       "its entities are not read");
+    source->position += size;
+    return xc_read_piece(&r->document, &piece);
+}
+
+static tc_status add_next_signpost(reader *r)
+{
+    signpost post;
+    bool is_repeat = false;
+    const tc_status status = sp_backlog_next(&r->backlog, &post);
+    if (status == TC_END) {
+        r->has_ended = true;
+        sp_report_open_intervals(&r->events.pairing);
+        return TC_OK;
+    }
+    TC_TRY(status);
+    if (r->document.has_several_tables)
+        TC_TRY(xc_check_repeat(&r->repeats, &post, &is_repeat));
+    if (!is_repeat)
+        return sp_add_signpost(&r->events, &post);
+    sp_found(r->context, TC_FOUND_REPEATED_ROW, post.place);
+    return TC_OK;
+}
+
+static tc_status read_batch(void *state, tc_job *job)
+{
+    enum {
+        TYPICAL_ROW_SIZE = 128
+    };
+    reader *r = state;
+    if (r->has_ended)
+        return TC_END;
+    const size_t block_size = sp_block_size(r->context);
+    const uint64_t end = tc_text_offset(&r->source) + block_size;
+    while (!r->input_has_ended && tc_text_offset(&r->source) < end)
+        TC_TRY(read_piece(r));
+    sp_start_batch(&r->events, &job->batch);
+    for (size_t rows = 0; r->input_has_ended && !r->has_ended && sp_batch_has_room(&r->events) &&
+                          rows <= block_size / TYPICAL_ROW_SIZE;
+         rows++)
+        TC_TRY(add_next_signpost(r));
+    return TC_OK;
+}
+
+/* The root starts a line, or follows other markup on one, within the first few. */
+static bool starts_as_export(tc_bytes text)
+{
+    for (unsigned i = 0; i < MAX_FOREIGN_LINES && text.size > 0; i++) {
+        const tc_bytes rest = sp_trim_start(text);
+        text = rest;
+        const tc_bytes line = sp_take_line(&text);
+        const size_t start = find_piece(rest, 0, line.size);
+        const xc_piece_type type = type_of_piece(sp_after(rest, start));
+        if (sp_is_binary(sp_first(line, start)))
+            return false;
+        if (start < line.size && sp_starts_with(line, "<"))
+            return type == XC_ROOT || type == XC_CONTENTS;
+    }
+    return false;
+}
+
+static tc_status probe(tc_bytes start, bool *matches)
+{
+    tc_buffer text = {0};
+    const tc_status status = tc_decode_start(start, &text);
+    *matches = status == TC_OK && starts_as_export(sp_contents(&text));
+    tc_buffer_free(&text);
+    return status;
+}
+
+static void destroy(void *state)
+{
+    reader *r = state;
+    tc_text_source_free(&r->source);
+    xc_document_free(&r->document);
+    sp_backlog_free(&r->backlog);
+    xc_repeats_free(&r->repeats);
+    sp_events_free(&r->events);
+    free(r);
+}
+
+static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_read_options *options)
+{
+    tc_context *context = pipeline->context;
+    if (options->tick_rate)
+        tc_found(context, TC_FOUND_TICK_RATE_UNUSED, 0);
+    reader *r = malloc(sizeof *r);
+    if (!r)
+        return TC_ERR_MEMORY;
+    *r = (reader){.context = context,
+                  .source.input = input,
+                  .backlog = sp_backlog_new(context),
+                  .repeats = xc_repeats_new(context),
+                  .events = sp_events_new(context)};
+    tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
+    return xc_document_init(&r->document, context, &r->backlog);
+}
+
+const tc_input_format tc_input_xctrace = {
+    .name = "xctrace", .probe = probe, .add_reader = add_reader};
