@@ -7,6 +7,7 @@
 #include "passes/order.h"
 #include "passes/sched.h"
 #include "passes/sort/sort.h"
+#include "passes/span_names.h"
 #include "passes/ties.h"
 #include "passes/viewer_ids.h"
 #include "passes/whole_blobs.h"
@@ -30,8 +31,10 @@ static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options)
         TC_TRY(tc_add_whole_blobs(pipeline));
         if (sort)
             TC_TRY(tc_add_ordering(pipeline, order));
-        if (options->is_foreign)
+        if (options->is_foreign) {
             TC_TRY(tc_add_flow_starts(pipeline));
+            TC_TRY(tc_add_span_names(pipeline));
+        }
         TC_TRY(
             tc_add_viewer_ids(pipeline, options->is_foreign ? TC_IDS_FOR_VIEWERS : TC_IDS_FOR_FXT));
         TC_TRY(tc_add_fxt_layout(pipeline));

@@ -5,28 +5,51 @@
 
 #include <stdlib.h>
 
+typedef struct open_id {
+    tc_key id;
+    uint64_t written_as;
+    bool is_open;
+    bool is_spoilt; /* a flow under the id itself never ended, so viewers would not start another */
+} open_id;
+
 typedef struct starter {
     tc_context *context;
     tc_table open_ids;
+    uint64_t alias_count;
 } starter;
+
+static tc_status begin_flow(starter *s, tc_record *event, open_id *known)
+{
+    if (!known && s->open_ids.count == TC_MAX_OPEN_IDS)
+        return tc_fail_limit(s->context, event->offset, TC_MAX_OPEN_IDS, "open flows");
+    open_id *flow = known ? known : tc_table_add(&s->open_ids, tc_word_key(event->as.id));
+    if (!flow)
+        return TC_ERR_MEMORY;
+    flow->is_open = true;
+    flow->is_spoilt = known != NULL;
+    if (flow->is_spoilt)
+        event->as.id = tc_hash_word(tc_hash_word(1, ++s->alias_count), event->as.id);
+    flow->written_as = event->as.id;
+    event->kind = TC_FLOW_BEGIN;
+    return TC_OK;
+}
 
 static tc_status take_flow(starter *s, tc_record *event)
 {
-    tc_key *open = tc_table_find(&s->open_ids, tc_word_key(event->as.id));
-    if (open) {
-        if (event->kind == TC_FLOW_END)
-            tc_table_remove(&s->open_ids, open);
-        return TC_OK;
-    }
-    if (event->kind == TC_FLOW_END) {
+    open_id *flow = tc_table_find(&s->open_ids, tc_word_key(event->as.id));
+    const bool is_open = flow && flow->is_open;
+    if (!is_open && event->kind == TC_FLOW_END) {
         tc_found(s->context, TC_FOUND_LOST_FLOW_END, event->offset);
         event->kind = TC_REMOVED;
         return TC_OK;
     }
-    if (s->open_ids.count == TC_MAX_OPEN_IDS)
-        return tc_fail_limit(s->context, event->offset, TC_MAX_OPEN_IDS, "open flows");
-    event->kind = TC_FLOW_BEGIN;
-    return tc_table_add(&s->open_ids, tc_word_key(event->as.id)) ? TC_OK : TC_ERR_MEMORY;
+    if (!is_open || event->kind == TC_FLOW_BEGIN)
+        return begin_flow(s, event, flow);
+    event->as.id = flow->written_as;
+    flow->is_open = event->kind != TC_FLOW_END;
+    if (!flow->is_open && !flow->is_spoilt)
+        tc_table_remove(&s->open_ids, flow);
+    return TC_OK;
 }
 
 static tc_status start_flows(void *state, tc_job *job)
@@ -51,7 +74,7 @@ tc_status tc_add_flow_starts(tc_pipeline *pipeline)
     starter *s = malloc(sizeof *s);
     if (!s)
         return TC_ERR_MEMORY;
-    *s = (starter){pipeline->context, TC_TABLE_OF(tc_key)};
+    *s = (starter){.context = pipeline->context, .open_ids = TC_TABLE_OF(open_id)};
     tc_pipeline_add(
         pipeline, (tc_stage){.state = s, .run = start_flows, .ordered = true, .destroy = destroy});
     return TC_OK;

@@ -127,14 +127,13 @@ class Interpreter:
         self._add_slice(begun, record)
 
     def _end(self, stack_key: object, record: Record) -> None:
-        """Async spans of one id need not nest, so their ends go by name where they can."""
+        """Async spans of one id need not nest, so an end with a name goes by that."""
         stack = self._open_pairs[stack_key]
-        if not stack:
+        name = record.name if record.kind == Kind.ASYNC_END else ""
+        ended = next((item for item in reversed(stack) if name in ("", item.name)), None)
+        if not ended:
             return
-        goes_by_name = record.kind == Kind.ASYNC_END and record.name
-        namesakes = [at for at, item in enumerate(stack if goes_by_name else ())
-                     if item.name == record.name]
-        ended = stack.pop(namesakes[-1] if namesakes else -1)
+        stack.remove(ended)
         self._bind_own_flows(ended, record)
         ended.duration = record.time - ended.start
         ended.args.update(record.args)

@@ -324,6 +324,42 @@ Test(other_formats, an_id_can_be_used_again_while_its_end_waits_for_a_slice)
     expect_event("{'ph':'f','ts':11,'id':'0x2'}");
 }
 
+Test(other_formats, a_flow_that_begins_again_has_another_id_in_fxt)
+{
+    static const char phases[] = "ssfsf";
+    add("[{'ph':'X','ts':0,'dur':9," ON_MAIN "}");
+    for (unsigned i = 0; phases[i]; i++)
+        add(",{'ph':'%c','ts':%u,'id':7,'bp':'e'," ON_MAIN "}", phases[i], i + 1);
+    to_fxt_records();
+    tc_try_converting(&read_back, &written.output, (tc_trial){.to = "dump"});
+    uint64_t ids[sizeof phases - 1];
+    const char *at = strstr((const char *)read_back.output.data, "flow_begin");
+    for (size_t i = 0; i < TC_COUNT_OF(ids); i++) {
+        cr_assert(at && (at = strstr(at + 1, " id=")));
+        ids[i] = strtoull(at + strlen(" id="), NULL, 10);
+    }
+    cr_expect(ids[1] == ids[2] && ids[3] == ids[4]);
+    cr_expect(ids[1] != ids[0] && ids[3] != ids[0]);
+}
+
+#define SPAN(phase, time, name)                                                                    \
+    "{'ph':'" phase "','ts':" #time ",'name':'" name "','cat':'c','id':1," ON_MAIN "},"
+
+Test(other_formats, an_async_end_goes_by_its_name_or_closes_the_innermost_span)
+{
+    add("[" SPAN("b", 1, "outer") SPAN("b", 2, "middle") SPAN("b", 3, "inner")
+            SPAN("e", 4, "stranger") SPAN("e", 5, "middle") SPAN("e", 6, "") SPAN("e", 7, ""));
+    to_perfetto();
+    expect_perfetto("1000 [10/outer] begin c:outer\n2000 [10/outer'] begin c:middle\n"
+                    "3000 [10/outer''] begin c:inner\n5000 [10/outer'] end\n"
+                    "6000 [10/outer''] end\n7000 [10/outer] end\n");
+    expect_found(TC_FOUND_LOST_END, 1);
+    to_fxt();
+    expect_event("{'ph':'e','ts':4,'name':'stranger'}");
+    expect_event("{'ph':'e','ts':6,'name':'inner'}");
+    expect_event("{'ph':'e','ts':7,'name':'outer'}");
+}
+
 Test(other_formats, a_process_or_thread_with_only_a_name_gets_a_free_id)
 {
     add("[{'ph':'i','ts':1,'name':'n','pid':'Spans','tid':'stream 7'}]");

@@ -110,26 +110,33 @@ static void forget_free_tracks(pf_spans *spans)
     tc_table_free(&spans->rows);
 }
 
-/* The link to the innermost open span of this name, or else to the innermost of all. */
-static uint32_t *span_to_close(const pf_spans *spans, open_id *id, uint64_t name)
+/* The link to the innermost open span of this name, or NULL if there is none. An end with no name
+ * closes the innermost of all. */
+static uint32_t *span_to_close(const pf_spans *spans, open_id *id, const tc_string *name)
 {
+    const uint64_t key = tc_name_key(name);
     uint32_t *link = &id->innermost;
-    for (unsigned tried = 0; *link && tried < NAMES_TO_TRY; tried++) {
-        if (node_at(spans, *link)->span_name == name)
+    for (unsigned tried = 0; name->size > 0 && tried < NAMES_TO_TRY; tried++) {
+        if (node_at(spans, *link)->span_name == key)
             return link;
         link = &node_at(spans, *link)->next;
+        if (*link == 0)
+            return NULL;
     }
     return &id->innermost;
 }
 
 static tc_status close_span(pf_spans *spans, open_id *id, const tc_record *event, uint64_t *uuid)
 {
+    uint32_t *closed = span_to_close(spans, id, event->name);
+    if (!closed)
+        return TC_OK;
     if (spans->rows.count == MAX_ROWS)
         forget_free_tracks(spans);
     row *own = tc_table_get(&spans->rows, row_key(id));
     if (!own)
         return TC_ERR_MEMORY;
-    move_node(spans, span_to_close(spans, id, tc_name_key(event->name)), &own->first_free);
+    move_node(spans, closed, &own->first_free);
     *uuid = node_at(spans, own->first_free)->uuid;
     spans->open_count--;
     if (id->innermost == 0) {
