@@ -15,7 +15,7 @@ typedef enum shape {
 
 typedef struct node {
     shape shape;
-    tc_arg arg;     /* its name, and its value if that is a scalar */
+    tc_arg *arg;    /* its name, and its value if that is a scalar */
     tc_bytes bytes; /* its text, or the message with its members */
 } node;
 
@@ -26,11 +26,17 @@ typedef struct level {
     pb_cursor keys;
 } level;
 
+TC_INLINE void start_node(node *n)
+{
+    n->shape = SCALAR;
+    *n->arg = (tc_arg){.name = &tc_empty_string};
+}
+
 TC_INLINE void set_scalar(node *n, tc_arg_type type, uint64_t value)
 {
     n->shape = SCALAR;
-    n->arg.type = type;
-    n->arg.value.u = value;
+    n->arg->type = type;
+    n->arg->value.u = value;
 }
 
 TC_INLINE void set_bytes(node *n, shape kind, tc_bytes bytes)
@@ -65,10 +71,10 @@ TC_INLINE tc_status parse_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_
     for (pb_field field; pb_next(&cursor, &field);) {
         switch (field.tag) {
         case PB_NUMBER(ANNOTATION_NAME_IID):
-            TC_TRY(pfr_interned_text(sink, sequence, PFR_ARG_NAMES, field.value, &n->arg.name));
+            TC_TRY(pfr_interned_text(sink, sequence, PFR_ARG_NAMES, field.value, &n->arg->name));
             break;
         case PB_BYTES(ANNOTATION_NAME):
-            TC_TRY(pfr_name(sink, pb_content(&field), &n->arg.name));
+            TC_TRY(pfr_name(sink, pb_content(&field), &n->arg->name));
             break;
         case PB_NUMBER(ANNOTATION_BOOL):
             set_scalar(n, TC_ARG_BOOL, field.value != 0);
@@ -88,7 +94,7 @@ TC_INLINE tc_status parse_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_
         case PB_NUMBER(ANNOTATION_STRING_IID):
             set_scalar(n, TC_ARG_STRING, 0);
             TC_TRY(pfr_interned_text(sink, sequence, PFR_ARG_VALUES, field.value,
-                                     &n->arg.value.string));
+                                     &n->arg->value.string));
             break;
         case PB_BYTES(ANNOTATION_STRING):
             set_bytes(n, TEXT, pb_content(&field));
@@ -123,9 +129,9 @@ static tc_status put_leaf(pfr_sink *sink, const node *n, unsigned depth)
         return pfr_put_json(sink, n->bytes, depth);
     if (n->shape == TEXT)
         return pfr_put_json_string(sink, n->bytes);
-    return n->arg.type == TC_ARG_STRING
-               ? pfr_put_json_string(sink, tc_string_bytes(n->arg.value.string))
-               : pfr_put_json_scalar(sink, &n->arg);
+    return n->arg->type == TC_ARG_STRING
+               ? pfr_put_json_string(sink, tc_string_bytes(n->arg->value.string))
+               : pfr_put_json_scalar(sink, n->arg);
 }
 
 /* Takes the next member of a level and puts its key. TC_END if there is none. */
@@ -138,21 +144,23 @@ static tc_status next_member(pfr_sink *sink, pfr_sequence *sequence, level *pare
     pb_field field;
     if (!pb_next_tagged(&parent->members, PB_BYTES(fields[parent->shape]), &field))
         return TC_END;
-    *n = (node){.arg.name = &tc_empty_string};
+    start_node(n);
     if (parent->shape < OLD_OBJECT)
         TC_TRY(parse_annotation(sink, sequence, pb_content(&field), n));
     else
         parse_old_value(sink, pb_content(&field), n);
-    tc_bytes key = tc_string_bytes(n->arg.name);
+    tc_bytes key = tc_string_bytes(n->arg->name);
     if (parent->shape == OLD_OBJECT && pb_next_tagged(&parent->keys, PB_BYTES(NESTED_KEY), &field))
         key = pb_content(&field);
     return is_object(parent->shape) ? pfr_put_json_key(sink, key) : TC_OK;
 }
 
-static tc_status put_tree(pfr_sink *sink, pfr_sequence *sequence, node n)
+static tc_status put_tree(pfr_sink *sink, pfr_sequence *sequence, const node *root)
 {
     level levels[TC_MAX_NESTING];
     unsigned depth = 0;
+    tc_arg member = *root->arg;
+    node n = {root->shape, &member, root->bytes};
     for (;;) {
         if (n.shape < OBJECT) {
             TC_TRY(put_leaf(sink, &n, depth));
@@ -183,15 +191,15 @@ static TC_COLD tc_status take_nested(pfr_sink *sink, pfr_sequence *sequence, nod
     if (n.shape == JSON)
         return pfr_read_json(sink, n.bytes, arg);
     sink->text.size = 0;
-    TC_TRY(put_tree(sink, sequence, n));
+    TC_TRY(put_tree(sink, sequence, &n));
     return pfr_take_json(sink, arg);
 }
 
 tc_status pfr_read_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_bytes message, tc_arg *arg)
 {
-    node n = {.arg.name = &tc_empty_string};
+    node n = {.arg = arg};
+    start_node(&n);
     TC_TRY(parse_annotation(sink, sequence, message, &n));
-    *arg = (tc_arg){.name = n.arg.name, .value = n.arg.value, .type = n.arg.type};
     if (TC_LIKELY(n.shape == SCALAR))
         return TC_OK;
     return n.shape == TEXT ? take_text(sink, n.bytes, arg) : take_nested(sink, sequence, n, arg);

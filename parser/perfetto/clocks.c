@@ -239,20 +239,23 @@ tc_status pfr_read_snapshot(pfr_clocks *clocks, pfr_sequence *sequence, tc_bytes
     return relate(clocks, &clocks->unrelated);
 }
 
-pfr_moment pfr_packet_moment(pfr_clocks *clocks, pfr_sequence *sequence, const pfr_packet *packet)
+void pfr_packet_moment(pfr_clocks *clocks, pfr_sequence *sequence, const pfr_packet *packet,
+                       pfr_moment *moment)
 {
     const uint32_t id = packet->clock_id ? packet->clock_id : sequence->defaults.clock_id;
     if (!belongs_to_sequence(id)) {
         const shared_clock *clock = id ? tc_table_find(&clocks->shared, tc_word_key(id)) : NULL;
-        return (pfr_moment){nanoseconds(packet->timestamp, clock ? clock->unit : 1), id, true};
+        *moment = (pfr_moment){nanoseconds(packet->timestamp, clock ? clock->unit : 1), id, true};
+        return;
     }
     sequence_clock *clock = find_sequence_clock(sequence, id);
+    moment->is_known = clock != NULL;
     if (!clock)
-        return (pfr_moment){0};
+        return;
     reading *latest = &clock->latest;
     latest->value = packet->timestamp + (latest->is_incremental ? latest->value : 0);
-    return (pfr_moment){nanoseconds(latest->value, latest->unit) + clock->offset, clock->shared_id,
-                        true};
+    moment->time = nanoseconds(latest->value, latest->unit) + clock->offset;
+    moment->clock_id = clock->shared_id;
 }
 
 pfr_moment pfr_implied_moment(pfr_clocks *clocks, uint32_t clock_id, pfr_wide_time time)

@@ -33,7 +33,8 @@ typedef struct pfr_moment {
 } pfr_moment;
 
 /* Call it once for each packet with a timestamp, since that moves an incremental clock. */
-pfr_moment pfr_packet_moment(pfr_clocks *clocks, pfr_sequence *sequence, const pfr_packet *packet);
+void pfr_packet_moment(pfr_clocks *clocks, pfr_sequence *sequence, const pfr_packet *packet,
+                       pfr_moment *moment);
 
 /* A moment that the producer put on a clock by convention; without a snapshot of that clock, it is
  * taken to be the trace's. */

@@ -19,43 +19,49 @@ void pfr_counters_free(pfr_counters *counters)
     tc_table_free(&counters->names);
 }
 
-static double real_of(tc_arg value)
+static double real_of(const tc_arg *value)
 {
-    return value.type == TC_ARG_DOUBLE ? value.value.real : (double)value.value.i;
+    return value->type == TC_ARG_DOUBLE ? value->value.real : (double)value->value.i;
 }
 
-static tc_arg real_arg(double real)
+static void set_real(tc_arg *value, double real)
 {
-    return (tc_arg){.value.real = real, .type = TC_ARG_DOUBLE};
+    value->value.real = real;
+    value->type = TC_ARG_DOUBLE;
 }
 
 /* Integers stay exact until they overflow. */
-static tc_arg sum_of(tc_arg a, tc_arg b)
+static void add(tc_arg *value, const tc_arg *term)
 {
-    tc_arg sum = {.type = TC_ARG_INT64};
-    const bool is_exact = a.type != TC_ARG_DOUBLE && b.type != TC_ARG_DOUBLE &&
-                          !__builtin_add_overflow(a.value.i, b.value.i, &sum.value.i);
-    return is_exact ? sum : real_arg(real_of(a) + real_of(b));
+    int64_t sum = 0;
+    if (value->type == TC_ARG_DOUBLE || term->type == TC_ARG_DOUBLE ||
+        __builtin_add_overflow(value->value.i, term->value.i, &sum))
+        set_real(value, real_of(value) + real_of(term));
+    else
+        value->value.i = sum;
 }
 
-static tc_arg product_of(tc_arg value, int64_t factor)
+static void multiply(tc_arg *value, int64_t factor)
 {
-    tc_arg product = {.type = TC_ARG_INT64};
-    const bool is_exact = value.type != TC_ARG_DOUBLE &&
-                          !__builtin_mul_overflow(value.value.i, factor, &product.value.i);
-    return is_exact ? product : real_arg(real_of(value) * (double)factor);
+    int64_t product = 0;
+    if (value->type == TC_ARG_DOUBLE || __builtin_mul_overflow(value->value.i, factor, &product))
+        set_real(value, real_of(value) * (double)factor);
+    else
+        value->value.i = product;
 }
 
-tc_arg pfr_counter_value(const pfr_track *track, uint64_t epoch, tc_arg value)
+void pfr_scale_counter(const pfr_track *track, uint64_t epoch, tc_arg *value)
 {
     pfr_counter *counter = track->counter;
     if (counter && counter->multiplier > 1)
-        value = product_of(value, counter->multiplier);
+        multiply(value, counter->multiplier);
     if (!counter || !counter->is_incremental)
-        return value;
-    counter->total = counter->epoch == epoch ? sum_of(counter->total, value) : value;
+        return;
+    if (counter->epoch == epoch)
+        add(value, &counter->total);
     counter->epoch = epoch;
-    return counter->total;
+    counter->total.value = value->value;
+    counter->total.type = value->type;
 }
 
 static const tc_string *full_name(const pfr_track *track)

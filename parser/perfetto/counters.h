@@ -14,7 +14,7 @@ void pfr_counters_free(pfr_counters *counters);
 
 /* Applies the track's multiplier and running total to a TC_ARG_INT64 or TC_ARG_DOUBLE. The
  * total starts again with each epoch of its sequence. */
-tc_arg pfr_counter_value(const pfr_track *track, uint64_t epoch, tc_arg value);
+void pfr_scale_counter(const pfr_track *track, uint64_t epoch, tc_arg *value);
 
 /* Adds a counter event. The track's name is read as "<name> <series> #<id>", which is how viewers
  * and the Perfetto writer put those three together again. */

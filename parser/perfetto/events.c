@@ -83,7 +83,9 @@ static tc_status add_other_phase(pfr_events *events, const pfr_legacy *legacy, p
             events, strchr("eF", legacy->phase) ? TC_ARG_THREAD_END_TIME : TC_ARG_THREAD_TIME,
             events->cpu_time));
     TC_TRY(pfr_add_event(&events->placer, TC_INSTANT, where.thread, &record));
-    return pfr_apply_phase(events->sink, legacy, record);
+    TC_TRY(pfr_apply_phase(events->sink, legacy, record));
+    const bool is_async = record->kind >= TC_ASYNC_BEGIN && record->kind <= TC_ASYNC_END;
+    return is_async ? pfr_take_legacy_span(&events->placer.spans) : TC_OK;
 }
 
 /* A message with nothing else to it is a log. Any other is an argument of its event. */
@@ -103,11 +105,13 @@ static tc_status add_log(pfr_events *events, uint64_t type, pfr_place where, boo
     return pfr_add_event_arg(event, message);
 }
 
-static tc_status add_extra_counter(pfr_events *events, uint64_t uuid, tc_arg value)
+static tc_status add_extra_counter(pfr_events *events, uint64_t uuid, tc_arg_type type,
+                                   uint64_t bits)
 {
+    tc_arg value = {.value.u = bits, .type = type};
     pfr_track *track;
     TC_TRY(pfr_use_track(events->placer.tracks, uuid, PFR_FOR_COUNTER, &track));
-    value = pfr_counter_value(track, events->placer.event.sequence->epoch, value);
+    pfr_scale_counter(track, events->placer.event.sequence->epoch, &value);
     if (track->counter && track->counter->type == COUNTS_THREAD_TIME &&
         value.type == TC_ARG_INT64) {
         events->has_cpu_time = true;
@@ -124,8 +128,7 @@ static tc_status add_extra_counters(pfr_events *events, const pfr_extras *values
     if (values->count > tracks->count)
         pfr_found(events->sink, TC_FOUND_SKIPPED_FIELD);
     for (size_t i = 0; i < values->count && i < tracks->count; i++)
-        TC_TRY(add_extra_counter(events, tracks->items[i],
-                                 (tc_arg){.value.u = values->items[i], .type = type}));
+        TC_TRY(add_extra_counter(events, tracks->items[i], type, values->items[i]));
     return TC_OK;
 }
 
@@ -245,7 +248,7 @@ tc_status pfr_read_event(pfr_events *events, pfr_sequence *sequence, tc_bytes me
     TC_TRY(pfr_trace_time(events->clocks, moment, &events->placer.event.time));
     if (TC_UNLIKELY(!moment->is_known))
         return TC_OK;
-    pfr_place where;
+    pfr_place where = {0};
     TC_TRY(find_place(events, false, &where));
     return pfr_place_event(&events->placer, kind_of_edge(event->type), where);
 }

@@ -112,9 +112,8 @@ static tc_status make_metadata(pfr_sink *sink, tc_record *record)
     record->kind = TC_METADATA;
     if (!name || !(names_thread || tc_string_equals(record->name, "process_name")))
         return TC_OK;
-    sink->batch->records.size -= sizeof *record;
-    return pfr_add_object(sink, names_thread ? TC_OBJECT_THREAD : TC_OBJECT_PROCESS, record->thread,
-                          name->value.string);
+    return pfr_make_object(sink, record, names_thread ? TC_OBJECT_THREAD : TC_OBJECT_PROCESS,
+                           name->value.string);
 }
 
 /* Such as objects and their snapshots, which only JSON has a place for. */

@@ -129,15 +129,21 @@ static tc_status wait_for_track(pfr_placer *placer, tc_record_kind kind, const p
     return hold_last(placer, record, track);
 }
 
-tc_status pfr_place_rare(pfr_placer *placer, tc_record_kind kind, pfr_place where)
+tc_status pfr_place_rare(pfr_placer *placer, tc_record_kind kind, tc_thread thread,
+                         pfr_track *track)
 {
     tc_record *record;
-    if (where.track && where.track->role == PFR_WAITING)
-        return wait_for_track(placer, kind, where.track);
+    if (track && track->role == PFR_WAITING)
+        return wait_for_track(placer, kind, track);
     if (kind == TC_LOG)
-        return pfr_add_event(placer, kind, where.thread, &record);
-    return where.track ? add_async(placer, kind, where.track)
-                       : add_with_flows(placer, kind, where.thread);
+        return pfr_add_event(placer, kind, thread, &record);
+    return track ? add_async(placer, kind, track) : add_with_flows(placer, kind, thread);
+}
+
+static tc_status add_counter(pfr_placer *placer, pfr_track *track, uint64_t epoch, tc_arg value)
+{
+    pfr_scale_counter(track, epoch, &value);
+    return pfr_add_counter(&placer->counters, track, placer->event.time, value);
 }
 
 tc_status pfr_place_counter(pfr_placer *placer, tc_arg value)
@@ -146,8 +152,7 @@ tc_status pfr_place_counter(pfr_placer *placer, tc_arg value)
     pfr_track *track;
     TC_TRY(pfr_use_track(placer->tracks, event->track, PFR_FOR_COUNTER | PFR_MAY_WAIT, &track));
     if (track->role != PFR_WAITING)
-        return pfr_add_counter(&placer->counters, track, event->time,
-                               pfr_counter_value(track, event->sequence->epoch, value));
+        return add_counter(placer, track, event->sequence->epoch, value);
     /* It has no thread yet, so the epoch travels in that place. */
     tc_record *record =
         pfr_add(placer->sink, TC_COUNTER, event->time, (tc_thread){.tid = event->sequence->epoch});
@@ -184,8 +189,7 @@ static tc_status release_undescribed(pfr_placer *placer)
     const bool is_counter = held.kind == TC_COUNTER;
     TC_TRY(pfr_use_track(placer->tracks, held.as.id, is_counter ? PFR_FOR_COUNTER : 0, &track));
     if (is_counter)
-        return pfr_add_counter(&placer->counters, track, held.time,
-                               pfr_counter_value(track, held.thread.tid, held.args[0]));
+        return add_counter(placer, track, held.thread.tid, held.args[0]);
     return pfr_place_event(placer, (tc_record_kind)held.kind, pfr_place_of(track));
 }
 

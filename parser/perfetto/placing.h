@@ -55,14 +55,15 @@ void pfr_skip_flows(const pfr_placer *placer);
 
 tc_status pfr_add_scoped_instant(pfr_placer *placer, tc_thread thread, tc_scope scope);
 
-tc_status pfr_place_rare(pfr_placer *placer, tc_record_kind kind, pfr_place where);
+tc_status pfr_place_rare(pfr_placer *placer, tc_record_kind kind, tc_thread thread,
+                         pfr_track *track);
 
 /* For a TC_BEGIN, TC_END_SLICE, TC_INSTANT or TC_LOG. */
 TC_INLINE tc_status pfr_place_event(pfr_placer *placer, tc_record_kind kind, pfr_place where)
 {
     tc_record *record;
     return TC_UNLIKELY(where.track || placer->event.flows.size > 0)
-               ? pfr_place_rare(placer, kind, where)
+               ? pfr_place_rare(placer, kind, where.thread, where.track)
                : pfr_add_event(placer, kind, where.thread, &record);
 }
 

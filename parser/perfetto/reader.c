@@ -155,7 +155,7 @@ TC_INLINE tc_status read_packet(reader *r, const pfr_packet *packet)
     /* A snapshot's own timestamp is no delta on the clock that it has just set. */
     pfr_moment moment = {0};
     if (packet->has_timestamp && (packet->event.data || !has_snapshot))
-        moment = pfr_packet_moment(&r->clocks, sequence, packet);
+        pfr_packet_moment(&r->clocks, sequence, packet, &moment);
     if (TC_UNLIKELY(packet->has_other_payload))
         TC_TRY(read_other_payloads(r, sequence, packet, &moment));
     if (!packet->event.data || lacks_state(r, sequence, packet))

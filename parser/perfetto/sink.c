@@ -36,19 +36,26 @@ tc_status pfr_set_args(pfr_sink *sink, tc_record *record, const tc_arg *args, si
                : pfr_fail_limit(sink, TC_MAX_VALUE_SIZE, "bytes of text in an event");
 }
 
-tc_status pfr_add_object(pfr_sink *sink, uint8_t type, tc_thread thread, const tc_string *name)
+tc_status pfr_make_object(pfr_sink *sink, tc_record *object, uint8_t type, const tc_string *name)
 {
     static const tc_string process_name = TC_STRING("process");
+    const tc_thread thread = object->thread;
+    const uint64_t offset = object->offset;
     const tc_arg process = {.name = &process_name, .value.u = thread.pid, .type = TC_ARG_KOID};
     const bool is_thread = type == TC_OBJECT_THREAD;
-    tc_record *object =
-        pfr_add(sink, TC_KERNEL_OBJECT, 0, (tc_thread){thread.pid, is_thread ? thread.tid : 0});
-    if (!object)
-        return TC_ERR_MEMORY;
+    tc_record_init(object, TC_KERNEL_OBJECT);
+    object->offset = offset;
+    object->thread = (tc_thread){thread.pid, is_thread ? thread.tid : 0};
     object->name = name;
     object->as.object.type = type;
     object->as.object.id = is_thread ? thread.tid : thread.pid;
     return pfr_set_args(sink, object, &process, is_thread && thread.pid != TC_NO_PID);
+}
+
+tc_status pfr_add_object(pfr_sink *sink, uint8_t type, tc_thread thread, const tc_string *name)
+{
+    tc_record *object = pfr_add(sink, TC_KERNEL_OBJECT, 0, thread);
+    return object ? pfr_make_object(sink, object, type, name) : TC_ERR_MEMORY;
 }
 
 tc_status pfr_name(pfr_sink *sink, tc_bytes text, const tc_string **name)

@@ -65,6 +65,9 @@ tc_status pfr_set_args(pfr_sink *sink, tc_record *record, const tc_arg *args, si
 /* Adds the object that names a process or thread. */
 tc_status pfr_add_object(pfr_sink *sink, uint8_t type, tc_thread thread, const tc_string *name);
 
+/* Turns a record into the object that names its process or thread. */
+tc_status pfr_make_object(pfr_sink *sink, tc_record *object, uint8_t type, const tc_string *name);
+
 /* Sets *name to a symbol, or else to a copy that lives as long as the batch. */
 tc_status pfr_name(pfr_sink *sink, tc_bytes text, const tc_string **name);
 

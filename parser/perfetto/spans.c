@@ -12,7 +12,7 @@ typedef struct open_span {
 } open_span;
 
 typedef struct stack {
-    tc_key uuid;
+    tc_key id;
     uint32_t innermost;
 } stack;
 
@@ -43,6 +43,12 @@ static open_span *move_first(const pfr_spans *spans, uint32_t *from, uint32_t *t
     return span;
 }
 
+/* Until it is matched, a legacy event is marked by its lane. Its id holds within its category. */
+static tc_key stack_key(const tc_record *event)
+{
+    return (tc_key){event->as.id, event->lane ? ~tc_name_key(event->category) : 0};
+}
+
 static tc_status keep_name(pfr_sink *sink, const tc_string *name, const tc_string **kept)
 {
     *kept = name;
@@ -57,7 +63,7 @@ static tc_status begin_span(pfr_spans *spans, const tc_record *begin)
         TC_TRY(tc_buffer_append(&spans->nodes, &(open_span){0}, sizeof(open_span)));
         spans->unused = (uint32_t)TC_ITEM_COUNT(open_span, &spans->nodes);
     }
-    stack *open = tc_table_get(&spans->stacks, tc_word_key(begin->as.id));
+    stack *open = tc_table_get(&spans->stacks, stack_key(begin));
     if (!open)
         return TC_ERR_MEMORY;
     open_span *span = move_first(spans, &spans->unused, &open->innermost);
@@ -67,26 +73,38 @@ static tc_status begin_span(pfr_spans *spans, const tc_record *begin)
 
 static tc_status end_span(pfr_spans *spans, tc_record *end)
 {
-    stack *open = tc_table_find(&spans->stacks, tc_word_key(end->as.id));
+    stack *open = tc_table_find(&spans->stacks, stack_key(end));
     if (!open)
         return TC_OK;
     open_span *span = move_first(spans, &open->innermost, &spans->unused);
     if (open->innermost == 0)
         tc_table_remove(&spans->stacks, open);
     end->category = span->category;
-    end->name = span->name;
+    if (!end->lane || end->name->size == 0)
+        end->name = span->name;
     spans->sink->text_size += (size_t)end->category->size + end->name->size;
     TC_TRY(pfr_release(spans->sink, &span->category));
     return pfr_release(spans->sink, &span->name);
 }
 
+static tc_record *last_record(const pfr_spans *spans)
+{
+    return &tc_batch_records(spans->sink->batch)[tc_batch_count(spans->sink->batch) - 1];
+}
+
 static tc_status match_last(pfr_spans *spans)
 {
-    const tc_batch *batch = spans->sink->batch;
-    tc_record *event = &tc_batch_records(batch)[tc_batch_count(batch) - 1];
-    if (event->kind == TC_ASYNC_INSTANT)
-        return TC_OK;
-    return event->kind == TC_ASYNC_BEGIN ? begin_span(spans, event) : end_span(spans, event);
+    tc_record *event = last_record(spans);
+    if (event->kind != TC_ASYNC_INSTANT)
+        TC_TRY(event->kind == TC_ASYNC_BEGIN ? begin_span(spans, event) : end_span(spans, event));
+    event->lane = 0;
+    return TC_OK;
+}
+
+tc_status pfr_take_legacy_span(pfr_spans *spans)
+{
+    last_record(spans)->lane = 1;
+    return pfr_take_span(spans, false);
 }
 
 tc_status pfr_take_span(pfr_spans *spans, bool is_in_order)

@@ -23,6 +23,8 @@ void pfr_spans_free(pfr_spans *spans);
 
 /* Takes the batch's last record, which is an async event on a track. */
 tc_status pfr_take_span(pfr_spans *spans, bool is_in_order);
+/* The same for an async event with an id of its own. Only an end without a name takes one. */
+tc_status pfr_take_legacy_span(pfr_spans *spans);
 
 /* Adds the next event that is due. */
 tc_status pfr_release_span(pfr_spans *spans);

@@ -55,8 +55,10 @@ static tc_status unpack(pfr_stream *stream, uint8_t *data, size_t size, size_t *
                              (size_t)1 << TC_MAX_ZSTD_WINDOW_LOG, "bytes in a zstd window");
     if (stream->decoding == TC_DECODING_NO_MEMORY)
         return TC_ERR_MEMORY;
-    if (*got < size && stream->decoding != TC_DECODING_DONE)
+    if (*got < size && stream->decoding != TC_DECODING_DONE) {
         tc_found(stream->context, TC_FOUND_BAD_PACKET, stream->packed_offset);
+        tc_report_add_amount(&stream->context->report, TC_FOUND_BAD_PACKET, stream->packed.size);
+    }
     return TC_OK;
 }
 
