@@ -168,17 +168,37 @@ static tc_status make_event_key(json_builder *b, const tc_json_value *key,
     return tc_json_compact_string(&b->decoder, value, &arg->value.string);
 }
 
+/* Bazel writes "cname" twice. Looking only a few keys ahead keeps the cost linear. */
+static bool is_repeated(const json_member *member, const json_member *end)
+{
+    enum {
+        KEYS_AHEAD = 16
+    };
+    const tc_bytes key = member->key.text;
+    for (const json_member *later = member + 1; later < end && later - member <= KEYS_AHEAD;
+         later++) {
+        if (later->key.text.size == key.size &&
+            memcmp(later->key.text.data, key.data, key.size) == 0)
+            return true;
+    }
+    return false;
+}
+
 static TC_COLD tc_status make_event_keys(json_builder *b, const json_event *event, uint32_t fields,
-                                         tc_arg *args)
+                                         tc_arg *args, tc_record *record)
 {
     for (; fields; fields &= fields - 1) {
         const json_field field = (json_field)__builtin_ctz(fields);
         const tc_json_value key = json_field_key(field);
         TC_TRY(make_event_key(b, &key, &event->fields[field], args++));
     }
-    for (size_t i = 0; i < TC_ITEM_COUNT(json_member, &event->others); i++) {
-        const json_member *other = &TC_ITEMS(json_member, &event->others)[i];
-        TC_TRY(make_event_key(b, &other->key, &other->value, args++));
+    const json_member *others = TC_ITEMS(json_member, &event->others);
+    const size_t count = TC_ITEM_COUNT(json_member, &event->others);
+    for (size_t i = 0; i < count; i++) {
+        if (is_repeated(&others[i], others + count))
+            record->arg_count--;
+        else
+            TC_TRY(make_event_key(b, &others[i].key, &others[i].value, args++));
     }
     return TC_OK;
 }
@@ -205,5 +225,5 @@ tc_status json_attach_args(json_builder *b, json_event *event, const tc_arg *ext
         TC_TRY(tc_json_arg(&b->decoder, &members[i].key, &members[i].value, args++));
     for (size_t i = 0; i < extra_count; i++)
         *args++ = extra[i];
-    return key_count > 0 ? make_event_keys(b, event, fields, args) : TC_OK;
+    return key_count > 0 ? make_event_keys(b, event, fields, args, record) : TC_OK;
 }

@@ -271,6 +271,14 @@ Test(other_formats, other_keys_and_metadata_are_kept_in_json_and_counted_elsewhe
     expect_found(TC_FOUND_LOST_JSON_KEY, 4);
 }
 
+Test(other_formats, a_key_that_an_event_repeats_is_written_once)
+{
+    add("[{'ph':'i','ts':1,'cname':'bad','sf':1,'cname':'good'," ON_MAIN "}]");
+    to_json(false);
+    expect_event("{'cname':'good','sf':1}");
+    cr_expect_null(strstr((const char *)written.output.data, "bad"));
+}
+
 #define SAMPLES                                                                                    \
     "'samples':[{'ts':2," ON_MAIN ",'sf':2}],"                                                     \
     "'stackFrames':{'1':{'name':'main'},'2':{'name':'work','parent':'1'}}"
