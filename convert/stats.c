@@ -3,6 +3,8 @@
 #include "convert/job.h"
 #include "convert/slice_order.h"
 #include "core/ticks.h"
+#include "parser/fxt/reader.h"
+#include "passes/sort/sort.h"
 #include "writers/dump.h"
 
 #include <math.h>
@@ -115,7 +117,7 @@ static tc_status list_names(const tc_census *census, bool as_category, size_t to
 static tc_status describe_input(tc_stats *stats, size_t top)
 {
     const tc_outline *outline = &stats->census.outline;
-    stats->size = stats->census.paid;
+    stats->size = stats->census.size;
     if (outline->earliest <= outline->latest) {
         stats->start = tc_true_time(outline, outline->earliest);
         stats->duration = (uint64_t)outline->latest - (uint64_t)outline->earliest;
@@ -220,11 +222,17 @@ static tc_status describe_time(tc_stats *stats, size_t top)
     return TC_OK;
 }
 
+static tc_status add_sort_of_instants(tc_pipeline *pipeline)
+{
+    return tc_add_sort(pipeline, TC_KIND(TC_INSTANT), NULL);
+}
+
 static tc_status add_stages(tc_conversion *c, const tc_stats_options *options, tc_stats *stats)
 {
     tc_outline *outline = &stats->census.outline;
     stats->format = c->format->name;
-    TC_TRY(tc_add_census(&c->pipeline, c->input, &stats->census));
+    TC_TRY(tc_add_census(&c->pipeline, c->input,
+                         c->format == &tc_input_fxt ? NULL : add_sort_of_instants, &stats->census));
     TC_TRY(tc_add_slice_order(&c->pipeline, options->selection, outline, TC_SLICE_KINDS,
                               options->rate != NULL));
     return tc_add_timings(&c->pipeline, outline, options->rate, &stats->timings);

@@ -1,4 +1,4 @@
-"""Drives the Chromium that CHROMIUM names, headless and on local files, through its DevTools pipe."""
+"""Drives the browser in CHROMIUM, headless and on local files, through its DevTools pipe."""
 
 import itertools
 import json

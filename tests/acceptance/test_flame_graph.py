@@ -20,7 +20,8 @@ MAX_SIZE = 10**6
 MARKUP = "</title></g><script>window.ran=1</script>]]>&amp;<!--"
 AWKWARD_NAMES: dict[str | bytes, str] = {
     MARKUP: MARKUP, "a;b \"c\" 'd' 1": "a;b \"c\" 'd' 1", "line\nbreak\0": "line break ",
-    b"bad\xff": "bad\ufffd", "not XML \uffff": "not XML \ufffd", "日本語" * 60: "日本語" * 44 + "日…",
+    b"bad\xff": "bad\ufffd", "not XML \uffff": "not XML \ufffd",
+    "日本語" * 60: "日本語" * 44 + "日…",
 }
 
 

@@ -1,4 +1,4 @@
-"""`stats`, folded stacks and the table agree with each other, with the viewers and with the docs."""
+"""`stats`, folded stacks and the table agree with each other, the viewers and the docs."""
 
 import csv
 import json
@@ -8,6 +8,7 @@ import re
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -95,7 +96,8 @@ class SummaryTest(AcceptanceTest):
         for tid in range(1, 7):
             for stack, start, end in random_calls(chance, 0, 10**6):
                 name, thread = stack[-1], (1, tid)
-                records += ([fxt.complete(start, end, thread, name)] if chance.random() < tid / 5 - 0.2
+                is_complete = chance.random() < (tid - 1) / 5
+                records += ([fxt.complete(start, end, thread, name)] if is_complete
                             else [fxt.begin(start, thread, name), fxt.end(end, thread)])
                 self_times[stack] += end - start
                 self_times[stack[:-1]] -= end - start
@@ -106,11 +108,12 @@ class SummaryTest(AcceptanceTest):
 
         self.assertEqual(folded_stacks(trace), self_times)
         report = stats(trace)
-        expected = [{"name": name, "total_ns": totals[name], **timing_of(durations[name]),
-                     "self_ns": sum(time for stack, time in self_times.items() if stack[-1] == name)}
-                    for name in "abcd"]
-        self.assertEqual(report["by_self"], sorted(expected, key=lambda row: -row["self_ns"]))
-        self.assertEqual(report["by_total"], sorted(expected, key=lambda row: -row["total_ns"]))
+        expected: list[Row] = [
+            {"name": name, "total_ns": totals[name], **timing_of(durations[name]),
+             "self_ns": sum(time for stack, time in self_times.items() if stack[-1] == name)}
+            for name in "abcd"]
+        for ranking, field in (("by_self", "self_ns"), ("by_total", "total_ns")):
+            self.assertEqual(report[ranking], sorted(expected, key=itemgetter(field), reverse=True))
         self.assertEqual(report["slice_ns"], root_time)
         self.assertEqual(stats(trace, "--top", "1")["by_self"], report["by_self"][:1])
 
@@ -118,9 +121,10 @@ class SummaryTest(AcceptanceTest):
         trace = random_trace(1, [style for style in EVERY_STYLE if not style.is_deep], roots=12)
         shown = viewing.view(self.convert(self.save("trees.fxt", trace), "pftrace"), False)
         # Perfetto output nests pairs of no length by their times where it has flows to bind.
-        self.assertEqual({row["name"]: (row["start_ns"], row["duration_ns"],
-                                        row["duration_ns"] and row["depth"]) for row in table(trace)},
-                         {s.name: (s.start, s.duration, s.duration and s.depth) for s in shown.slices})
+        self.assertEqual(
+            {row["name"]: (row["start_ns"], row["duration_ns"], row["duration_ns"] and row["depth"])
+             for row in table(trace)},
+            {s.name: (s.start, s.duration, s.duration and s.depth) for s in shown.slices})
 
     def check_agreement(self, path: Path) -> None:
         trace, status = read_plain(path), expected_status(path)
@@ -156,19 +160,22 @@ class SummaryTest(AcceptanceTest):
         trace = trace_of(fxt.end(5, THREAD), fxt.begin(10, THREAD, "outer"),
                          fxt.begin(30, THREAD, "inner"), fxt.async_begin(40, THREAD, "span", 1),
                          fxt.begin(20, OTHER_THREAD, "mixed"),
-                         fxt.complete(25, 35, OTHER_THREAD, "done"), fxt.instant(100, THREAD, "last"))
+                         fxt.complete(25, 35, OTHER_THREAD, "done"),
+                         fxt.instant(100, THREAD, "last"))
         self.assertEqual(by_name(table(trace), "duration_ns", "self_ns", "finished"),
                          {"outer": (90, 20, False), "inner": (70, 70, False),
-                          "span": (60, 60, False), "mixed": (80, 70, False), "done": (10, 10, True)})
+                          "span": (60, 60, False), "mixed": (80, 70, False),
+                          "done": (10, 10, True)})
 
     def test_filters_apply_to_time_and_not_to_bytes(self) -> None:
         trace = trace_of(fxt.begin(0, THREAD, "main"), fxt.complete(10, 50, THREAD, "a"),
                          fxt.complete(20, 30, THREAD, "b"), fxt.instant(100, THREAD, "last"))
-        for options, expected in (
-                (("--max-depth", "1"), {("main",): 100}),
-                (("--exclude-name", "a"), {("main",): 90, ("main", "b"): 10}),
-                (("--begin", "25ns", "--end", "60ns"),
-                 {("main",): 10, ("main", "a"): 20, ("main", "a", "b"): 5})):
+        cases: dict[tuple[str, ...], dict[Stack, int]] = {
+            ("--max-depth", "1"): {("main",): 100},
+            ("--exclude-name", "a"): {("main",): 90, ("main", "b"): 10},
+            ("--begin", "25ns", "--end", "60ns"):
+                {("main",): 10, ("main", "a"): 20, ("main", "a", "b"): 5}}
+        for options, expected in cases.items():
             self_times = {stack[-1]: (time,) for stack, time in expected.items()}
             report = stats(trace, *options)
             self.assertEqual(folded_stacks(trace, *options), expected)
@@ -231,16 +238,19 @@ class SummaryTest(AcceptanceTest):
             "a;b": "a:b", "two\r\nlines": "two  lines", b"bad\xff": "bad\ufffd", "": "(unnamed)",
             "pass 2": "pass_2", "2 passes": "2 passes", "\x1b[2J\0\"": " [2J \""}
         trace = trace_of(*(fxt.complete(n, n + 1, THREAD, name) for n, name in enumerate(frames)))
-        texts = {name if isinstance(name, str) else name.decode(errors="replace") for name in frames}
+        texts = {name if isinstance(name, str) else name.decode(errors="replace")
+                 for name in frames}
         self.assertEqual(folded_stacks(trace), {(frame,): 1 for frame in frames.values()})
         self.assertEqual({row["name"] for row in table(trace)}, texts)
         self.assertEqual({row["name"] for row in stats(trace)["by_self"]}, texts)
-        self.assertTrue(traceconv("stats", "-", stdin=trace).decode().replace("\n", "").isprintable())
+        text = traceconv("stats", "-", stdin=trace).decode()
+        self.assertTrue(text.replace("\n", "").isprintable())
 
     def test_a_row_has_exact_times_and_the_arguments_of_both_ends(self) -> None:
         start = 2**62 + 1
         source = self.save("one.fxt", trace_of(
-            fxt.begin(start, THREAD, "copy", fxt.string("to", 'a"b'), fxt.int32("n", 1), category="io"),
+            fxt.begin(start, THREAD, "copy", fxt.string("to", 'a"b'), fxt.int32("n", 1),
+                      category="io"),
             fxt.end(start + 3, THREAD, "", fxt.int64("n", 2**63 - 1)),
             fxt.process_name(1, "app"), fxt.thread_name(THREAD, "main")))
         self.assertEqual(json.loads(self.convert(source, "jsonl").read_bytes()), {
@@ -264,8 +274,8 @@ class SummaryTest(AcceptanceTest):
         self.assertEqual(len(rows), 2)
         for row in rows:
             for field, value in timing_of(durations[row["name"]]).items():
-                is_exact = row["name"] == "few" or field[0] != "p"
-                self.assertLessEqual(abs(row[field] - value), 0 if is_exact else value * PERCENTILE_ERROR)
+                error = PERCENTILE_ERROR if row["name"] == "many" and field[0] == "p" else 0
+                self.assertLessEqual(abs(row[field] - value), value * error)
 
     def test_bytes_are_put_down_to_kinds_threads_categories_and_names(self) -> None:
         begin = fxt.begin(10, THREAD, "work", fxt.string("text", "x" * 100), category="big")
@@ -274,25 +284,43 @@ class SummaryTest(AcceptanceTest):
         trace = trace_of(begin, mark, mark, end, fxt.thread_name((7, 8), "marker"))
         report = stats(trace)
         work, marks = (2, begin_size + end_size), (2, 2 * mark_size)
-        self.assertEqual([report[field] for field in ("format", "bytes", "events", "start_ns",
-                                                      "duration_ns", "process_count", "thread_count")],
-                         ["fxt", len(trace), 4, 10, 20, 2, 2])
+        overview = {"format": "fxt", "bytes": len(trace), "events": 4, "start_ns": 10,
+                    "duration_ns": 20, "process_count": 2, "thread_count": 2}
+        self.assertEqual({field: report[field] for field in overview}, overview)
         self.assertEqual(report["kinds"][0], {"name": "begin", "count": 1, "bytes": begin_size})
         self.assertEqual(by_name(report["names"], "count", "bytes"), {"work": work, "mark": marks})
-        self.assertEqual(by_name(report["categories"], "count", "bytes"), {"big": work, "small": marks})
+        self.assertEqual(by_name(report["categories"], "count", "bytes"),
+                         {"big": work, "small": marks})
         self.assertEqual([tuple(row.values()) for row in report["threads"]],
                          [(1, "", 2, "", *work), (7, "", 8, "marker", *marks)])
 
+    def test_the_records_of_a_packet_share_its_bytes(self) -> None:
+        report = stats((FIXTURES / "incremental-deflate.pftrace").read_bytes())
+        sizes = {kind["name"]: kind["bytes"] / kind["count"] for kind in report["kinds"]}
+        self.assertEqual(sum(kind["bytes"] for kind in report["kinds"]), report["bytes"])
+        self.assertAlmostEqual(sizes["begin"], sizes["end"], delta=sizes["begin"] / 2)
+        self.assertGreater(sizes["begin"], 2)
+
+    def test_bytes_follow_records_that_a_reader_holds_back(self) -> None:
+        source = self.save("spans.fxt", trace_of(*(record for n in range(0, 500, 5) for record in (
+            fxt.async_begin(n, THREAD, "span", 1, fxt.string("text", f"{n:1000}")),
+            fxt.async_end(n + 1, THREAD, "span", 1), fxt.instant(n + 2, THREAD, "mark")))))
+        sizes = by_name(stats(self.convert(source, "pftrace").read_bytes())["names"], "bytes")
+        self.assertGreater(sizes["span"], (100 * 1000,))
+        self.assertLess(sizes["mark"], (100 * 50,))
+
     def test_rates(self) -> None:
         trace = trace_of(
-            fxt.begin(0, THREAD, "on end", fxt.int32("n", 999)), fxt.end(500, THREAD, "", fxt.uint64("n", 2**64 - 1)),
+            fxt.begin(0, THREAD, "on end", fxt.int32("n", 999)),
+            fxt.end(500, THREAD, "", fxt.uint64("n", 2**64 - 1)),
             fxt.begin(500, THREAD, "on end"), fxt.end(1000, THREAD, "", fxt.uint32("n", 2)),
             fxt.begin(1000, THREAD, "on begin", fxt.int32("n", -4)), fxt.end(3000, THREAD),
             fxt.complete(0, 100, OTHER_THREAD, "recursive", fxt.double("n", 1.5)),
             fxt.complete(10, 20, OTHER_THREAD, "recursive", fxt.int32("n", 1)),
             fxt.complete(200, 200, OTHER_THREAD, "no time", fxt.int32("n", 3)),
             fxt.complete(300, 400, OTHER_THREAD, "text", fxt.string("n", "5")),
-            fxt.async_begin(0, THREAD, "span", 1), fxt.async_end(10, THREAD, "span", 1, fxt.int32("n", 5)))
+            fxt.async_begin(0, THREAD, "span", 1),
+            fxt.async_end(10, THREAD, "span", 1, fxt.int32("n", 5)))
         self.assertEqual([tuple(row.values()) for row in stats(trace, "--rate", "n")["rates"]],
                          [("on end", 2, 1000, 2**64 + 1, 2**64 * 1e6), ("span", 1, 10, 5, 5e8),
                           ("no time", 1, 0, 3, None), ("recursive", 2, 100, 2.5, 2.5e7),
@@ -323,7 +351,7 @@ class ManualTest(AcceptanceTest):
             self.skipTest("duckdb is not on PATH, and DUCKDB is not set")
         folder = self.scratch("traces")
         folder.mkdir()
-        rows = []
+        rows: list[Row] = []
         for name in ("thumbnails.fxt", "demo.ftf", "epoch.fxt", "text.fxt", "big-ids.fxt"):
             traceconv(FIXTURES / name, "-o", folder / f"{name}.jsonl.zst")
             rows += [row | {"file": str(FIXTURES / name)}
@@ -339,7 +367,8 @@ class ManualTest(AcceptanceTest):
         self_times: Counter[str] = Counter()
         for row in rows:
             self_times[row["name"]] += 0 if row["async"] else row["self_ns"]
-        self.assertEqual((hottest[0]["name"], int(hottest[0]["self_ns"])), self_times.most_common(1)[0])
+        self.assertEqual((hottest[0]["name"], hottest[0]["self_ns"]),
+                         self_times.most_common(1)[0])
         self.assertEqual([(row["duration_ns"], row["path"]) for row in slowest],
                          [(534000, "/orders"), (154000, "/users/17"), (149000, "/users/23")])
         self.assertEqual(by_name(copies, "gb_per_second"),

@@ -47,11 +47,8 @@ static tc_status gather(unsigned threads, size_t batch_size, uint64_t *digest)
     return status;
 }
 
-Test(stats, each_allocation_may_fail)
+static void fail_each_allocation(void)
 {
-    tc_append_fixture(&trace, "demo.ftf");
-    tc_append_fixture(&trace, "overlap.fxt");
-    tc_append_fixture(&trace, "quirks.fxt");
     tc_fault fault = {.site = TC_FAULT_ALLOCATION};
     for (;; fault.after++) {
         uint64_t digest = 0;
@@ -63,6 +60,20 @@ Test(stats, each_allocation_may_fail)
             break;
     }
     cr_expect_gt(fault.after, 0);
+}
+
+Test(stats, each_allocation_may_fail)
+{
+    tc_append_fixture(&trace, "demo.ftf");
+    tc_append_fixture(&trace, "overlap.fxt");
+    tc_append_fixture(&trace, "quirks.fxt");
+    fail_each_allocation();
+}
+
+Test(stats, each_allocation_may_fail_where_offsets_are_sorted)
+{
+    tc_append_fixture(&trace, "track-events.pftrace");
+    fail_each_allocation();
 }
 
 Test(threads_stats, the_figures_do_not_depend_on_threads)

@@ -106,23 +106,66 @@ TC_INLINE tc_status describe(tc_census *census, const tc_record *record, payer *
                                : TC_OK;
 }
 
+/* Takes records in the order of their offsets. */
+TC_INLINE tc_status add_payer(tc_census *census, uint64_t offset, payer record)
+{
+    if (TC_LIKELY(offset > census->last_shared))
+        settle(census, offset);
+    else if (census->unpaid.size == MAX_SHARERS * sizeof record)
+        settle(census, census->paid);
+    /* Only damage can be a single byte long. */
+    if (TC_LIKELY(offset >= census->last_shared))
+        census->last_shared = offset + (record.kind != TC_UNPARSED);
+    payer *added = tc_buffer_push(&census->unpaid, sizeof record);
+    if (!added)
+        return TC_ERR_MEMORY;
+    *added = record;
+    return TC_OK;
+}
+
+/* The sort takes only records and goes by time, so a payer travels as an instant at its offset. */
+static tc_status add_proxy(tc_batch *batch, uint64_t offset, payer record)
+{
+    tc_record *proxy = tc_batch_push(batch);
+    if (!proxy)
+        return TC_ERR_MEMORY;
+    tc_record_init(proxy, TC_INSTANT);
+    proxy->time = (int64_t)offset;
+    proxy->thread = (tc_thread){record.kind, record.thread};
+    proxy->as.id = (uint64_t)record.labels.category << 32 | record.labels.name;
+    return TC_OK;
+}
+
+static tc_status take_proxies(void *state, tc_job *job)
+{
+    tc_census *census = state;
+    for (size_t i = 0; i < tc_batch_count(&job->batch); i++) {
+        const tc_record *proxy = &tc_batch_records(&job->batch)[i];
+        const payer record = {(uint32_t)proxy->thread.pid,
+                              (uint32_t)proxy->thread.tid,
+                              {(uint32_t)proxy->as.id, (uint32_t)(proxy->as.id >> 32)}};
+        const uint64_t offset = (uint64_t)proxy->time;
+        TC_TRY(add_payer(census, offset < census->size ? offset : census->size, record));
+    }
+    return TC_OK;
+}
+
 static tc_status count_job(void *state, tc_job *job)
 {
     tc_census *census = state;
+    const bool must_sort = census->sorting.stage_count > 0;
     const tc_record *records = tc_batch_records(&job->batch);
     const size_t count = tc_batch_count(&job->batch);
     for (size_t i = 0; i < count; i++) {
+        payer own;
         if (records[i].kind == TC_REMOVED)
             continue;
-        if (TC_LIKELY(records[i].offset > census->offset))
-            settle(census, census->offset = records[i].offset);
-        else if (census->unpaid.size == MAX_SHARERS * sizeof(payer))
-            settle(census, census->paid);
-        payer *own = tc_buffer_push(&census->unpaid, sizeof *own);
-        if (!own)
-            return TC_ERR_MEMORY;
-        TC_TRY(describe(census, &records[i], own));
+        TC_TRY(describe(census, &records[i], &own));
+        TC_TRY(must_sort ? add_proxy(&census->proxies.batch, records[i].offset, own)
+                         : add_payer(census, records[i].offset, own));
     }
+    TC_TRY(tc_pipeline_push(&census->sorting, &census->proxies));
+    tc_job_reset(&census->proxies);
     return tc_outline_note(&census->outline, &job->batch);
 }
 
@@ -130,19 +173,26 @@ static tc_status drain(void *state, tc_job *job)
 {
     tc_census *census = state;
     (void)job;
-    const uint64_t size = tc_input_offset(census->input);
-    settle(census, size > census->paid ? size : census->paid);
-    census->paid = size;
+    census->size = tc_input_offset(census->input);
+    TC_TRY(tc_pipeline_run(&census->sorting));
+    settle(census, census->size);
     return TC_END;
 }
 
-tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, tc_census *census)
+tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, tc_sort_adder *add_sort,
+                        tc_census *census)
 {
     *census = (tc_census){.input = input,
                           .outline = tc_outline_new(pipeline->context),
-                          .threads = TC_TABLE_OF(tc_thread_usage)};
+                          .threads = TC_TABLE_OF(tc_thread_usage),
+                          .sorting.context = pipeline->context};
     tc_pipeline_add(pipeline,
                     (tc_stage){.state = census, .run = count_job, .ordered = true, .drain = drain});
+    if (add_sort) {
+        TC_TRY(add_sort(&census->sorting));
+        tc_pipeline_add(&census->sorting,
+                        (tc_stage){.state = census, .run = take_proxies, .ordered = true});
+    }
     return tc_names_start(&census->names, pipeline->context);
 }
 
@@ -153,6 +203,8 @@ void tc_census_free(tc_census *census)
     tc_table_free(&census->threads);
     tc_buffer_free(&census->by_name);
     tc_buffer_free(&census->unpaid);
+    tc_pipeline_free(&census->sorting);
+    tc_job_free(&census->proxies);
     tc_names_free(&census->names);
     tc_outline_free(&census->outline);
 }

@@ -1,7 +1,8 @@
 /* Counts the records of an input, and the bytes that they take, by kind, thread, name and category.
  *
- * A record takes the bytes from its offset to the next one's, and records of one offset share them.
- * An end counts with the name and category of the begin before it in the input. */
+ * A record takes the bytes from its offset to the next one's. The records of one packet or event
+ * have equal or successive offsets, and share its bytes. An end counts with the name and category
+ * of the begin before it in the input. */
 #ifndef TC_WRITERS_SUMMARY_CENSUS_H
 #define TC_WRITERS_SUMMARY_CENSUS_H
 
@@ -33,15 +34,22 @@ typedef struct tc_census {
     tc_usage kinds[TC_REMOVED];
     tc_table threads; /* of tc_thread_usage */
     tc_buffer by_name;
-    tc_buffer unpaid; /* the records at `offset` */
-    uint64_t offset;
-    uint64_t paid; /* the bytes put down to records so far, and in the end all */
+    tc_buffer unpaid;     /* the records of the latest packet */
+    uint64_t last_shared; /* the highest offset that would join them */
+    uint64_t paid;        /* the bytes put down to records so far */
+    uint64_t size;        /* of the input, once that has ended */
     size_t open_count;
+    tc_pipeline sorting; /* empty if there is no need */
+    tc_job proxies;      /* on their way into it */
 } tc_census;
 
-/* Follows the reader of `input`. Whatever it returns, the caller frees `census`, after the
- * pipeline. */
-tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, tc_census *census);
+/* Appends stages that sort instants by time. */
+typedef tc_status tc_sort_adder(tc_pipeline *pipeline);
+
+/* Follows the reader of `input`. `add_sort` may be NULL if that yields records in the order of
+ * their offsets. Whatever this returns, the caller frees `census`, after the pipeline. */
+tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, tc_sort_adder *add_sort,
+                        tc_census *census);
 
 /* Accepts a zeroed census. */
 void tc_census_free(tc_census *census);
