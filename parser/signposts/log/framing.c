@@ -45,13 +45,18 @@ static bool is_remnant(tc_bytes line)
            (line.size > 0 && line.data[line.size - 1] == '}' && sp_contains(line, "\":"));
 }
 
-/* The size of the punctuation that lies between objects. */
+/* The size of the punctuation that lies between objects, with any "^C" that fell there. */
 static size_t lead_size(tc_bytes text)
 {
-    size_t size = sp_starts_with(text, "^C") ? 2 : 0;
-    while (size < text.size && size < LONGEST_LEAD && text.data[size] &&
-           strchr(" \t[],}", text.data[size]))
-        size++;
+    size_t size = 0;
+    while (size < text.size && size < LONGEST_LEAD) {
+        if (sp_starts_with(sp_after(text, size), "^C"))
+            size += 2;
+        else if (text.data[size] && strchr(" \t[],}", text.data[size]))
+            size++;
+        else
+            break;
+    }
     return size;
 }
 
@@ -104,7 +109,8 @@ static tc_status find_object(log_framing *f, size_t *lead, bool *is_found)
     do {
         TC_TRY(look_past(f, text.size, &text));
         *lead = lead_size(text);
-    } while ((*lead == text.size || sp_is(text, "^")) && !f->lines.source.has_ended);
+    } while ((*lead == text.size || sp_is(sp_after(text, *lead), "^")) &&
+             !f->lines.source.has_ended);
     *is_found = sp_starts_with(sp_after(text, *lead), "{");
     return TC_OK;
 }
@@ -135,11 +141,13 @@ static bool is_in_bad_entry(const log_framing *f, tc_bytes line)
 
 static void report_broken_object(log_framing *f, const tc_json *json, sp_place place)
 {
-    const bool is_cut = json->fault == TC_JSON_CUT;
+    const tc_bytes text = tc_text_unread(&f->lines.source);
+    /* A broken line can take the last entry for one of its values. */
+    const bool is_cut =
+        json->fault == TC_JSON_CUT && !sp_contains(sp_after(text, sp_find(text, "\n")), "{\"");
     sp_found(f->context, is_cut ? TC_FOUND_CUT_RECORD : TC_FOUND_BAD_LINE, place);
     if (is_cut)
-        tc_report_add_amount(&f->context->report, TC_FOUND_CUT_RECORD,
-                             tc_text_unread(&f->lines.source).size);
+        tc_report_add_amount(&f->context->report, TC_FOUND_CUT_RECORD, text.size);
     f->style = LOG_JSON;
     f->is_on_bad_line = f->is_in_bad_entry = true;
 }
@@ -224,13 +232,20 @@ static bool is_loss_notice(tc_bytes line)
     return sp_starts_with(line, "=== Messages dropped");
 }
 
-static bool continues_message(const log_framing *f, tc_bytes line)
+/* Whole or damaged. A message's own line may well start with a date. */
+static bool is_text_entry(tc_bytes line)
 {
     log_entry unused;
     tc_bytes rest = line;
-    return f->style == LOG_TEXT && f->takes_more_lines && !log_take_time(&rest, &unused) &&
-           !sp_contains(line, "[spid ") && !is_banner(line) && !ends_capture(line) &&
-           !log_is_header(line) && !is_loss_notice(line);
+    const bool is_cut_time =
+        log_starts_with_date(line) && sp_find(line, " ") == sp_find_last(line, " ");
+    return is_cut_time || log_take_time(&rest, &unused) || sp_contains(line, "[spid ");
+}
+
+static bool continues_message(const log_framing *f, tc_bytes line)
+{
+    return f->style == LOG_TEXT && f->takes_more_lines && !is_text_entry(line) &&
+           !is_banner(line) && !ends_capture(line) && !log_is_header(line) && !is_loss_notice(line);
 }
 
 /* Takes a line that has no object, and continues no message. */

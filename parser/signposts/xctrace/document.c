@@ -147,7 +147,7 @@ tc_status xc_document_init(xc_document *document, tc_context *context, sp_backlo
     document->backlog = backlog;
     document->cells.values = xc_values_new(context);
     document->needs_restart = true;
-    document->parser = XML_ParserCreate_MM("UTF-8", &memory, NULL);
+    document->parser = XML_ParserCreate_MM(NULL, &memory, NULL);
     return document->parser ? TC_OK : TC_ERR_MEMORY;
 }
 
@@ -176,7 +176,7 @@ static tc_status restart(xc_document *d, size_t depth)
 {
     static const char *const openings[] = {"", "<trace-query-result>", "<trace-query-result><node>",
                                            "<trace-query-result><node><row>"};
-    if (!XML_ParserReset(d->parser, "UTF-8"))
+    if (!XML_ParserReset(d->parser, NULL))
         return TC_ERR_MEMORY;
     XML_SetUserData(d->parser, d);
     XML_SetElementHandler(d->parser, on_start, on_end);

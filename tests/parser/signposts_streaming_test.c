@@ -1,0 +1,138 @@
+/* The signpost readers with live sources, little memory, and calls that fail. */
+#include "parser/signposts/backlog.h"
+#include "tests/parser/signposts_harness.h"
+#include "tests/support/digest.h"
+#include "tests/support/faults.h"
+#include "tests/support/trace.h"
+
+#include <errno.h>
+#include <string.h>
+
+TestSuite(signposts_streaming, .fini = sp_clean_up);
+
+static const char *const fixtures[] = {"signposts.ndjson",      "signposts-pretty.log",
+                                       "signposts-compact.log", "signposts-default.log",
+                                       "signposts.xml",         "signposts-intervals.xml"};
+
+typedef struct live_source {
+    tc_bytes unread;
+    size_t allowance; /* what it gives before it pauses */
+} live_source;
+
+static int read_live(void *state, uint8_t *data, size_t size, size_t *got)
+{
+    live_source *source = state;
+    *got =
+        tc_bytes_take(&source->unread, data, size < source->allowance ? size : source->allowance);
+    source->allowance -= *got;
+    return *got == 0 && source->unread.size > 0 ? TC_SOURCE_PAUSED : 0;
+}
+
+typedef struct reading {
+    uint64_t digest;
+    size_t early_records; /* that came before the source's last bytes */
+} reading;
+
+static reading read_in_steps(tc_bytes bytes, const char *format, size_t step)
+{
+    tc_context context = {0};
+    tc_pipeline pipeline = {.context = &context};
+    tc_input *input = NULL;
+    tc_job job = {0};
+    live_source source = {bytes, 8};
+    reading result = {0};
+    cr_assert_eq(tc_input_open(&context, (tc_byte_source){read_live, &source}, &input), TC_OK);
+    tc_status status =
+        tc_find_input_format(format)->add_reader(&pipeline, input, &(tc_read_options){0});
+    for (uint64_t offset = 0; status == TC_OK || status == TC_PAUSED; tc_job_reset(&job)) {
+        source.allowance = status == TC_PAUSED ? step : source.allowance;
+        status = pipeline.stages[0].drain(pipeline.stages[0].state, &job);
+        for (size_t i = 0; status == TC_OK && i < tc_batch_count(&job.batch); i++) {
+            const tc_record *record = &tc_batch_records(&job.batch)[i];
+            cr_assert_geq(record->offset, offset);
+            offset = record->offset;
+            result.digest = 31 * result.digest + tc_digest_meaning(record) + offset;
+            result.early_records += source.unread.size > 0;
+        }
+    }
+    cr_expect(status == TC_END && !tc_report_has(&context.report, TC_DAMAGE));
+    cr_expect_geq(context.progress.events, 19);
+    tc_job_free(&job);
+    tc_pipeline_free(&pipeline);
+    tc_input_close(input);
+    tc_context_free(&context);
+    return result;
+}
+
+Test(signposts_streaming, pauses_change_nothing_and_log_entries_come_as_they_arrive)
+{
+    for (size_t i = 0; i < TC_COUNT_OF(fixtures); i++) {
+        const bool is_xml = strstr(fixtures[i], ".xml") != NULL;
+        const char *format = is_xml ? "xctrace" : "log";
+        tc_buffer file = {0};
+        tc_append_fixture(&file, fixtures[i]);
+        const reading whole = read_in_steps(tc_buffer_bytes(&file), format, SIZE_MAX);
+        for (size_t step = 1; step < 100; step *= 7) {
+            const reading live = read_in_steps(tc_buffer_bytes(&file), format, step);
+            cr_expect_eq(live.digest, whole.digest, "%s by %zu", fixtures[i], step);
+            cr_expect(is_xml || live.early_records > 20, "%s by %zu", fixtures[i], step);
+        }
+        tc_buffer_free(&file);
+    }
+}
+
+/* Returns how many calls there are to fail. */
+static size_t sweep(tc_bytes input, tc_fault_site site, tc_status expected)
+{
+    for (size_t after = 0;; after++) {
+        tc_fault_arm((tc_fault){.site = site, .after = after, .error = EIO});
+        tc_try(&sp_got, input, (tc_trial){.sort_memory = site == TC_FAULT_ALLOCATION ? 0 : 8});
+        const bool has_failed = tc_fault_disarm();
+        cr_assert_eq(sp_got.status, has_failed ? expected : TC_OK, "call %zu at %d: %s", after,
+                     site, sp_got.error.message);
+        if (!has_failed)
+            return after;
+    }
+}
+
+Test(signposts_streaming, each_call_that_fails_is_reported)
+{
+    for (size_t i = 0; i < TC_COUNT_OF(fixtures); i += 2) {
+        tc_buffer file = {0};
+        tc_append_fixture(&file, fixtures[i]);
+        const bool spills = strstr(fixtures[i], ".log") == NULL;
+        cr_expect_gt(sweep(tc_buffer_bytes(&file), TC_FAULT_ALLOCATION, TC_ERR_MEMORY), 0);
+        cr_expect_eq(sweep(tc_buffer_bytes(&file), TC_FAULT_WRITE, TC_ERR_WRITE) > 0, spills);
+        cr_expect_eq(sweep(tc_buffer_bytes(&file), TC_FAULT_PREAD, TC_ERR_WRITE) > 0, spills);
+        tc_buffer_free(&file);
+    }
+}
+
+Test(signposts_streaming, the_backlog_is_a_stable_sort)
+{
+    enum {
+        COUNT = 3000,
+        RANKS = 97
+    };
+    static const uint8_t text[1000] = "text";
+    tc_context context = {.sort_memory = 1 << 17};
+    sp_backlog backlog = sp_backlog_new(&context);
+    for (uint64_t i = 0; i < COUNT; i++) {
+        const signpost post = {.id = i,
+                               .time = (int64_t)(i * i % RANKS),
+                               .texts[SP_MESSAGE] = {text, i % sizeof text}};
+        cr_assert_eq(sp_backlog_add(&backlog, &post, post.time), TC_OK);
+    }
+    signpost post;
+    for (int64_t rank = 0; rank < RANKS; rank++) {
+        for (uint64_t i = 0; i < COUNT; i++) {
+            if ((int64_t)(i * i % RANKS) != rank)
+                continue;
+            cr_assert(sp_backlog_next(&backlog, &post) == TC_OK && post.id == i &&
+                      post.texts[SP_MESSAGE].size == i % sizeof text &&
+                      memcmp(post.texts[SP_MESSAGE].data, text, i % sizeof text) == 0);
+        }
+    }
+    cr_expect_eq(sp_backlog_next(&backlog, &post), TC_END);
+    tc_context_free(&context);
+}
