@@ -4,6 +4,15 @@
 
 #include <stdio.h>
 
+static const char input_text[] = "\n"
+                                 "The input's format is told by content, and so is gzip or zstd:\n"
+                                 "  fxt       the Fuchsia Trace Format, as magic-trace writes it\n"
+                                 "  json      Chrome JSON\n"
+                                 "  perfetto  Perfetto protobuf\n"
+                                 "  log       signposts from `log show` or `log stream`\n"
+                                 "  xctrace   signposts from `xctrace export`\n"
+                                 "  probes    what dtrace, bpftrace or `perf script` prints\n";
+
 static const char closing_text[] =
     "\n"
     "Examples:\n"
@@ -11,6 +20,10 @@ static const char closing_text[] =
     "  traceconv trace.fxt.zst -o trace.json.gz    compressed Chrome JSON\n"
     "  traceconv json trace.fxt trace.json         in the manner of Perfetto's tool\n"
     "  cat trace.fxt | traceconv - --to json -o -  as a filter\n"
+    "  traceconv big.fxt -o cut.pb --end 1.5s      the first one and a half seconds\n"
+    "  traceconv split big.fxt -o p.pb --size 200M all of it, in pieces\n"
+    "  traceconv a.json b.fxt -o all.pftrace       merge\n"
+    "  traceconv trace.fxt -o flames.svg           a flame graph\n"
     "  traceconv crash.fxt --repair -o clean.fxt   what can be saved of a damaged trace\n"
     "  traceconv check --strict *.fxt              in continuous integration\n"
     "  traceconv dump trace.fxt | grep malloc      find records\n"
@@ -30,16 +43,15 @@ static void print_commands(void)
 
 static void print_formats(void)
 {
-    printf("\nThe input is FXT, Chrome JSON or Perfetto protobuf, plain or compressed with\n"
-           "gzip or zstd. '-' is standard input\n"
-           "or output. The output's extension picks its format:\n");
+    printf("%s", input_text);
+    printf("\nThe output's extension picks its format:\n");
     for (const tc_output_format *const *format = tc_output_formats; *format; format++) {
         printf("  %-9s", (*format)->name);
         for (const char *const *extension = (*format)->extensions; *extension; extension++)
             printf(" %s", *extension);
         printf("\n");
     }
-    printf("A further .gz or .zst compresses it.\n");
+    printf("A further .gz or .zst compresses it. '-' is standard input or output.\n");
 }
 
 static void print_options(void)
@@ -52,9 +64,9 @@ static void print_options(void)
         (void)snprintf(spelling, sizeof spelling, "--%s %s", entry->name,
                        entry->value_name ? entry->value_name : "");
         if (entry->letter)
-            printf("  -%c, %-19s %s\n", entry->letter, spelling, entry->help);
+            printf("  -%c, %-24s %s\n", entry->letter, spelling, entry->help);
         else
-            printf("      %-19s %s\n", spelling, entry->help);
+            printf("      %-24s %s\n", spelling, entry->help);
     }
 }
 

@@ -9,7 +9,8 @@ _traceconv_offer() {
 }
 
 _traceconv() {
-    local current=${COMP_WORDS[COMP_CWORD]} formats='fxt json perfetto'
+    local current=${COMP_WORDS[COMP_CWORD]} formats='fxt json perfetto folded svg jsonl'
+    local flags='--sort --no-rebase --repair --strict --json --no-args --quiet --help --version'
     local word index awaiting='' command='' options_ended=''
     COMPREPLY=()
 
@@ -22,18 +23,23 @@ _traceconv() {
         fi
         case $word in
         --) options_ended=yes && break ;;
-        -o | --output | --to | --from | --tick-rate | -j | --jobs | --memory) awaiting=$word ;;
+        -o | -j) awaiting=$word ;;
+        --*) [[ " $flags " == *" $word "* ]] || awaiting=$word ;;
         -?*) ;;
         *) command=${command:-$word} ;;
         esac
     done
     [[ -z $awaiting || $current != = ]] || current=''
 
-    local options='--from --tick-rate --strict --jobs --quiet --help --version'
+    local options='--from --tick-rate --strict --jobs --quiet --help --version --columns --pair'
+    local selecting='--memory --begin --end --min-duration --max-depth --no-args'
+    for word in pid tid thread category name; do selecting+=" --$word --exclude-$word"; done
     case $command in
     check) options+=' --json' ;;
     dump) options+=' --output' ;;
-    *) options+=' --output --to --sort --no-rebase --repair --memory' ;;
+    stats) options+=" $selecting --json --top --rate" ;;
+    split) options+=" $selecting --output --to --no-rebase --every --size" ;;
+    *) options+=" $selecting --output --to --no-rebase --sort --repair --align --shift" ;;
     esac
 
     # Where nothing is offered, `-o default` has bash complete a file's name.
@@ -43,15 +49,17 @@ _traceconv() {
             _traceconv_offer -W "$word $word.gz $word.zst" -- "$current"
         done
         ;;
-    --from) _traceconv_offer -W fxt -- "$current" ;;
-    --tick-rate | -j | --jobs | --memory) compopt +o default 2>/dev/null ;;
+    --from) _traceconv_offer -W 'fxt json perfetto log xctrace probes' -- "$current" ;;
+    --align) _traceconv_offer -W 'start none' -- "$current" ;;
+    -o | --output | --shift) ;;
+    -*) compopt +o default 2>/dev/null ;;
     '')
         if [[ -n $options_ended ]]; then
             return 0
         elif [[ $current == -* ]]; then
             _traceconv_offer -W "$options" -- "$current"
         elif [[ -z $command ]]; then
-            _traceconv_offer -W "check dump $formats" -- "$current"
+            _traceconv_offer -W "check dump stats split $formats" -- "$current"
             if ((${#COMPREPLY[@]} > 0)); then
                 compopt -o filenames 2>/dev/null
                 _traceconv_offer -f -- "$current"

@@ -1,6 +1,6 @@
 #compdef traceconv
 
-local -a formats=(fxt json perfetto)
+local -a formats=(fxt json perfetto folded svg jsonl)
 local -a output_formats=($formats ${^formats}.{gz,zst})
 
 # The first operand, if it is already there, decides which options apply.
@@ -8,7 +8,8 @@ local command index
 for ((index = 2; index < CURRENT; index++)); do
     case $words[index] in
     --) break ;;
-    -o | --output | --to | --from | --tick-rate | -j | --jobs | --memory) ((index++)) ;;
+    --sort | --no-rebase | --repair | --strict | --json | --no-args | --quiet | --*=*) ;;
+    -o | -j | --*) ((index++)) ;;
     -?*) ;;
     *) command=$words[index] && break ;;
     esac
@@ -18,7 +19,9 @@ local -a output=(
     '(-o --output)'{-o+,--output=}'[where to write; its extension picks the format]:output:_files'
 )
 local -a specs=(
-    '--from=[the input format]:format:(fxt)'
+    '--from=[the input format]:format:(fxt json perfetto log xctrace probes)'
+    '--columns=[the fields of a line of probes]:fields, such as time,pid,tid,probe: '
+    '*--pair=[make slices of two probes]:START=END: '
     '--tick-rate=[ticks a second, for a trace that states none]:rate, such as 24MHz: '
     '--strict[fail on any damage or quirk]'
     '(-j --jobs)'{-j+,--jobs=}'[threads to use]:number of threads: '
@@ -26,17 +29,46 @@ local -a specs=(
     '(- : *)'{-h,--help}'[show the help]'
     '(- : *)'{-V,--version}'[show the version]'
 )
+local -a writing=(
+    $output
+    "--to=[the output format]:format:($output_formats)"
+    '--no-rebase[keep JSON times as they are, however large]'
+)
+local -a selecting=(
+    '--memory=[what sorting may hold before it spills]:size, such as 512M: '
+    '--begin=[start this long after the earliest event]:time, such as 1.5s: '
+    '--end=[stop this long after the earliest event]:time, such as 2s: '
+    '*--'{pid,tid,thread,category,name}'=[keep what matches]:glob: '
+    '*--exclude-'{pid,tid,thread,category,name}'=[leave out what matches]:glob: '
+    '--min-duration=[leave out shorter slices]:time, such as 10us: '
+    '--max-depth=[keep the outer levels of slices]:number of levels: '
+    '--no-args[leave out arguments]'
+)
+local json='--json[print the results as JSON]'
 case $command in
-check) specs+=('--json[print the results as JSON]') ;;
+check) specs+=($json) ;;
 dump) specs+=($output) ;;
+stats)
+    specs+=(
+        $selecting $json
+        '--top=[rows in each list]:number of rows: '
+        '--rate=[sum a numeric argument, and give its rate]:argument: '
+    )
+    ;;
+split)
+    specs+=(
+        $writing $selecting
+        '--every=[the length of each piece]:time, such as 100ms: '
+        '--size=[the largest size of a piece]:size, such as 200M: '
+    )
+    ;;
 *)
     specs+=(
-        $output
-        "--to=[the output format]:format:($output_formats)"
+        $writing $selecting
         '--sort[write events in time order]'
-        '--no-rebase[keep JSON times as they are, however large]'
         '--repair[write clean FXT instead of an exact copy]'
-        '--memory=[what sorting may hold before it spills]:size, such as 512M: '
+        '--align=[how to align merged inputs]:alignment:(start none)'
+        '*--shift=[move an input in time]:FILE=T:_files'
     )
     ;;
 esac
@@ -45,6 +77,7 @@ local curcontext=$curcontext state state_descr line
 local -A opt_args
 _arguments -C -s -S $specs '1: :->first' '*:file:_files' && return
 [[ $state == first ]] && _alternative \
-    'commands:command:((check\:"validate traces" dump\:"print one line a record"))' \
+    'commands:command:((check\:"validate traces" dump\:"print one line a record"
+        stats\:"show where the time goes" split\:"write pieces that each open alone"))' \
     "formats:output format:($formats)" \
     'files:trace:_files'

@@ -32,12 +32,17 @@ def rows(pattern: str) -> list[tuple[str, ...]]:
 
 
 def options() -> list[Option]:
-    return [Option(*row) for row in rows(r"^ +(?:(-\w), )?(--\S+)(?: ([A-Z]+))? +(.+)$")]
+    return [Option(*row) for row in rows(r"^ +(?:(-\w), )?(--\S+)(?: ([A-Z=]+))? +(.+)$")]
 
 
 def commands() -> list[tuple[str, ...]]:
     """The word and purpose of each that has a word."""
-    return rows(r"^  traceconv ([a-z]+) IN\S* +(.+)$")
+    return rows(r"^  traceconv ([a-z]+) IN\S*(?: -o OUT)? +(.+)$")
+
+
+def input_formats() -> list[tuple[str, ...]]:
+    """The name and description of each."""
+    return rows(r"^  (?!traceconv)([a-z]+) +([^. ].+)$")
 
 
 def formats() -> list[tuple[str, ...]]:
@@ -52,7 +57,9 @@ def exit_statuses() -> list[tuple[str, ...]]:
 @functools.cache
 def options_of(*command: str) -> set[str]:
     """The long options that a command does not refuse."""
-    samples = {"": "", "OUT": "=out.fxt", "FORMAT": "=fxt", "HZ": "=1", "N": "=1", "SIZE": "=1G"}
+    samples = {"": "", "OUT": "=out.fxt", "FORMAT": "=fxt", "HZ": "=1", "N": "=1", "SIZE": "=1G",
+               "ARG": "=a", "T": "=1s", "GLOB": "=*", "HOW": "=none", "FILE=T": "=a=1s",
+               "LIST": "=time,probe", "START=END": "=a=b"}
     folder = new_folder()
 
     def applies(option: Option) -> bool:

@@ -81,14 +81,16 @@ class Completions(PackagingTest):
         expected = {
             "--": help_text.options_of(),
             "in.fxt --to ": {name + ending for name in formats for ending in ("", ".gz", ".zst")},
-            "--from ": {"fxt"},
+            "--from ": {name for name, _ in help_text.input_formats()},
+            "in.fxt --align ": {"start", "none"},
             "my": {"my trace.fxt"},
             "check my": {"my trace.fxt"},
             "in.fxt -o my": {"my trace.fxt"},
             "in.fxt --jobs ": set(),
             "--from=f": {"--from=fxt"},
         }
-        expected |= {word[:-1]: {word} for word in commands + formats}
+        words = commands + formats
+        expected |= {word[:-1]: {w for w in words if w.startswith(word[:-1])} for word in words}
         for word in commands:
             expected[f"{word} --"] = help_text.options_of(word)
         for option in help_text.options():

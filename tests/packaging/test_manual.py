@@ -38,8 +38,9 @@ class Manual(PackagingTest):
         self.assert_lists("COMMANDS", help_text.commands())
 
     def test_formats(self) -> None:
-        self.assert_lists("FORMATS", [(f"{name} ({extensions})", "")
-                                      for name, extensions in help_text.formats()])
+        self.assert_lists("INPUT FORMATS", help_text.input_formats())
+        self.assert_lists("OUTPUT FORMATS", [(f"{name} ({extensions})", "")
+                                             for name, extensions in help_text.formats()])
 
     def test_exit_statuses(self) -> None:
         self.assert_lists("EXIT STATUS", help_text.exit_statuses())
