@@ -81,9 +81,13 @@ def read_plain(path: Path) -> bytes:
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
+def is_sampled(path: Path) -> bool:
+    return not IS_EXHAUSTIVE and len(read_plain(path)) >= LARGE_FILE_SIZE
+
+
 def sample_for(path: Path, choices: Sequence[Choice]) -> Sequence[Choice]:
     """All the choices, but only the first for a large file unless the run is exhaustive."""
-    return choices if IS_EXHAUSTIVE or path.stat().st_size < LARGE_FILE_SIZE else choices[:1]
+    return choices[:1] if is_sampled(path) else choices
 
 
 def largest_first(paths: Iterable[Path]) -> list[Path]:

@@ -43,6 +43,7 @@ union all select json_array('error', name, sum(value)) from stats
   group by name
 )"""
 
+MARKING_ARGS = "key glob '*message*' or key = 'frames'"
 ARGUMENT_PREFIXES = {".json": "args.", ".pftrace": "debug.", ".fxt": ""}
 CHILD_FIRST_JSON = json.dumps({"traceEvents": [
     {"ph": "X", "pid": 1, "tid": 1, "ts": 1, "dur": duration, "name": name}
@@ -50,8 +51,8 @@ CHILD_FIRST_JSON = json.dumps({"traceEvents": [
 
 
 def load(path: Path, with_args: bool) -> Rows:
-    """The arguments that mark a log always come."""
-    query = QUERY.format(wanted_args="1" if with_args else "key glob '*message*'")
+    """The arguments that mark a log or a backtrace always come."""
+    query = QUERY.format(wanted_args="1" if with_args else MARKING_ARGS)
     rows: Rows = defaultdict(list)
     for line in run(setting("TRACE_PROCESSOR"), "-Q", query, path).decode().split()[1:]:
         kind, *row = json.loads(bytes.fromhex(line.strip('"')).decode(errors="replace"))

@@ -5,7 +5,6 @@ from enum import IntEnum
 
 class Packet(IntEnum):
     FTRACE = 1
-    PROCESS_TREE = 2
     CLOCK_SNAPSHOT = 6
     TIMESTAMP = 8
     SEQUENCE = 10
@@ -20,6 +19,8 @@ class Packet(IntEnum):
     DEFAULTS = 59
     TRACK_DESCRIPTOR = 60
     PERF_SAMPLE = 66
+    TASK_STATE = 117
+    STACK_SAMPLE = 135
 
 
 class Track(IntEnum):
@@ -181,6 +182,23 @@ class Sched(IntEnum):
     WOKEN_TID = 2
     PREVIOUS_TID = 2
     NEXT_TID = 6
+
+
+class TaskState(IntEnum):
+    CPU = 1
+    TID = 3
+    STATE = 4
+
+
+class StackSample(IntEnum):
+    """A sample, its task, and its inline stack."""
+
+    TASK = 1
+    STACK = 5
+    PID = 2
+    TID = 3
+    FRAME = 1
+    FUNCTION = 1
 
 
 class PerfSample(IntEnum):
