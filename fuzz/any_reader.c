@@ -52,9 +52,15 @@ static void test_outputs(tc_bytes input, trial_settings settings)
 
 void test_reader_of(const char *name, tc_bytes input)
 {
+    test_reader_with(name, input, (tc_read_options){0});
+}
+
+void test_reader_with(const char *name, tc_bytes input, tc_read_options reading)
+{
     uint64_t entropy = entropy_of(input.size);
     trial_settings settings = choose_settings(&entropy);
-    settings.reading = (tc_read_options){.format = format_to_force(input, name)};
+    settings.reading = reading;
+    settings.reading.format = format_to_force(input, name);
     unpacked plain = unpack(input);
     if (plain.is_usable && !is_other_format(input, name) && test_reading(input, settings, &entropy))
         test_outputs(input, settings);

@@ -34,6 +34,16 @@ tc_bytes probes_take_until(tc_bytes *rest, char separator)
     return field;
 }
 
+tc_bytes probes_take_line(tc_bytes *rest)
+{
+    size_t size = 0;
+    while (size < rest->size && rest->data[size] != '\n' && rest->data[size] != '\r')
+        size++;
+    const tc_bytes line = text_before(*rest, size);
+    *rest = text_from(*rest, size + (size < rest->size));
+    return without_last_blanks(line);
+}
+
 tc_bytes probes_take_symbol(tc_bytes *rest)
 {
     const tc_bytes text = text_from(*rest, count_blanks(*rest));

@@ -125,6 +125,8 @@ TC_INLINE tc_bytes take_field(tc_bytes *rest)
 tc_bytes probes_take_last_field(tc_bytes *rest);
 /* Up to `separator`, which goes too. */
 tc_bytes probes_take_until(tc_bytes *rest, char separator);
+/* Up to LF or CR, without blanks at its end. */
+tc_bytes probes_take_line(tc_bytes *rest);
 /* Blanks inside brackets are part of it, as in "-[View draw:rect:]" or "f(int, int)". */
 tc_bytes probes_take_symbol(tc_bytes *rest);
 /* Blanks between double quotes are part of it. */

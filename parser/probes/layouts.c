@@ -4,6 +4,7 @@
 
 enum {
     LEAST_TIME_DIGITS = 7,
+    TIMESTAMP_DIGITS = 10,
     MOST_CPU_DIGITS = 4,
     CPU_WIDTH = 3,
     ID_AND_PROBE_WIDTH = 40, /* " %6d %32s" */
@@ -213,10 +214,18 @@ bool probes_read_line(probes_layout layout, const probes_columns *columns, tc_by
     return layout == PROBES_CPYTHON ? read_cpython(line, firing) : read_plain(line, firing);
 }
 
+static bool has_timestamp(tc_bytes line)
+{
+    size_t run = 0;
+    for (size_t i = 0; i < line.size && run < TIMESTAMP_DIGITS; i++)
+        run = tc_is_digit(line.data[i]) ? run + 1 : 0;
+    return run == TIMESTAMP_DIGITS;
+}
+
 bool probes_resembles(probes_layout layout, tc_bytes line)
 {
     if (layout != PROBES_PERF)
-        return count_digits(take_field(&line)) > 0;
+        return count_digits(trimmed(line)) > 0 || (layout != PROBES_DTRACE && has_timestamp(line));
     for (tc_bytes field = take_field(&line); field.size > 0; field = take_field(&line)) {
         const bool is_cpu = drop_start(&field, "[") && drop_end(&field, "]") && is_digits(field);
         if (is_cpu || is_perf_time(field))

@@ -60,12 +60,14 @@ probes_notice probes_read_notice(tc_bytes line, uint64_t *drops)
         return counts(text, "event", drops) ? PROBES_DROPS : PROBES_NO_NOTICE;
     if (starts_with(text, "Processed ") && has_text(text, " and lost "))
         return PROBES_TROUBLE;
+    /* A thread's name can start like the lines below. */
+    const tc_bytes perf_event = probes_perf_event(line);
+    if (perf_event.size > 0)
+        return read_perf_notice(perf_event, drops);
     if (starts_with(text, "#"))
         return PROBES_COMMENT;
     const bool is_histogram_row = ends_with(text, "|") && find_byte(text, '|') < text.size - 1;
-    if (starts_with(text, "@") || is_histogram_row)
-        return PROBES_SKIPPED;
-    return read_perf_notice(probes_perf_event(line), drops);
+    return starts_with(text, "@") || is_histogram_row ? PROBES_SKIPPED : PROBES_NO_NOTICE;
 }
 
 tc_bytes probes_tidy_line(tc_bytes line, bool *is_interrupted)

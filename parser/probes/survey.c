@@ -4,7 +4,8 @@
 #include "parser/text/encoding.h"
 
 enum {
-    TEXT_SIZE = 512,        /* a zero byte so early means a binary file, such as a tar archive */
+    TEXT_SIZE = 512, /* zero bytes so early mean a binary file, such as a tar archive */
+    MOST_ZEROS = 8,
     PROMPT_LINES = 4,       /* what may come before a banner that has no firings after it */
     SCRIPT_LINES = 40,      /* a script that was typed at the prompt */
     FORWARD_STEPS_EACH = 8, /* a clock may be seen to step back, on a damaged line */
@@ -81,7 +82,7 @@ static void count_line(tally *t, tc_bytes line)
         t->follows_firing = true;
     } else if (!t->follows_firing || count_blanks(line) == 0) {
         const probes_notice notice = probes_read_notice(line, &drops);
-        t->others += notice == PROBES_NO_NOTICE && !t->follows_firing;
+        t->others += notice == PROBES_NO_NOTICE;
         t->has_banner |= notice == PROBES_BANNER;
     }
     t->lines_before_banner += !t->has_banner && line.size > 0;
@@ -113,7 +114,7 @@ static tc_status count_lines(tally *t, tc_buffer *text, tc_json_decoder *decoder
         tc_bytes lines;
         TC_TRY(probes_unwrap(decoder, probes_tidy_line(whole, &is_interrupted), &lines));
         do
-            count_line(t, without_last_blanks(probes_take_until(&lines, '\n')));
+            count_line(t, probes_take_line(&lines));
         while (lines.size > 0);
     }
     return TC_OK;
@@ -156,12 +157,13 @@ tc_status probes_survey_start(tc_bytes start, const probes_columns *columns, pro
     tc_json_decoder decoder = {0};
     tally t = {.columns = columns};
     tc_status status = tc_decode_start(start, &text);
-    const tc_bytes head = {text.data, text.size < TEXT_SIZE ? text.size : TEXT_SIZE};
-    const bool is_text = find_byte(head, 0) == head.size;
+    size_t zeros = 0;
+    for (size_t i = 0; i < text.size && i < TEXT_SIZE; i++)
+        zeros += text.data[i] == 0;
     if (status == TC_OK)
         status = count_lines(&t, &text, &decoder);
     *survey = conclude(&t);
-    survey->is_probes &= is_text;
+    survey->is_probes &= zeros <= MOST_ZEROS;
     tc_json_decoder_free(&decoder);
     tc_buffer_free(&text);
     return status;

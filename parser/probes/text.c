@@ -44,7 +44,7 @@ static tc_status try_firing(probes_text_reader *r, tc_bytes text, const tc_line 
     r->held = !r->held;
     r->owner = PROBES_HELD_FIRING;
     r->is_in_run = true;
-    r->is_interrupted = r->follows_blank = false;
+    r->has_started = r->is_interrupted = r->follows_blank = false;
     return TC_OK;
 }
 
@@ -67,6 +67,7 @@ static tc_status take_notice(probes_text_reader *r, probes_notice notice, uint64
     if (notice == PROBES_BANNER) {
         settle_doubts(r, TC_FOUND_NO_PROBE);
         r->is_in_run = r->follows_blank = false;
+        r->has_started = true;
     }
     /* Standard error's lines can fall in the middle of a stack. */
     if (notice != PROBES_BANNER && notice != PROBES_SKIPPED)
@@ -90,7 +91,8 @@ static tc_status take_unknown_line(probes_text_reader *r, tc_bytes text, const t
     } else if (r->owner == PROBES_HELD_FIRING && r->survey->layout == PROBES_DTRACE) {
         report(r, TC_FOUND_EXTRA_OUTPUT, line);
         return attach(r, &r->output, text, line);
-    } else if (r->is_interrupted && r->follows_blank && count_blanks(text) > 0) {
+    } else if (r->has_started ||
+               (r->is_interrupted && r->follows_blank && count_blanks(text) > 0)) {
         report(r, TC_FOUND_NO_PROBE, line);
     } else if (r->is_in_run && r->doubtful.count++ == 0) {
         r->doubtful.first_offset = line->offset;
@@ -105,11 +107,13 @@ static tc_status take_line(probes_text_reader *r, tc_bytes text, const tc_line *
         r->follows_blank = true;
         return release_firing(r);
     }
+    /* The user's columns may be loose enough to fit a notice, such as "Lost 5 events". */
+    uint64_t drops = 0;
     bool fits = false;
-    TC_TRY(try_firing(r, text, line, &fits));
+    if (r->columns->count == 0 || probes_read_notice(text, &drops) == PROBES_NO_NOTICE)
+        TC_TRY(try_firing(r, text, line, &fits));
     if (fits)
         return TC_OK;
-    uint64_t drops = 0;
     const probes_notice notice = probes_read_notice(text, &drops);
     if (notice != PROBES_NO_NOTICE)
         return take_notice(r, notice, drops, line);
@@ -132,12 +136,12 @@ tc_status probes_read_text_line(probes_text_reader *reader, const tc_line *line)
         return release_firing(reader);
     }
     do
-        TC_TRY(take_line(reader, without_last_blanks(probes_take_until(&text, '\n')), line));
+        TC_TRY(take_line(reader, probes_take_line(&text), line));
     while (text.size > 0);
     if (!is_interrupted)
         return TC_OK;
     settle_doubts(reader, TC_FOUND_NO_PROBE);
-    reader->is_in_run = false;
+    reader->is_in_run = reader->has_started = false;
     reader->is_interrupted = true;
     return release_firing(reader);
 }

@@ -31,6 +31,7 @@ typedef struct probes_text_reader {
     tc_buffer stack;
     tc_buffer output;
     bool is_in_run;      /* there has been a firing, and no banner or Ctrl-C since */
+    bool has_started;    /* there has been a banner, and no firing or Ctrl-C since */
     bool is_interrupted; /* there has been a Ctrl-C, and no firing since */
     bool follows_blank;
     /* Lines that are damage if a firing follows, and otherwise what was printed at exit. */

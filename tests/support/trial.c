@@ -80,10 +80,18 @@ static tc_status merge(tc_context *context, tc_byte_source first, tc_bytes secon
     return status;
 }
 
+tc_read_options tc_trial_reading(const tc_trial *trial)
+{
+    tc_read_options reading = {.tick_rate = trial->tick_rate, .columns = trial->columns};
+    for (size_t i = 0; i < TC_COUNT_OF(trial->pairs) && trial->pairs[i]; i++)
+        reading.pairs[reading.pair_count++] = trial->pairs[i];
+    return reading;
+}
+
 void tc_try_streams(tc_outcome *outcome, tc_byte_source source, tc_byte_sink sink, tc_trial trial)
 {
     tc_context context = start_trial(outcome, &trial);
-    const tc_read_options reading = {.tick_rate = trial.tick_rate};
+    const tc_read_options reading = tc_trial_reading(&trial);
     if (trial.to) {
         const tc_write_options writing = {.format = format_named(trial.to),
                                           .compression = trial.compression,

@@ -12,6 +12,8 @@ typedef struct tc_trial {
     bool no_rebase;
     tc_compression compression;
     uint64_t tick_rate;
+    const char *columns;
+    const char *pairs[3];
     unsigned threads;
     size_t batch_size;
     size_t sort_memory;
@@ -47,6 +49,8 @@ typedef struct tc_outcome {
     tc_buffer output; /* followed by a zero byte */
     tc_buffer seen;   /* of tc_seen */
 } tc_outcome;
+
+tc_read_options tc_trial_reading(const tc_trial *trial);
 
 /* Converts or checks, and leaves it to the caller to judge the status. */
 void tc_try_streams(tc_outcome *outcome, tc_byte_source source, tc_byte_sink sink, tc_trial trial);
