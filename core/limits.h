@@ -43,8 +43,8 @@ enum {
     TC_MAX_PROBE_VALUES = 64,
     TC_MAX_PROBE_COLUMNS = 32,
     TC_MAX_PROBE_PAIRS = 64,
-    TC_MAX_WAITING_STARTS = 1 << 16,
-    TC_MAX_WAITING_BYTES = 1 << 23, /* of their arguments */
+    TC_MAX_WAITING_STARTS = 1 << 15,
+    TC_MAX_WAITING_BYTES = 1 << 22, /* of their arguments */
 };
 
 /* What a summary keeps apart. Past these it groups the rest, and does not fail. */

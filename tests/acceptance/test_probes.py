@@ -120,8 +120,9 @@ class ProbesTest(AcceptanceTest):
         self.assertEqual([(item.duration, item.name) for item in expected], [
             (0, "copy_start"), (0, "frame__done"), (5105, "copy"), (11311, "frame"),
             (7007, "lock"), (5205, "copy"), (0, "tick")])
-        sources = {"bpftrace.txt": [], "bpftrace.json": [], "perf.txt": [], "dtrace.json": [],
-                   "dtrace-quiet.txt": [], "dtrace-traced.txt": ["--columns", "time,pid,tid"]}
+        sources: dict[str, list[str]] = {
+            "bpftrace.txt": [], "bpftrace.json": [], "perf.txt": [], "dtrace.json": [],
+            "dtrace-quiet.txt": [], "dtrace-traced.txt": ["--columns", "time,pid,tid"]}
         for name, options in sources.items():
             for extension in EXTENSIONS:
                 with self.subTest(f"{name} to {extension}"):
