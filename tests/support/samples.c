@@ -40,7 +40,7 @@ const tc_sample tc_samples[] = {
     /* name, category, thread, argument count, kind, size, type */
     {"instant", "0002_0001_05_0_0_002_4 3e8", .record = {EVENT(TC_INSTANT)}},
     {"scoped instant", "0002_0001_05_0_0_003_4 3e8 2",
-     .record = {EVENT(TC_INSTANT), .as.instant = {TC_SCOPE_GLOBAL, true}}},
+     .record = {EVENT(TC_INSTANT), .as.instant = {TC_SCOPE_GLOBAL, true, 0}}},
     {"counter", "0002_0001_05_1_1_004_4 3e8" SEVEN_WORDS "9",
      .record = {EVENT(TC_COUNTER), SEVEN, .as.id = 9}},
     {"begin", "0002_0001_05_0_2_002_4 3e8", .record = {EVENT(TC_BEGIN)}},
