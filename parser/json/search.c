@@ -2,11 +2,6 @@
 
 #include "parser/json/probe.h"
 
-/* How many times over the text may be tried before objects that fail are passed over whole. */
-enum {
-    MAX_TRIES = 8
-};
-
 /* Each of these looks ahead with a cursor of its own, whose fault tells if it ran out of text. */
 
 static bool is_event(const json_search *s, tc_json *ahead)
@@ -54,10 +49,12 @@ static bool is_trace(tc_json *ahead)
 
 static json_landmark landmark_at(const json_search *s, tc_json *ahead, bool is_last)
 {
+    if (s->passed < s->blind_size)
+        return JSON_NO_LANDMARK;
     if (s->is_at_top && s->is_at_line_start && s->braces + s->squares <= 0 &&
         (*ahead->at == '{' || *ahead->at == '['))
         return is_trace(ahead) ? JSON_AT_TRACE : JSON_NO_LANDMARK;
-    switch (s->passed > 0 ? *ahead->at : 0) {
+    switch (*ahead->at) {
     case '{':
         return is_event(s, ahead) ? JSON_AT_EVENT : JSON_NO_LANDMARK;
     case ']':
@@ -92,7 +89,7 @@ json_landmark json_search_on(json_search *search, tc_json *json, bool is_last)
         }
         const size_t tried = (size_t)(ahead.at - json->at);
         search->tried += tried;
-        const bool is_costly = search->tried > MAX_TRIES * (search->passed + tried);
+        const bool is_costly = search->tried > JSON_MAX_TRIES * (search->passed + tried);
         do
             pass_byte(search, *json->at++);
         while (is_costly && json->at < ahead.at);

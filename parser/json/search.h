@@ -5,6 +5,11 @@
 
 #include "parser/text/json.h"
 
+/* How many times over the text may be tried before what fails is passed over whole. */
+enum {
+    JSON_MAX_TRIES = 8
+};
+
 typedef enum json_landmark {
     JSON_NO_LANDMARK,
     JSON_AT_EVENT,
@@ -13,11 +18,12 @@ typedef enum json_landmark {
     JSON_AT_TRACE, /* after lines of other text */
 } json_landmark;
 
-/* A search starts zeroed, but for its first four fields, on the first byte of what is broken. */
+/* A search starts zeroed, but for its first five fields, on the first byte of what is broken. */
 typedef struct json_search {
     bool is_in_events;
     bool is_at_top;
-    int64_t braces; /* open */
+    size_t blind_size; /* so many bytes are passed unexamined; at least 1 */
+    int64_t braces;    /* open */
     int64_t squares;
     uint8_t previous; /* the latest byte that was no space */
     bool is_at_line_start;

@@ -93,7 +93,7 @@ static void end_damage(json_walker *w)
                              tc_text_offset(&w->builder.source) - w->damage_offset);
 }
 
-static TC_COLD tc_status start_damage(json_walker *w, tc_json_fault fault)
+static TC_COLD tc_status start_damage(json_walker *w, tc_json_fault fault, size_t tried)
 {
     json_builder *b = &w->builder;
     if (fault == TC_JSON_TOO_DEEP)
@@ -105,7 +105,11 @@ static TC_COLD tc_status start_damage(json_walker *w, tc_json_fault fault)
     json_found(b, w->is_cut      ? TC_FOUND_CUT_RECORD
                   : is_in_events ? TC_FOUND_BAD_EVENT
                                  : TC_FOUND_BAD_DOCUMENT);
-    w->search = (json_search){.is_in_events = is_in_events, .is_at_top = w->place == JSON_AT_TOP};
+    w->tried += tried;
+    const bool is_costly = w->tried > JSON_MAX_TRIES * (w->damage_offset + tried);
+    w->search = (json_search){.is_in_events = is_in_events,
+                              .blind_size = is_costly && tried > 0 ? tried : 1,
+                              .is_at_top = w->place == JSON_AT_TOP};
     for (unsigned i = 0; i < w->copier.depth; i++) {
         w->search.braces += w->copier.closers[i] == '}';
         w->search.squares += w->copier.closers[i] == ']';
@@ -171,7 +175,8 @@ tc_status json_step(json_walker *w, bool *needs_more)
     TC_TRY(step_in_place(w, &json));
     if (TC_UNLIKELY(json.fault)) {
         *needs_more = json.fault == TC_JSON_CUT && !source->has_ended;
-        return *needs_more ? TC_OK : start_damage(w, json.fault);
+        const size_t tried = (size_t)(json.at - tc_text_unread(source).data);
+        return *needs_more ? TC_OK : start_damage(w, json.fault, tried);
     }
     if (TC_UNLIKELY(b->decoder.replaced)) {
         json_found(b, TC_FOUND_INVALID_UTF8);
@@ -185,7 +190,7 @@ tc_status json_finish_steps(json_walker *w)
 {
     json_builder *b = &w->builder;
     if (w->place == JSON_IN_VALUE || w->place == JSON_IN_FTRACE)
-        TC_TRY(start_damage(w, TC_JSON_CUT));
+        TC_TRY(start_damage(w, TC_JSON_CUT, 0));
     if (w->place == JSON_IN_DAMAGE)
         end_damage(w);
     b->offset = tc_text_offset(&b->source);

@@ -38,6 +38,7 @@ typedef struct json_walker {
     json_search search;
     bool is_cut; /* the damage runs to the end of the input, unless an event turns up in it */
     uint64_t damage_offset;
+    uint64_t tried; /* bytes of steps that failed */
     bool is_trace;
     bool has_array;
     bool has_damage;
