@@ -14,7 +14,7 @@ enum {
 enum {
     PF_SEQUENCE_ID = 127,    /* one byte, and far from the ids that embedded packets tend to have */
     PF_DEFAULT_TRACK = 1,    /* events on it need not say so */
-    PF_CACHE_SIZE = 1 << 16, /* frames, and again call stacks, after which it forgets them all */
+    PF_CACHE_SIZE = 1 << 16, /* it refers only to so many of its latest frames, and stacks */
 };
 #define PF_GLOBAL_TRACK_NAME "Global events"
 

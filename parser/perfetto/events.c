@@ -219,7 +219,8 @@ static TC_COLD tc_status read_rare_event(pfr_events *events, pfr_moment *moment)
     const pfr_rare_fields *rare = &event->rare;
     const pfr_defaults *defaults = &event->sequence->defaults;
     pfr_legacy legacy;
-    if (rare->legacy.data) {
+    const bool is_legacy = rare->legacy.data != NULL;
+    if (is_legacy) {
         legacy = no_legacy;
         TC_TRY(pfr_parse_legacy(event, &legacy));
     }
@@ -235,7 +236,7 @@ static TC_COLD tc_status read_rare_event(pfr_events *events, pfr_moment *moment)
                               &rare->extra_double_tracks, &defaults->extra_double_tracks));
     if (event->type == TYPE_COUNTER)
         return add_counter_event(events);
-    return add_placed(events, rare->legacy.data ? &legacy : &no_legacy);
+    return add_placed(events, is_legacy ? &legacy : &no_legacy);
 }
 
 tc_status pfr_read_event(pfr_events *events, pfr_sequence *sequence, tc_bytes message,

@@ -10,11 +10,14 @@ typedef struct sparse_entry {
     const tc_string *content; /* kept */
 } sparse_entry;
 
+_Static_assert((int)TC_MAX_ARGS <= (int)PF_CACHE_SIZE,
+               "the frames of one stack must all be in use");
+
 /* traceconv's writer never clears its state, but it uses only so many of its latest entries. */
 static const size_t own_entries_in_use[PFR_TABLES] = {
     [PFR_LOG_BODIES] = 1,
-    [PFR_FUNCTIONS] = PF_CACHE_SIZE + TC_MAX_ARGS,
-    [PFR_FRAMES] = PF_CACHE_SIZE + TC_MAX_ARGS,
+    [PFR_FUNCTIONS] = PF_CACHE_SIZE,
+    [PFR_FRAMES] = PF_CACHE_SIZE,
     [PFR_CALLSTACKS] = PF_CACHE_SIZE,
 };
 

@@ -190,7 +190,7 @@ static uint64_t intern_frame(pf_profile *profile, const tc_arg *frame, tc_key pl
 /* Interns the frames, and gives two hashes of their iids as the key of the stack. */
 static tc_status intern_frames(pf_profile *profile, const tc_record *backtrace, tc_key *stack)
 {
-    if (profile->frames.count >= PF_CACHE_SIZE)
+    if (profile->frames.count + backtrace->arg_count > PF_CACHE_SIZE)
         tc_table_free(&profile->frames);
     *stack = (tc_key){0, backtrace->arg_count};
     for (uint32_t i = 0; i < backtrace->arg_count; i++) {
