@@ -12,8 +12,8 @@ static bool test_reading(tc_bytes input, trial_settings settings, uint64_t *entr
 {
     settings.writing = (tc_write_options){.format = &tc_output_dump};
     trial whole = try_convert(input, &settings);
-    require(whole.status == TC_OK || whole.status == TC_ERR_FORMAT,
-            "any bytes are read, or refused as no trace");
+    require(whole.status == TC_OK || whole.status == TC_ERR_FORMAT || whole.status == TC_ERR_LIMIT,
+            "any bytes are read, or refused as no trace or as past a limit");
     settings.longest_read = 1 + choose(entropy, LONGEST_SHORT_READ);
     trial piecemeal = try_convert(input, &settings);
     require(same_output(&whole, &piecemeal), "the size of reads changes nothing");
