@@ -24,7 +24,7 @@ static const char closing_text[] =
     "  traceconv split big.fxt -o p.pb --size 200M all of it, in pieces\n"
     "  traceconv a.json b.fxt -o all.pftrace       merge\n"
     "  traceconv trace.fxt -o flames.svg           a flame graph\n"
-    "  traceconv crash.fxt --repair -o clean.fxt   what can be saved of a damaged trace\n"
+    "  traceconv crash.fxt --repair -o clean.fxt   a clean copy of a damaged trace\n"
     "  traceconv check --strict *.fxt              in continuous integration\n"
     "  traceconv dump trace.fxt | grep malloc      find records\n"
     "\n"

@@ -42,7 +42,7 @@ def commands() -> list[tuple[str, ...]]:
 
 def input_formats() -> list[tuple[str, ...]]:
     """The name and description of each."""
-    return rows(r"^  (?!traceconv)([a-z]+) +([^. ].+)$")
+    return rows(r"^  ([a-z]+)  +([^. ].+)$")
 
 
 def formats() -> list[tuple[str, ...]]:
