@@ -7,6 +7,7 @@
 #include "fuzz/valid_fxt.h"
 #include "fuzz/valid_json.h"
 #include "fuzz/valid_perfetto.h"
+#include "fuzz/valid_summary.h"
 
 #include <string.h>
 
@@ -166,6 +167,35 @@ static void test_dump(const subject *s)
     trial_free(&dump);
 }
 
+static trial summarise(const subject *s, const char *format)
+{
+    trial_settings settings = s->settings;
+    settings.writing.format = output_format(format);
+    trial result = try_convert(s->input, &settings);
+    require(result.status == TC_OK, "the summary succeeds");
+    return result;
+}
+
+static void test_summaries(const subject *s, uint64_t *entropy)
+{
+    trial table = summarise(s, "jsonl");
+    const table_totals totals = require_valid_table(bytes_of(&table.output));
+    require(totals.rows == slice_starts(&s->census) + s->census.counts[TC_ASYNC_BEGIN],
+            "each slice and span has one row");
+    trial_free(&table);
+
+    const bool is_folded = choose(entropy, 2) == 0;
+    trial stacks = summarise(s, is_folded ? "folded" : "svg");
+    if (is_folded) {
+        const uint64_t weight = require_valid_folded(bytes_of(&stacks.output));
+        require(slice_starts(&s->census) == 0 || weight == totals.root_time,
+                "the stacks add up to the root slices");
+    } else {
+        require_valid_svg(bytes_of(&stacks.output));
+    }
+    trial_free(&stacks);
+}
+
 static void test_writers(tc_bytes input)
 {
     static const writer_test tests[] = {
@@ -183,6 +213,7 @@ static void test_writers(tc_bytes input)
     const size_t compared = choose(&entropy, TC_COUNT_OF(tests));
     for (size_t i = 0; i < TC_COUNT_OF(tests); i++)
         test_writer(&s, &tests[i], i == compared);
+    test_summaries(&s, &entropy);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
