@@ -60,8 +60,14 @@ static void list_remove(start_list *list, list_kind kind, const start *removed)
 {
     start *older = removed->links[kind].older;
     start *newer = removed->links[kind].newer;
-    *(older ? &older->links[kind].newer : &list->oldest) = newer;
-    *(newer ? &newer->links[kind].older : &list->newest) = older;
+    if (older)
+        older->links[kind].newer = newer;
+    if (newer)
+        newer->links[kind].older = older;
+    if (list->oldest == removed)
+        list->oldest = newer;
+    if (list->newest == removed)
+        list->newest = older;
     list->count--;
 }
 
