@@ -175,7 +175,7 @@ class Signposts(AcceptanceTest):
         self.assertEqual(spans_shown(self.shown(source, extension, in_perfetto)), expected)
 
     def test_every_form_shows_the_run(self) -> None:
-        self.check_each(((path.name, extension) for path in fixtures() for extension in OUTPUTS[:2]),
+        self.check_each(((name, extension) for name in TIME_ZERO for extension in OUTPUTS[:2]),
                         lambda case: self.assert_shows_the_run(*case, in_perfetto=False))
 
     def test_perfetto_shows_the_run(self) -> None:

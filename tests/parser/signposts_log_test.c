@@ -156,6 +156,7 @@ Test(signposts_log, a_bad_json_line_costs_that_line)
         "  junk\n",
         "e\":1,\"threadID\":2}\n",
         AT(2, "middle", ""),
+        AT(2, "end", ",\"eventType\":\"signpostEv3nt\""),
         AT(2, "event", ",\"threadID\":-1"),
         AT(2, "event", ",\"signpostID\":1.5e19"),
         AT(2, "event", ",\"timestamp\":\"today\""),

@@ -73,12 +73,12 @@ bool log_is_output(tc_bytes start)
                 return log_is_own_object(&object) || sp_starts_with(lead, "{\"count\":0,\"fin");
         }
         const tc_bytes line = sp_take_line(&start);
-        if (sp_is_binary(line))
-            return false;
         const log_entry entry = log_parse_line(line);
         if (sp_starts_with(line, filter_banner) || log_is_header(line) ||
             entry.type == LOG_SIGNPOST)
             return true;
+        if (sp_is_binary(line))
+            return false;
         has_dates |= entry.has_time;
         foreign += !entry.has_time && line.size > 0;
     }

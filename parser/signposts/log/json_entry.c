@@ -164,7 +164,9 @@ tc_status log_decode_object(const log_object *object, tc_json_decoder *decoder, 
         entry->post.kind = SP_LOSS;
         (void)get_number(object, LOSS_COUNT, &entry->loss_count);
     } else if (!tc_json_is(type, "signpostEvent")) {
-        entry->type = LOG_OTHER;
+        const bool is_garbled = !tc_json_is(type, "logEvent") &&
+                                sp_parse_kind(object->values[SIGNPOST_TYPE].text, &entry->post);
+        entry->type = is_garbled ? LOG_BROKEN : LOG_OTHER;
     } else if (entry->has_ticks && decode_fields(object, &entry->post)) {
         entry->type = LOG_SIGNPOST;
         return decode_texts(object, decoder, texts, &entry->post);
