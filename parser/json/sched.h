@@ -12,8 +12,8 @@ typedef struct json_ftrace {
 json_ftrace json_ftrace_new(void);
 void json_ftrace_free(json_ftrace *ftrace);
 
-/* `line` has TC_SLACK readable bytes after it. */
-tc_status json_add_ftrace_line(json_builder *b, json_ftrace *ftrace, tc_bytes line);
+/* `text` has TC_SLACK readable bytes after it. */
+tc_status json_add_ftrace_line(json_builder *b, json_ftrace *ftrace, tc_bytes text);
 
 tc_status json_add_fuchsia_event(json_builder *b, json_event *event);
 

@@ -129,7 +129,7 @@ const uint8_t *tc_json_decode_escape(const uint8_t *at, const uint8_t *end, uint
         *code = (uint32_t)unit;
         return at + HEX_ESCAPE_SIZE;
     }
-    const char *letter = end - at >= 2 ? memchr(letters, at[1], strlen(letters)) : NULL;
+    const char *letter = end - at >= 2 && at[1] ? strchr(letters, at[1]) : NULL;
     *code = letter ? meanings[letter - letters] : '\\';
     return at + (letter ? 2 : 1);
 }
