@@ -2,91 +2,56 @@
 
 #include "core/held.h"
 #include "core/limits.h"
-#include "core/table.h"
+#include "core/open_spans.h"
 
 #include <stdlib.h>
 
-enum {
-    NAMES_TO_TRY = 16 /* how far out an end looks for a begin of its name */
-};
-
-typedef struct open_span {
-    struct open_span *outer;
+typedef struct named_span {
     const tc_string *name; /* kept */
-} open_span;
-
-typedef struct open_id {
-    tc_key category_and_id;
-    open_span *innermost;
-} open_id;
+} named_span;
 
 typedef struct namer {
-    tc_context *context;
-    tc_table ids;
-    size_t open_count;
+    tc_open_spans spans;
     size_t held_size;
 } namer;
-
-static tc_key key_of(const tc_record *event)
-{
-    return (tc_key){tc_name_key(event->category), event->as.id};
-}
 
 static size_t size_held_for(const tc_string *kept)
 {
     return tc_string_lasts(kept) ? 0 : kept->size;
 }
 
+static void free_span(void *item)
+{
+    free(tc_string_memory(((named_span *)item)->name));
+}
+
 static tc_status begin_span(namer *n, const tc_record *begin)
 {
-    if (++n->open_count > TC_MAX_OPEN_IDS)
-        return tc_fail_limit(n->context, begin->offset, TC_MAX_OPEN_IDS, "open async spans");
-    open_id *id = tc_table_get(&n->ids, key_of(begin));
-    open_span *span = id ? malloc(sizeof *span) : NULL;
-    if (!span)
-        return TC_ERR_MEMORY;
-    *span = (open_span){id->innermost, tc_string_keep(begin->name)};
-    id->innermost = span;
+    void *item;
+    TC_TRY(tc_begin_span(&n->spans, begin, &item));
+    named_span *span = item;
+    span->name = tc_string_keep(begin->name);
     if (!span->name)
         return TC_ERR_MEMORY;
     n->held_size += size_held_for(span->name);
     if (n->held_size > TC_MAX_HELD_BYTES)
-        return tc_fail_limit(n->context, begin->offset, TC_MAX_HELD_BYTES,
+        return tc_fail_limit(n->spans.context, begin->offset, TC_MAX_HELD_BYTES,
                              "bytes in open async spans");
     return TC_OK;
 }
 
-/* The link to the span that an end closes, or NULL if no open one has its name. */
-static open_span **span_to_close(open_id *id, const tc_string *name)
-{
-    open_span **link = &id->innermost;
-    for (unsigned tried = 0; name->size > 0 && tried < NAMES_TO_TRY; tried++) {
-        if (tc_name_key((*link)->name) == tc_name_key(name))
-            return link;
-        link = &(*link)->outer;
-        if (!*link)
-            return NULL;
-    }
-    return &id->innermost;
-}
-
 static tc_status end_span(namer *n, tc_batch *batch, tc_record *end)
 {
-    open_id *id = tc_table_find(&n->ids, key_of(end));
-    open_span **link = id ? span_to_close(id, end->name) : NULL;
-    if (!link)
+    named_span *span = tc_end_span(&n->spans, end);
+    if (!span)
         return TC_OK;
-    open_span *span = *link;
-    TC_TRY(tc_batch_adopt(batch, tc_string_memory(span->name)));
+    n->held_size -= size_held_for(span->name);
     if (end->name->size == 0)
         end->name = span->name;
-    n->open_count--;
-    n->held_size -= size_held_for(span->name);
-    *link = span->outer;
-    free(span);
-    if (!id->innermost)
-        tc_table_remove(&n->ids, id);
-    return TC_OK;
+    const tc_status status = tc_batch_adopt(batch, tc_string_memory(span->name));
+    if (status != TC_OK)
+        free_span(span);
+    return status;
 }
 
 static tc_status name_spans(void *state, tc_job *job)
@@ -104,18 +69,8 @@ static tc_status name_spans(void *state, tc_job *job)
 
 static void destroy(void *state)
 {
-    namer *n = state;
-    for (size_t i = 0; i < n->ids.count; i++) {
-        open_span *span = ((open_id *)tc_table_at(&n->ids, i))->innermost;
-        while (span) {
-            open_span *outer = span->outer;
-            free(tc_string_memory(span->name));
-            free(span);
-            span = outer;
-        }
-    }
-    tc_table_free(&n->ids);
-    free(n);
+    tc_open_spans_free(&((namer *)state)->spans, free_span);
+    free(state);
 }
 
 tc_status tc_add_span_names(tc_pipeline *pipeline)
@@ -123,7 +78,7 @@ tc_status tc_add_span_names(tc_pipeline *pipeline)
     namer *n = malloc(sizeof *n);
     if (!n)
         return TC_ERR_MEMORY;
-    *n = (namer){.context = pipeline->context, .ids = TC_TABLE_OF(open_id)};
+    *n = (namer){.spans = tc_open_spans_new(pipeline->context, sizeof(named_span))};
     tc_pipeline_add(pipeline,
                     (tc_stage){.state = n, .run = name_spans, .ordered = true, .destroy = destroy});
     return TC_OK;

@@ -108,7 +108,8 @@ tc_status sel_begin_slice(sel_slices *slices, sel_thread *thread, const tc_recor
     if (++slices->open_count > TC_MAX_OPEN_SLICES)
         return tc_fail_limit(window->context, event->offset, TC_MAX_OPEN_SLICES, "open slices");
     thread->kept_depth += is_kept;
-    return sel_push_frame(window, &thread->frames, event, is_kept);
+    sel_frame *frame = tc_buffer_push(&thread->frames, sizeof *frame);
+    return frame ? sel_start_frame(window, frame, event, is_kept) : TC_ERR_MEMORY;
 }
 
 tc_status sel_end_slice(sel_slices *slices, sel_thread *thread, tc_record *end)

@@ -1,74 +1,27 @@
 #include "passes/select/spans.h"
 
-#include "core/limits.h"
-
-enum {
-    NAMES_TO_TRY = 16 /* how far out an end looks for a begin of its name, as the writers do */
-};
-
-typedef struct open_id {
-    tc_key category_and_id;
-    tc_buffer frames;
-    tc_buffer names; /* the key of each frame's name */
-} open_id;
-
 sel_spans sel_spans_new(sel_threads *threads)
 {
-    return (sel_spans){.threads = threads, .ids = TC_TABLE_OF(open_id)};
+    return (sel_spans){.threads = threads,
+                       .open = tc_open_spans_new(threads->window->context, sizeof(sel_frame))};
 }
 
-static void free_id(open_id *id)
+static void free_frame(void *item)
 {
-    sel_free_frames(&id->frames);
-    tc_buffer_free(&id->names);
+    tc_held_free(&((sel_frame *)item)->held);
 }
 
 void sel_spans_free(sel_spans *spans)
 {
-    for (size_t i = 0; i < spans->ids.count; i++)
-        free_id(tc_table_at(&spans->ids, i));
-    tc_table_free(&spans->ids);
-}
-
-static tc_key key_of(const tc_record *event)
-{
-    return (tc_key){tc_name_key(event->category), event->as.id};
-}
-
-static size_t depth_of(const open_id *id)
-{
-    return TC_ITEM_COUNT(sel_frame, &id->frames);
+    tc_open_spans_free(&spans->open, free_frame);
+    tc_buffer_free(&spans->list);
 }
 
 tc_status sel_begin_span(sel_spans *spans, const tc_record *begin, bool is_kept)
 {
-    sel_window *window = spans->threads->window;
-    if (++spans->open_count > TC_MAX_OPEN_IDS)
-        return tc_fail_limit(window->context, begin->offset, TC_MAX_OPEN_IDS, "open async spans");
-    open_id *id = tc_table_get(&spans->ids, key_of(begin));
-    if (!id)
-        return TC_ERR_MEMORY;
-    const uint64_t name = tc_name_key(begin->name);
-    TC_TRY(tc_buffer_append(&id->names, &name, sizeof name));
-    return sel_push_frame(window, &id->frames, begin, is_kept);
-}
-
-static size_t level_to_close(const open_id *id, const tc_record *end)
-{
-    const uint64_t name = tc_name_key(end->name);
-    const size_t depth = depth_of(id);
-    for (size_t out = 1; out <= depth && out <= NAMES_TO_TRY; out++) {
-        if (TC_ITEMS(uint64_t, &id->names)[depth - out] == name)
-            return depth - out;
-    }
-    return depth - 1;
-}
-
-static void remove_item(tc_buffer *items, size_t index, size_t size)
-{
-    items->size -= size;
-    memmove(items->data + index * size, items->data + (index + 1) * size,
-            items->size - index * size);
+    void *frame;
+    TC_TRY(tc_begin_span(&spans->open, begin, &frame));
+    return sel_start_frame(spans->threads->window, frame, begin, is_kept);
 }
 
 static tc_status write_span(sel_spans *spans, const sel_frame *frame, sel_thread *thread,
@@ -92,23 +45,16 @@ static tc_status write_span(sel_spans *spans, const sel_frame *frame, sel_thread
 tc_status sel_end_span(sel_spans *spans, sel_thread *thread, tc_record *end)
 {
     sel_window *window = spans->threads->window;
-    open_id *id = tc_table_find(&spans->ids, key_of(end));
-    if (!id) {
+    sel_frame *frame = tc_end_span(&spans->open, end);
+    if (!frame) {
         tc_found(window->context, TC_FOUND_LOST_END, end->offset);
         return TC_OK;
     }
-    const size_t level = level_to_close(id, end);
-    sel_frame *frame = &TC_ITEMS(sel_frame, &id->frames)[level];
-    TC_TRY(write_span(spans, frame, thread, end));
-    TC_TRY(sel_release(window, &frame->held));
-    remove_item(&id->frames, level, sizeof *frame);
-    remove_item(&id->names, level, sizeof(uint64_t));
-    spans->open_count--;
-    if (depth_of(id) == 0) {
-        free_id(id);
-        tc_table_remove(&spans->ids, id);
-    }
-    return TC_OK;
+    tc_status status = write_span(spans, frame, thread, end);
+    if (status == TC_OK)
+        status = sel_release(window, &frame->held);
+    free_frame(frame);
+    return status;
 }
 
 static tc_status write_clipped(sel_window *window, const sel_frame *frame, int64_t edge)
@@ -125,29 +71,25 @@ static tc_status write_clipped(sel_window *window, const sel_frame *frame, int64
 
 tc_status sel_clip_spans(sel_spans *spans, int64_t edge, size_t *open_count)
 {
-    for (size_t i = 0; i < spans->ids.count; i++) {
-        const open_id *id = tc_table_at(&spans->ids, i);
-        for (size_t level = depth_of(id); level-- > 0;) {
-            const sel_frame *frame = &TC_ITEMS(sel_frame, &id->frames)[level];
-            TC_TRY(write_clipped(spans->threads->window, frame, edge));
-            *open_count += frame->is_kept;
-        }
+    TC_TRY(tc_list_spans(&spans->open, &spans->list));
+    for (size_t i = 0; i < spans->open.count; i++) {
+        const sel_frame *frame = TC_ITEMS(void *, &spans->list)[i];
+        TC_TRY(write_clipped(spans->threads->window, frame, edge));
+        *open_count += frame->is_kept;
     }
     return TC_OK;
 }
 
 tc_status sel_carry_spans(sel_spans *spans)
 {
-    for (size_t i = 0; i < spans->ids.count; i++) {
-        const open_id *id = tc_table_at(&spans->ids, i);
-        for (size_t level = 0; level < depth_of(id); level++) {
-            sel_frame *frame = &TC_ITEMS(sel_frame, &id->frames)[level];
-            if (!frame->is_kept)
-                continue;
-            sel_carry_frame(spans->threads->window, frame);
-            const tc_record *begin = &frame->held.record;
-            TC_TRY(sel_use_thread_of(spans->threads, begin->thread, begin->offset));
-        }
+    TC_TRY(tc_list_spans(&spans->open, &spans->list));
+    for (size_t i = spans->open.count; i-- > 0;) {
+        sel_frame *frame = TC_ITEMS(void *, &spans->list)[i];
+        if (!frame->is_kept)
+            continue;
+        sel_carry_frame(spans->threads->window, frame);
+        const tc_record *begin = &frame->held.record;
+        TC_TRY(sel_use_thread_of(spans->threads, begin->thread, begin->offset));
     }
     return TC_OK;
 }

@@ -3,12 +3,13 @@
 #ifndef TC_PASSES_SELECT_SPANS_H
 #define TC_PASSES_SELECT_SPANS_H
 
+#include "core/open_spans.h"
 #include "passes/select/threads.h"
 
 typedef struct sel_spans {
     sel_threads *threads;
-    tc_table ids;
-    size_t open_count;
+    tc_open_spans open; /* of sel_frame */
+    tc_buffer list;
 } sel_spans;
 
 sel_spans sel_spans_new(sel_threads *threads);

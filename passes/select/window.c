@@ -28,12 +28,9 @@ tc_status sel_release(sel_window *window, tc_held *held)
     return tc_held_release(held, window->batch);
 }
 
-tc_status sel_push_frame(sel_window *window, tc_buffer *frames, const tc_record *event,
-                         bool is_kept)
+tc_status sel_start_frame(sel_window *window, sel_frame *frame, const tc_record *event,
+                          bool is_kept)
 {
-    sel_frame *frame = tc_buffer_push(frames, sizeof *frame);
-    if (!frame)
-        return TC_ERR_MEMORY;
     frame->start = event->time;
     frame->end = event->kind == TC_COMPLETE ? event->as.slice.end : TC_NEVER;
     frame->is_kept = is_kept;

@@ -46,9 +46,8 @@ tc_status sel_write_at(sel_window *window, const tc_record *record, int64_t time
 tc_status sel_hold(sel_window *window, tc_held *held, const tc_record *record);
 tc_status sel_release(sel_window *window, tc_held *held);
 
-/* Adds a frame to a stack of them. */
-tc_status sel_push_frame(sel_window *window, tc_buffer *frames, const tc_record *event,
-                         bool is_kept);
+tc_status sel_start_frame(sel_window *window, sel_frame *frame, const tc_record *event,
+                          bool is_kept);
 
 /* Whether any of a frame that ends at `end` is kept in the window. */
 TC_INLINE bool sel_is_shown(const sel_window *window, const sel_frame *frame, int64_t end)

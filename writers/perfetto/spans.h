@@ -6,15 +6,13 @@
 #ifndef TC_WRITERS_PERFETTO_SPANS_H
 #define TC_WRITERS_PERFETTO_SPANS_H
 
+#include "core/open_spans.h"
 #include "writers/perfetto/tracks.h"
 
 typedef struct pf_spans {
     pf_tracks *tracks;
-    tc_table ids;    /* those with open spans */
-    tc_table rows;   /* those with free tracks */
-    tc_buffer nodes; /* one for each track that is open or free */
-    uint32_t unused; /* a list of the other nodes */
-    size_t open_count;
+    tc_open_spans open;
+    tc_table rows; /* those with free tracks */
     size_t held_size;
 } pf_spans;
 

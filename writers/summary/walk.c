@@ -1,8 +1,8 @@
 #include "writers/summary/walk.h"
 
 #include "core/limits.h"
+#include "core/open_spans.h"
 #include "writers/summary/names.h"
-#include "writers/summary/open_spans.h"
 
 enum {
     MAX_IDLE_STACK_SIZE = 8 << 10
@@ -112,17 +112,16 @@ TC_INLINE tc_status end_slice(walker *w, tc_job *job, const tc_record *end)
 
 static tc_status begin_span(walker *w, const tc_record *begin)
 {
-    if (w->spans.count == TC_MAX_OPEN_IDS)
-        return tc_fail_limit(w->context, begin->offset, TC_MAX_OPEN_IDS, "open async spans");
-    tc_slice *span = tc_open_spans_add(&w->spans, begin);
-    return span ? visit_begin(w, span, NULL, begin) : TC_ERR_MEMORY;
+    void *item;
+    TC_TRY(tc_begin_span(&w->spans, begin, &item));
+    return visit_begin(w, item, NULL, begin);
 }
 
 static tc_status end_span(walker *w, tc_job *job, const tc_record *end)
 {
-    tc_slice span;
-    if (tc_open_spans_take(&w->spans, end, &span))
-        return visit_end(w, job, &span, end);
+    tc_slice *span = tc_end_span(&w->spans, end);
+    if (span)
+        return visit_end(w, job, span, end);
     tc_found(w->context, TC_FOUND_LOST_END, end->offset);
     return TC_OK;
 }
@@ -179,11 +178,11 @@ static tc_status drain(void *state, tc_job *job)
         tc_found(w->context, TC_FOUND_NO_SLICES, TC_NOWHERE);
     for (size_t ended = 0; ended < TC_BATCH_RECORDS; ended++) {
         lane *open = next_open_lane(w);
-        tc_slice span;
+        tc_slice *span = open ? NULL : tc_end_any_span(&w->spans);
         if (open)
             TC_TRY(end_innermost(w, job, open, NULL));
-        else if (tc_open_spans_take(&w->spans, NULL, &span))
-            TC_TRY(visit_end(w, job, &span, NULL));
+        else if (span)
+            TC_TRY(visit_end(w, job, span, NULL));
         else
             return ended > 0 ? TC_OK : TC_END;
     }
@@ -201,13 +200,18 @@ static void free_lanes(tc_buffer *lanes)
     tc_buffer_free(lanes);
 }
 
+static void free_span(void *item)
+{
+    tc_slice_free(item);
+}
+
 static void destroy(void *state)
 {
     walker *w = state;
     for (size_t i = 0; i < w->threads.count; i++)
         free_lanes(&((thread_lanes *)tc_table_at(&w->threads, i))->lanes);
     tc_table_free(&w->threads);
-    tc_open_spans_free(&w->spans);
+    tc_open_spans_free(&w->spans, free_span);
     free(w);
 }
 
@@ -221,7 +225,7 @@ tc_status tc_add_slice_walk(tc_pipeline *pipeline, const tc_outline *outline,
                   .outline = outline,
                   .visitor = visitor,
                   .threads = TC_TABLE_OF(thread_lanes),
-                  .spans = tc_open_spans_new()};
+                  .spans = tc_open_spans_new(pipeline->context, sizeof(tc_slice))};
     tc_pipeline_add(
         pipeline,
         (tc_stage){
