@@ -10,10 +10,12 @@ static tc_status convert_files(tc_context *context, const char *input_path,
     tc_input_file input;
     tc_output_file output;
     TC_TRY(tc_open_input(context, input_path, &input));
+    tc_write_options named = *writing;
+    named.input_names = &input_path;
     tc_status status = tc_open_output(context, output_path, &input, NULL, &output);
     if (status == TC_OK)
         status = tc_convert(context, tc_source_from_fd(&input.fd), reading,
-                            tc_sink_to_fd(&output.fd), writing);
+                            tc_sink_to_fd(&output.fd), &named);
     if (status == TC_OK)
         status = tc_commit_output(context, &output);
     tc_close_output(&output);

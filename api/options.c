@@ -55,7 +55,8 @@ traceconv_status api_write_options(traceconv_report *report, const traceconv_wri
         .no_rebase = own.flags & TRACECONV_WRITE_NO_REBASE,
     };
     if (!options->format)
-        return api_refuse(report, "the output format must be \"json\", \"perfetto\" or \"fxt\"");
+        return api_refuse(report,
+                          "the output format must be one that --to takes, such as \"json\"");
     if (api_is_exact(options) && (options->sort || options->format != tc_format_by_name("fxt")))
         return api_refuse(report, "only unsorted FXT can be written exactly");
     report->context.threads = own.threads < TC_MAX_WORKERS ? (unsigned)own.threads : TC_MAX_WORKERS;

@@ -39,12 +39,6 @@ tc_status tc_write_merged(tc_context *context, tc_merger *merger, tc_byte_sink s
 {
     tc_write_options options = *writing;
     options.sort = options.is_foreign = true;
-    tc_selection selection;
-    if (options.selection) {
-        selection = *options.selection;
-        selection.original_ids = tc_merged_originals(merger);
-        options.selection = &selection;
-    }
     tc_conversion c = {.pipeline.context = context};
     tc_add_merge_source(&c.pipeline, merger);
     return tc_finish(&c, tc_add_writing(&c.pipeline, sink, &options));

@@ -60,4 +60,5 @@ tc_status tc_fail_limit(tc_context *context, uint64_t offset, size_t limit, cons
 void tc_context_free(tc_context *context)
 {
     tc_symbols_free(&context->symbols);
+    tc_buffer_free(&context->merged_ids);
 }

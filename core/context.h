@@ -28,6 +28,7 @@ typedef struct tc_context {
     tc_report report;
     tc_progress progress;
     tc_symbols symbols;
+    tc_buffer merged_ids; /* of uint64_t: item n - 1 is what a merge made TC_MADE_UP_ID(n) */
     _Atomic bool failed;
     tc_error error;
 } tc_context;
@@ -46,6 +47,13 @@ tc_status tc_fail_limit(tc_context *context, uint64_t offset, size_t limit, cons
 TC_INLINE void tc_found(tc_context *context, tc_finding finding, uint64_t offset)
 {
     tc_report_add(&context->report, finding, offset);
+}
+
+/* The pid or tid as its input had it, once every input of a merge has been read. */
+TC_INLINE uint64_t tc_id_before_merge(const tc_context *context, uint64_t id)
+{
+    const bool is_renumbered = context->merged_ids.size > 0 && tc_is_made_up(id);
+    return is_renumbered ? TC_ITEMS(uint64_t, &context->merged_ids)[tc_made_up_number(id) - 1] : id;
 }
 
 void tc_context_free(tc_context *context);

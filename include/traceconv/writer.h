@@ -23,7 +23,7 @@ enum {
 
 typedef struct traceconv_write_options {
     size_t size;
-    const char *format; /* "json", "perfetto" or "fxt"; NULL to go by the path's extension */
+    const char *format; /* as `--to` takes it; NULL to go by the path's extension */
     traceconv_compression compression;
     uint32_t flags;     /* TRACECONV_WRITE_... */
     size_t threads;     /* how many may work at once; 0 for the caller's alone */

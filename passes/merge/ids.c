@@ -42,7 +42,6 @@ void merge_ids_free(merge_ids *ids)
     tc_table_free(&ids->tids.owners);
     tc_table_free(&ids->tids.renumbered);
     tc_table_free(&ids->threads);
-    tc_buffer_free(&ids->originals);
 }
 
 void merge_start_source(merge_ids *ids, size_t source)
@@ -65,8 +64,8 @@ static tc_status make_up_id(merge_ids *ids, merge_id_space *space, uint64_t *id,
         return TC_ERR_MEMORY;
     if (entry->merged == 0) {
         TC_TRY(check_count(ids, space->renumbered.count, offset));
-        TC_TRY(tc_buffer_append(&ids->originals, id, sizeof *id));
-        entry->merged = TC_MADE_UP_ID(TC_ITEM_COUNT(uint64_t, &ids->originals));
+        TC_TRY(tc_buffer_append(&ids->context->merged_ids, id, sizeof *id));
+        entry->merged = TC_MADE_UP_ID(TC_ITEM_COUNT(uint64_t, &ids->context->merged_ids));
     }
     *id = entry->merged;
     return TC_OK;
@@ -201,13 +200,6 @@ bool merge_collision(const merge_ids *ids, size_t index, tc_record *object)
     return true;
 }
 
-static uint64_t original_of(const merge_ids *ids, uint64_t merged)
-{
-    return tc_is_made_up(merged)
-               ? TC_ITEMS(uint64_t, &ids->originals)[tc_made_up_number(merged) - 1]
-               : merged;
-}
-
 /* As in "python (b.json, pid 7)", or without a name "pid 7 (b.json)". */
 static tc_status add_label(tc_batch *batch, tc_record *object, const char *label,
                            const char *original_id)
@@ -231,7 +223,7 @@ tc_status merge_label(merge_ids *ids, tc_batch *batch, tc_record *object, const 
 {
     const bool is_thread = object->as.object.type == TC_OBJECT_THREAD;
     const uint64_t merged = object->as.object.id;
-    const uint64_t original = original_of(ids, merged);
+    const uint64_t original = tc_id_before_merge(ids->context, merged);
     const bool is_renumbered = merged != original && !tc_is_made_up(original);
     const owner *first = tc_table_find(&ids->pids.owners, tc_word_key(original));
     if (is_thread ? !is_renumbered : !first || !first->is_shared)

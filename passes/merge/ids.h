@@ -16,8 +16,7 @@ typedef struct merge_ids {
     tc_context *context;
     merge_id_space pids;
     merge_id_space tids;
-    tc_table threads;    /* by merged ids: those whose tid was renumbered */
-    tc_buffer originals; /* of uint64_t, by made-up number */
+    tc_table threads; /* by merged ids: those whose tid was renumbered */
     size_t source;
     uint32_t first_cpu; /* of this input */
     uint32_t cpu_count; /* of all so far */

@@ -48,11 +48,6 @@ void tc_merger_free(tc_merger *merger)
     free(merger);
 }
 
-const tc_buffer *tc_merged_originals(const tc_merger *merger)
-{
-    return &merger->ids.originals;
-}
-
 static size_t source_count(const tc_merger *merger)
 {
     return TC_ITEM_COUNT(source, &merger->sources);

@@ -1,5 +1,6 @@
 /* Makes one trace of several. Each input is read in turn and put aside; then all come out, moved in
- * time, with ids that keep them apart and with their input's number in their offsets. */
+ * time, with ids that keep them apart and with their input's number in their offsets. A pid or tid
+ * that collides becomes a made-up one; see tc_id_before_merge(). */
 #ifndef TC_PASSES_MERGE_MERGE_H
 #define TC_PASSES_MERGE_MERGE_H
 
@@ -26,8 +27,5 @@ tc_status tc_add_merge_intake(tc_pipeline *pipeline, tc_merger *merger, const ch
 
 /* Starts a pipeline with the records of all inputs, which are not in time order. */
 void tc_add_merge_source(tc_pipeline *pipeline, tc_merger *merger);
-
-/* A colliding id becomes TC_MADE_UP_ID(n). Item n - 1 of this array of uint64_t is what it was. */
-const tc_buffer *tc_merged_originals(const tc_merger *merger);
 
 #endif

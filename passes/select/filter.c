@@ -79,9 +79,6 @@ tc_status sel_test_text(sel_filter *filter, tc_filter_field field, const tc_stri
 tc_status sel_test_id(sel_filter *filter, tc_filter_field field, uint64_t id, const tc_string *name,
                       bool *passes)
 {
-    const tc_buffer *originals = filter->selection->original_ids;
-    if (originals && tc_is_made_up(id))
-        id = TC_ITEMS(uint64_t, originals)[tc_made_up_number(id) - 1];
     if (tc_is_made_up(id))
         return sel_test_text(filter, field, name, passes);
     uint8_t digits[2 * TC_SLACK];

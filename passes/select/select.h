@@ -38,7 +38,6 @@ typedef struct tc_selection {
     int64_t min_duration;
     uint64_t max_depth; /* in levels, among the slices that are kept; 0 for any */
     bool no_args;
-    const tc_buffer *original_ids; /* see tc_merged_originals(); or NULL */
 } tc_selection;
 
 bool tc_selects_everything(const tc_selection *selection);

@@ -82,10 +82,17 @@ static sel_thread *find_by_tid_alone(sel_threads *threads, uint64_t tid)
     return tc_table_find(&threads->threads, (tc_key){TC_NO_PID, tid});
 }
 
+static tc_status test_id(sel_window *window, tc_filter_field field, uint64_t id,
+                         const tc_string *name, bool *passes)
+{
+    return sel_test_id(&window->filter, field, tc_id_before_merge(window->context, id), name,
+                       passes);
+}
+
 tc_status sel_test_process(sel_threads *threads, uint64_t pid, bool *passes)
 {
     const tc_string *name = name_of(tc_table_find(&threads->processes, tc_word_key(pid)));
-    return sel_test_id(&threads->window->filter, TC_BY_PID, pid, name, passes);
+    return test_id(threads->window, TC_BY_PID, pid, name, passes);
 }
 
 tc_status sel_judge_thread(sel_threads *threads, tc_thread id, uint64_t offset, sel_thread **thread)
@@ -100,11 +107,10 @@ tc_status sel_judge_thread(sel_threads *threads, tc_thread id, uint64_t offset, 
     const tc_string *name = name_of(found);
     if (name->size == 0)
         name = name_of(find_by_tid_alone(threads, id.tid));
-    sel_filter *filter = &threads->window->filter;
     found->is_judged = found->is_kept = true;
     TC_TRY(sel_test_process(threads, id.pid, &found->is_kept));
-    TC_TRY(sel_test_id(filter, TC_BY_TID, id.tid, name, &found->is_kept));
-    return sel_test_text(filter, TC_BY_THREAD, name, &found->is_kept);
+    TC_TRY(test_id(threads->window, TC_BY_TID, id.tid, name, &found->is_kept));
+    return sel_test_text(&threads->window->filter, TC_BY_THREAD, name, &found->is_kept);
 }
 
 static tc_status write_name(const sel_window *window, sel_thread *entry)

@@ -93,6 +93,12 @@ class MergeTest(AcceptanceTest):
             self.assertEqual([s.start for s in sorted(shown.slices, key=lambda s: s.name)], starts, arguments)
         self.assertEqual(self.merge(a, b).wall_time_of_zero, WALL_TIME - 1000)
 
+    def test_the_table_has_each_row_s_file_and_its_own_ids(self) -> None:
+        inputs = [self.trace(name, fxt.complete(1, 2, THREAD, name)) for name in ("a", "b")]
+        rows = [json.loads(line) for line in traceconv(*inputs, "--to", "jsonl").splitlines()]
+        self.assertCountEqual([(row["file"], row["name"], row["pid"], row["tid"]) for row in rows],
+                              [(str(path), path.name, *THREAD) for path in inputs])
+
     def test_hundreds_of_inputs(self) -> None:
         inputs = [self.trace(f"{n}.fxt", fxt.complete(n, 1000, THREAD, f"s{n}")) for n in range(300)]
         shown = self.merge(*inputs, extension="pftrace")

@@ -55,9 +55,9 @@ class Bench:
         results = [self.run_once(command, output) for _ in range(self.options.runs)]
         return min(results)._replace(peak_mb=max(result.peak_mb for result in results))
 
-    def convert(self, trace: pathlib.Path, extension: str) -> Result:
+    def convert(self, trace: pathlib.Path, extension: str, *options: str) -> Result:
         output = self.scratch / f"out.{extension}"
-        return self.measure([*self.program, trace, "-o", output], output)
+        return self.measure([*self.program, trace, "-o", output, *options], output)
 
     def bare_write(self, megabytes: float) -> Result:
         """What the kernel alone takes to store that much."""
@@ -68,6 +68,11 @@ class Bench:
     def count_events(self, trace: pathlib.Path) -> int:
         report = subprocess.check_output([self.options.program, "check", "--json", trace])
         return int(json.loads(report)["files"][0]["events"])
+
+    def middle_half(self, trace: pathlib.Path) -> list[str]:
+        report = subprocess.check_output([*self.program, "stats", "--json", trace])
+        quarter = json.loads(report)["duration_ns"] // 4
+        return [f"--begin={quarter}ns", f"--end={3 * quarter}ns"]
 
     def compressed_input(self, trace: pathlib.Path, plain: Result) -> Iterator[Row]:
         for tool, extension in (("gzip", "gz"), ("zstd", "zst")):
@@ -89,6 +94,8 @@ class Bench:
         plain = self.convert(trace, "json")
         floor = self.bare_write(plain.output_mb).seconds / md5_seconds
         yield "to JSON", plain, f"writing as many zeros: {floor:.2f}x"
+        for name, extension in (("JSON", "json"), ("Perfetto", "pftrace")):
+            yield f"cut to {name}", self.convert(trace, extension, *self.middle_half(trace)), ""
         yield "stats", self.measure([*self.program, "stats", trace]), ""
         yield "to .folded", self.convert(trace, "folded"), ""
         if self.options.compressed:

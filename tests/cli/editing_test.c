@@ -50,6 +50,17 @@ Test(editing, a_filter_that_leaves_nothing_says_so)
     cr_expect_null(strstr(RUN(DEMO, "-o", "a.json", "--name", "*")->err.text, "leave no events"));
 }
 
+Test(editing, what_a_cut_or_merge_leaves_out_or_assumes_is_said)
+{
+    write_file("flow.json", "{\"other\":1,\"traceEvents\":["
+                            "{\"ph\":\"s\",\"name\":\"f\",\"id\":1,\"ts\":1},"
+                            "{\"ph\":\"f\",\"name\":\"f\",\"id\":1,\"ts\":9,\"bp\":\"e\"}]}");
+    EXPECT_HAS(RUN("flow.json", "-o", "a.json", "--end", "5us")->err.text, "has no other end");
+    const ending *merged = RUN(DEMO, "flow.json", "-o", "a.json");
+    EXPECT_HAS(merged->err.text, "flow.json: warning: a blob of Perfetto packets or a top-level");
+    EXPECT_HAS(merged->err.text, "2 inputs: note: not every input has a wall-clock anchor");
+}
+
 Test(editing, pieces_are_numbered_before_the_extension)
 {
     EXPECT_STATUS(RUN("split", DEMO, "-o", "my.part.json.gz", "--every", "1h"), 0);

@@ -350,15 +350,13 @@ static const provocation provocations[TC_FINDING_COUNT] = {
     [TC_FOUND_REBASED] = {rebased, JSON, .happens_once = true, .amount = 99 * DAY},
 };
 
-/* FXT cannot provoke these; the tests of the other readers do. */
+/* Plain conversions of FXT cannot provoke these; the tests of the other readers and jobs do. */
 static bool needs_other_input(tc_finding finding)
 {
     return (finding >= TC_FOUND_BAD_EVENT && finding <= TC_FOUND_UNKNOWN_CLOCK) ||
-           (finding >= TC_FOUND_UNRESOLVED && finding <= TC_FOUND_UNKNOWN_PHASE) ||
-           (finding >= TC_FOUND_SKIPPED_FTRACE && finding <= TC_FOUND_ROUNDED_TIME) ||
-           (finding >= TC_FOUND_BAD_LINE && finding <= TC_FOUND_UNUSED_PAIR) ||
-           finding == TC_FOUND_SHIFTED ||
-           (finding >= TC_FOUND_GROUPED && finding <= TC_FOUND_NO_SLICES);
+           (finding >= TC_FOUND_UNRESOLVED && finding <= TC_FOUND_NO_DURATION) ||
+           (finding >= TC_FOUND_SKIPPED_FTRACE && finding <= TC_FOUND_OVERSIZE_PIECE) ||
+           finding >= TC_FOUND_SHIFTED;
 }
 
 static void append_good_events(tc_buffer *trace)

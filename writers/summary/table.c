@@ -78,6 +78,9 @@ static tc_status put_row(tabulator *t, const tc_slice *slice, const tc_record *e
     const tc_thread id = event->thread;
     const tc_string *process = tc_process_name(t->outline, id.pid);
     const tc_string *thread = tc_thread_name(t->outline, id);
+    const tc_context *context = t->waiting.context;
+    const tc_thread stated = {tc_id_before_merge(context, id.pid),
+                              tc_id_before_merge(context, id.tid)};
     bool replaced = false;
     tc_string file;
     tc_string args;
@@ -88,9 +91,9 @@ static tc_status put_row(tabulator *t, const tc_slice *slice, const tc_record *e
     TC_TRY(tc_buffer_reserve(output, ROW_ROOM + TC_TEXT_GROWTH * text_size));
 
     uint8_t *to = json_put_text(JSON_PUT(tc_buffer_end(output), "{\"file\":"), &file, &replaced);
-    to = tc_put_int(JSON_PUT(to, ",\"pid\":"), tc_stated_pid(id));
+    to = tc_put_int(JSON_PUT(to, ",\"pid\":"), tc_stated_pid(stated));
     to = json_put_text(JSON_PUT(to, ",\"process\":"), process, &replaced);
-    to = tc_put_int(JSON_PUT(to, ",\"tid\":"), tc_stated_tid(id));
+    to = tc_put_int(JSON_PUT(to, ",\"tid\":"), tc_stated_tid(stated));
     to = json_put_text(JSON_PUT(to, ",\"thread\":"), thread, &replaced);
     to = json_put_text(JSON_PUT(to, ",\"name\":"), event->name, &replaced);
     to = json_put_text(JSON_PUT(to, ",\"category\":"), event->category, &replaced);
