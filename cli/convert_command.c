@@ -30,7 +30,7 @@ static bool take_files(const options *given, conversion *job)
 {
     if (starts_with_format(given))
         return take_format_and_files(given, job);
-    if (given->operand_count > 1 && !given->output)
+    if (given->operand_count > 1 && !given->output && !given->writing.format)
         return usage_error("several files are given; put -o before the output");
     if (!given->output && !given->writing.format)
         return usage_error("no output is given; name one with -o, such as -o trace.json");
