@@ -7,6 +7,7 @@ enum {
     TIMESTAMP_DIGITS = 10,
     MOST_CPU_DIGITS = 4,
     CPU_WIDTH = 3,
+    THREAD_WIDTH = 16,
     ID_AND_PROBE_WIDTH = 40, /* " %6d %32s" */
     FRAME_INDENT = 8,
     SECOND_DECIMALS = 9,
@@ -133,7 +134,10 @@ static bool read_perf(tc_bytes line, probes_firing *firing)
         return false;
     (void)drop_start(&firing->provider, "sdt_");
     firing->name = without_site_number(name);
-    firing->has_distinct_layout = true;
+    /* Otherwise the line is more likely quoted in a log or in JSON. */
+    const tc_bytes thread = firing->thread_name;
+    firing->has_distinct_layout =
+        thread.size <= THREAD_WIDTH && find_byte(thread, '"') == thread.size;
 
     tc_bytes values = line;
     tc_bytes address = take_field(&values);

@@ -4,8 +4,8 @@
 #include "parser/text/encoding.h"
 
 enum {
-    TEXT_SIZE = 512, /* zero bytes so early mean a binary file, such as a tar archive */
-    MOST_ZEROS = 8,
+    TEXT_SIZE = 512, /* in which a binary file, such as a tar archive, shows itself */
+    MOST_CONTROLS = 4,
     PROMPT_LINES = 4,       /* what may come before a banner that has no firings after it */
     SCRIPT_LINES = 40,      /* a script that was typed at the prompt */
     FORWARD_STEPS_EACH = 8, /* a clock may be seen to step back, on a damaged line */
@@ -151,19 +151,27 @@ static probes_survey conclude(const tally *t)
     };
 }
 
+static bool looks_like_text(const tc_buffer *text)
+{
+    static const char of_terminals[] = "\a\b\t\n\r\033";
+    size_t controls = 0;
+    for (size_t i = 0; i < text->size && i < TEXT_SIZE; i++)
+        controls +=
+            text->data[i] < ' ' && !memchr(of_terminals, text->data[i], sizeof of_terminals - 1);
+    return controls <= MOST_CONTROLS;
+}
+
 tc_status probes_survey_start(tc_bytes start, const probes_columns *columns, probes_survey *survey)
 {
     tc_buffer text = {0};
     tc_json_decoder decoder = {0};
     tally t = {.columns = columns};
     tc_status status = tc_decode_start(start, &text);
-    size_t zeros = 0;
-    for (size_t i = 0; i < text.size && i < TEXT_SIZE; i++)
-        zeros += text.data[i] == 0;
+    const bool is_text = looks_like_text(&text);
     if (status == TC_OK)
         status = count_lines(&t, &text, &decoder);
     *survey = conclude(&t);
-    survey->is_probes &= zeros <= MOST_ZEROS;
+    survey->is_probes &= is_text;
     tc_json_decoder_free(&decoder);
     tc_buffer_free(&text);
     return status;

@@ -64,6 +64,8 @@ Test(probe_streams, ordinary_text_is_not_taken)
         "  app-7 [000] .... 9.000001: sched_switch: prev_comm=app\n",
         "{\"type\":\"printf\",\"data\":\"hello\"}\n",
         "5000000000 1 2 app:tick\nis\none\nline\nof\na\nlog\n",
+        "[{\"name\":\" 7 9.1: sdt_app:tick: \"}]",
+        "\n\x02\x10\x01\x12\x1a\nAttaching 1 probe...\n",
         "{\"dtrace\":true,\"traceEvents\":[]}",
         "A\nmanual\nthat\nquotes\none\nline:\n5000000000 1 2 app:tick\nand\ngoes\non.\n",
     };
