@@ -4,12 +4,15 @@ file(GLOB target_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}
 file(GLOB shared_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
 list(FILTER shared_sources EXCLUDE REGEX "^fuzz_")
 
+add_library(fuzz_support OBJECT ${shared_sources})
+target_link_libraries(fuzz_support PUBLIC traceconv_core deps::cjson)
+
 add_custom_target(fuzzers)
 foreach(source IN LISTS target_sources)
     get_filename_component(target ${source} NAME_WE)
-    add_executable(${target} ${source} ${shared_sources})
+    add_executable(${target} ${source})
     target_link_options(${target} PRIVATE -fsanitize=fuzzer)
-    target_link_libraries(${target} PRIVATE traceconv_core deps::cjson)
+    target_link_libraries(${target} PRIVATE fuzz_support)
     add_dependencies(fuzzers ${target})
 endforeach()
 

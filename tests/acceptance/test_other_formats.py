@@ -30,7 +30,7 @@ def corpus(name: str) -> Path:
 def readable_files(*folders: Path) -> list[Path]:
     return largest_first(path for folder in folders for path in folder.iterdir()
                          if {".json", ".pftrace"} & set(path.suffixes)
-                         and path.name not in UNREADABLE)
+                         and path.name not in UNREADABLE and not path.name.startswith("probes-"))
 
 
 def real_files() -> list[Path]:

@@ -1,5 +1,6 @@
 /* What the options that cut, split and merge accept, say and leave on disk. */
 #include "tests/cli/harness.h"
+#include "tests/support/sanitizers.h"
 
 #include <signal.h>
 #include <time.h>
@@ -92,6 +93,8 @@ Test(editing, a_split_that_fails_leaves_the_old_pieces_and_no_new_one)
 
 Test(editing, too_many_pieces_are_refused)
 {
+    if (TC_IS_SANITIZED)
+        cr_skip_test("ten thousand pieces take too long under a sanitizer");
     write_file("in.json", "[{\"ph\":\"X\",\"name\":\"a\",\"ts\":0,\"dur\":1e9}]");
     expect_failure(RUN("split", "in.json", "-o", "part.fxt", "--every", "1ns"), "in.json",
                    "over the limit of 9999 pieces");
