@@ -75,6 +75,7 @@ static void inspect(fxt_judge *judge, uint64_t position, candidate *c)
     c->start = position;
     c->end = position + TC_WORD;
     c->record.kind = TC_UNPARSED;
+    c->findings = 0;
     if (c->end > judge->window.size) {
         c->shape = shape_past_window(judge, position);
         return;

@@ -73,7 +73,7 @@ static void place_window(cutter *c, int64_t time)
 
 static tc_status hand_over(cutter *c)
 {
-    if (tc_batch_count(&c->piece.batch) > 0)
+    if (c->piecing && tc_batch_count(&c->piece.batch) > 0)
         TC_TRY(c->piecing->take(c->piecing->state, &c->piece));
     tc_job_reset(&c->piece);
     return TC_OK;
