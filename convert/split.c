@@ -6,9 +6,10 @@
 #include "core/limits.h"
 #include "passes/sort/spool.h"
 
-/* The first round only measures, so it need not make many pieces. */
 enum {
-    FIRST_ROUND_PIECES = 64
+    FIRST_ROUND_PIECES = 64, /* it only measures, so it need not make many */
+    /* If finer pieces come to this many times those of the first round, they are mostly repeats. */
+    MAX_GROWTH = 4,
 };
 
 typedef struct splitter {
@@ -26,6 +27,7 @@ typedef struct splitter {
     tc_spool spool;
     tc_split_plan plan;
     bool can_improve;
+    uint64_t first_total; /* of the first round's pieces, once that is over */
 } splitter;
 
 static tc_status open_piece(splitter *s)
@@ -47,7 +49,7 @@ static tc_status take(void *state, tc_job *job)
     return tc_pipeline_push(&s->piece, job);
 }
 
-static void judge_size(splitter *s, int64_t begin, int64_t end)
+static tc_status judge_size(splitter *s, int64_t begin, int64_t end)
 {
     const uint64_t size = s->context->progress.bytes_written - s->written_before;
     const bool can_be_cut = tc_plan_correct(&s->plan, begin, end, size);
@@ -55,6 +57,11 @@ static void judge_size(splitter *s, int64_t begin, int64_t end)
         tc_found(s->context, TC_FOUND_OVERSIZE_PIECE, TC_NOWHERE);
         s->can_improve |= can_be_cut;
     }
+    if (s->first_total == 0 || s->context->progress.bytes_written / MAX_GROWTH <= s->first_total)
+        return TC_OK;
+    return tc_fail_at(s->context, TC_ERR_LIMIT, TC_NOWHERE,
+                      "pieces this small would be mostly the names and open slices that each one "
+                      "repeats; ask for a larger --size");
 }
 
 static tc_status end_piece(void *state, int64_t begin, int64_t end)
@@ -65,7 +72,7 @@ static tc_status end_piece(void *state, int64_t begin, int64_t end)
     TC_TRY(tc_pipeline_run(&s->piece));
     tc_pipeline_free(&s->piece);
     if (s->options->size > 0)
-        judge_size(s, begin, end);
+        TC_TRY(judge_size(s, begin, end));
     return s->options->store.close(s->options->store.state);
 }
 
@@ -108,6 +115,8 @@ static tc_status split_by_size(splitter *s)
         const bool could_be_fewer = round == 0 && s->piece_count > 1;
         if ((!s->can_improve && !could_be_fewer) || round + 1 == TC_COUNT_OF(aims))
             return TC_OK;
+        if (round == 0)
+            s->first_total = context->progress.bytes_written;
         s->options->store.discard_all(s->options->store.state);
         context->report = report_of_reading;
         context->progress.bytes_written = 0;

@@ -98,10 +98,12 @@ static void test_split(subject *s, const tc_selection *selection)
     const tc_split_options splitting = {.every = selection ? selection->end.time / 3 + 1 : 0,
                                         .size = selection ? 0 : s->input.size + 1024,
                                         .store = {s, open_piece, close_piece, discard_pieces}};
-    require(tc_split(&context, tc_source_from_memory(&unread), &s->settings.reading, &writing,
-                     &splitting) == TC_OK,
-            "the split succeeds");
-    require(selection || s->starts_in_pieces >= s->starts, "each slice is in some piece");
+    const tc_status status = tc_split(&context, tc_source_from_memory(&unread),
+                                      &s->settings.reading, &writing, &splitting);
+    require(status == TC_OK || (status == TC_ERR_LIMIT && !selection),
+            "the split succeeds, or the size is refused as too small");
+    require(selection || status != TC_OK || s->starts_in_pieces >= s->starts,
+            "each slice is in some piece");
     tc_context_free(&context);
 }
 

@@ -124,6 +124,18 @@ Test(editing, a_piece_that_cannot_fit_is_written_with_a_warning)
     cr_expect_eq(count_files(), 2);
 }
 
+Test(editing, a_size_that_the_open_slices_would_fill_is_refused)
+{
+    FILE *trace = fopen("in.json", "w");
+    cr_assert_not_null(trace);
+    for (int i = 0; i < 1000; i++)
+        (void)fprintf(trace, "{\"ph\":\"B\",\"name\":\"deep\",\"ts\":%d}\n", i);
+    cr_assert_eq(fclose(trace), 0);
+    expect_failure(RUN("split", "in.json", "-o", "part.fxt", "--size", "1K"), "in.json",
+                   "ask for a larger --size");
+    cr_expect_eq(count_files(), 1);
+}
+
 Test(editing, a_merge_names_the_input_that_is_at_fault)
 {
     const ending *result = RUN(DEMO, DAMAGED, DEMO, "-q", "-o", "all.json");
