@@ -12,7 +12,7 @@ typedef struct made_up_id {
 json_builder json_builder_new(tc_context *context, tc_input *input)
 {
     return (json_builder){.context = context,
-                          .source.input = input,
+                          .source = {.input = input, .keeps_crs = true},
                           .decoder.symbols = &context->symbols,
                           .made_up_ids = TC_TABLE_OF(made_up_id)};
 }

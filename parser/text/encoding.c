@@ -91,6 +91,17 @@ size_t tc_utf16_size(tc_bytes text)
     return units * UNIT_SIZE;
 }
 
+bool tc_convert_lone_crs(uint8_t *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '\n')
+            return true;
+        if (text[i] == '\r' && (i + 1 == size || text[i + 1] != '\n'))
+            text[i] = '\n';
+    }
+    return false;
+}
+
 tc_status tc_decode_start(tc_bytes start, tc_buffer *text)
 {
     size_t mark_size = 0;
@@ -100,6 +111,7 @@ tc_status tc_decode_start(tc_bytes start, tc_buffer *text)
     TC_TRY(tc_buffer_reserve(text, start.size));
     TC_TRY(encoding == TC_UTF8 ? tc_buffer_append(text, start.data, start.size)
                                : tc_decode_utf16(&start, encoding, false, text));
+    (void)tc_convert_lone_crs(text->data, text->size);
     memset(tc_buffer_end(text), 0, TC_SLACK);
     return TC_OK;
 }

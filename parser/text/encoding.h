@@ -28,6 +28,10 @@ tc_status tc_decode_utf16(tc_bytes *units, tc_encoding encoding, bool are_last, 
 /* How many bytes of UTF-16 gave this text. */
 size_t tc_utf16_size(tc_bytes text);
 
+/* Old Macs end lines with CR alone. Turns each CR that no LF follows into one, up to the first real
+ * LF, and returns whether there is one: in such a text a later CR is only a character. */
+bool tc_convert_lone_crs(uint8_t *text, size_t size);
+
 /* For a format's probe: fills the empty buffer `text` with `start` as a tc_text_source would give
  * it, zero bytes after it included. The caller frees it, whatever the result. */
 tc_status tc_decode_start(tc_bytes start, tc_buffer *text);

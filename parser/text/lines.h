@@ -1,4 +1,4 @@
-/* The lines of a text, ended by LF or CRLF. */
+/* The lines of a text, ended by LF, CRLF or CR. */
 #ifndef TC_PARSER_TEXT_LINES_H
 #define TC_PARSER_TEXT_LINES_H
 

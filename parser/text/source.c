@@ -92,6 +92,28 @@ static tc_status read_utf16(tc_text_source *source, size_t size)
     return status;
 }
 
+static tc_status read_text(tc_text_source *source, size_t size)
+{
+    return source->encoding == TC_UTF8 ? read_into(source, &source->window, size)
+                                       : read_utf16(source, size);
+}
+
+static tc_status read_converting_crs(tc_text_source *source, size_t size)
+{
+    tc_buffer *window = &source->window;
+    const size_t start = window->size;
+    if (source->withholds_cr)
+        TC_TRY(tc_buffer_append(window, "\r", 1));
+    const tc_status status = read_text(source, size);
+    const bool may_be_crlf =
+        !source->has_ended && window->size > start && window->data[window->size - 1] == '\r';
+    source->keeps_crs =
+        tc_convert_lone_crs(window->data + start, window->size - start - may_be_crlf);
+    source->withholds_cr = may_be_crlf && !source->keeps_crs;
+    window->size -= source->withholds_cr;
+    return status;
+}
+
 tc_status tc_text_fill(tc_text_source *source, size_t size)
 {
     tc_buffer *window = &source->window;
@@ -99,8 +121,8 @@ tc_status tc_text_fill(tc_text_source *source, size_t size)
     TC_TRY(tc_buffer_reserve(window, 0));
     tc_status status = source->knows_encoding ? TC_OK : learn_encoding(source);
     while (status == TC_OK && window->size < size && !source->has_ended)
-        status = source->encoding == TC_UTF8 ? read_into(source, window, size - window->size)
-                                             : read_utf16(source, size - window->size);
+        status = source->keeps_crs ? read_text(source, size - window->size)
+                                   : read_converting_crs(source, size - window->size);
     memset(tc_buffer_end(window), 0, TC_SLACK);
     return status;
 }

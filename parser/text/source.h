@@ -14,7 +14,9 @@ typedef struct tc_text_source {
 
     tc_encoding encoding;
     bool knows_encoding;
-    tc_buffer units; /* UTF-16 that is not yet decoded */
+    bool keeps_crs;    /* an LF has come, or the reader has set this; until then, CR ends a line */
+    bool withholds_cr; /* the next character will tell what it is */
+    tc_buffer units;   /* UTF-16 that is not yet decoded */
     /* Offsets and lines are worked out on demand, and are known up to these window positions. */
     size_t offset_position;
     uint64_t offset;

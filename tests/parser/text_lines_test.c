@@ -57,6 +57,13 @@ Test(text_lines, lines_end_in_lf_or_crlf_or_not_at_all)
     expect_lines(BYTES(""), 9, "");
 }
 
+Test(text_lines, a_lone_cr_ends_a_line_until_an_lf_has_come)
+{
+    expect_lines(BYTES("the first\r\rtwo\rlast\r"), 9, "1@0:the first|2@10:|3@11:two|4@15:last|");
+    expect_lines(BYTES("the first\r\na\rb\n"), 9, "1@0:the first|2@11:a\rb|");
+    expect_lines(BYTES("x\0y\0\r\0z\0\r\0\n\0"), 9, "1@0:xy|2@6:z|");
+}
+
 Test(text_lines, an_overlong_line_is_shortened_and_counts_once)
 {
     expect_lines(BYTES("1234\r\n12345\n123456789012345\nend\n123456789"), 4,
