@@ -23,6 +23,7 @@ typedef struct draft {
 
 sp_events sp_events_new(tc_context *context)
 {
+    context->groups_spans = true;
     return (sp_events){
         .context = context, .pairing = sp_pairing_new(context), .names = TC_TABLE_OF(known_name)};
 }

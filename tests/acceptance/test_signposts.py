@@ -162,7 +162,7 @@ class Signposts(AcceptanceTest):
             wanted = arguments[Span(item.start, item.duration, item.category, item.name)]
             self.assertEqual({key: item.args.get(key) for key in wanted}, wanted)
             if not item.thread:
-                rows[item.row].add(item.name)
+                rows[item.row].add((item.category, item.name))
         self.assertEqual([names for names in rows.values() if len(names) > 1], [])
         self.assertEqual((shown.process_names[70], shown.process_names[71]),
                          ("Gallery", "Photo Helper"))
@@ -183,6 +183,11 @@ class Signposts(AcceptanceTest):
         names = TIME_ZERO if IS_EXHAUSTIVE else ["signposts.xml"]
         self.check_each(((name, extension) for name in names for extension in OUTPUTS),
                         lambda case: self.assert_shows_the_run(*case, in_perfetto=True))
+
+    def test_rows_are_named_by_subsystem_and_category(self) -> None:
+        output = self.convert(FIXTURES / "signposts.ndjson", "pftrace").read_bytes()
+        for row in (b"load fetch", b"cache fetch", b"load hand over"):
+            self.assertIn(b"org.example.gallery:" + row, output)
 
     def test_corpus_converts(self) -> None:
         def check(source: Path) -> None:
@@ -221,6 +226,7 @@ class Signposts(AcceptanceTest):
         data = path.read_bytes()
         variants = {
             "CRLF": data.replace(b"\n", b"\r\n"),
+            "CR": data.replace(b"\n", b"\r"),
             "mark": b"\xef\xbb\xbf" + data,
             "UTF-16": data.decode().encode("utf-16"),
             "prompt": b"Last login: today\n[me@mac ~]$ log show --predicate 'a IN {1}'\n" + data,

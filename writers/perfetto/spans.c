@@ -16,7 +16,7 @@ typedef struct open_span {
 } open_span;
 
 typedef struct row {
-    tc_key pid_and_name;
+    tc_key key;
     tc_buffer free_uuids;
 } row;
 
@@ -45,9 +45,16 @@ void pf_spans_free(pf_spans *spans)
     forget_free_tracks(spans);
 }
 
-static tc_key row_key(const open_span *span)
+/* Empty unless rows are grouped. */
+static const tc_string *group_of(const pf_spans *spans, const tc_record *event)
 {
-    return (tc_key){span->pid, tc_name_key(span->row_name)};
+    return spans->open.context->groups_spans ? event->category : &tc_empty_string;
+}
+
+static tc_key row_key(const open_span *span, const tc_string *group)
+{
+    return (tc_key){tc_hash_word(tc_hash_word(0, span->pid), tc_name_key(group)),
+                    tc_name_key(span->row_name)};
 }
 
 static size_t size_held_for(const open_span *span)
@@ -55,9 +62,9 @@ static size_t size_held_for(const open_span *span)
     return tc_string_lasts(span->row_name) ? 0 : span->row_name->size;
 }
 
-static tc_status take_track(pf_spans *spans, open_span *span)
+static tc_status take_track(pf_spans *spans, open_span *span, const tc_string *group)
 {
-    row *own = tc_table_find(&spans->rows, row_key(span));
+    row *own = tc_table_find(&spans->rows, row_key(span, group));
     if (own && own->free_uuids.size > 0) {
         own->free_uuids.size -= sizeof span->uuid;
         memcpy(&span->uuid, tc_buffer_end(&own->free_uuids), sizeof span->uuid);
@@ -65,7 +72,7 @@ static tc_status take_track(pf_spans *spans, open_span *span)
     }
     uint64_t process = 0;
     TC_TRY(pf_process_track(spans->tracks, span->pid, &process));
-    return pf_new_track(spans->tracks, process, span->row_name, &span->uuid);
+    return pf_new_track(spans->tracks, process, group, span->row_name, &span->uuid);
 }
 
 static tc_status begin_span(pf_spans *spans, const tc_record *event, uint64_t *uuid)
@@ -82,7 +89,7 @@ static tc_status begin_span(pf_spans *spans, const tc_record *event, uint64_t *u
     if (spans->held_size > TC_MAX_HELD_BYTES)
         return tc_fail_limit(spans->open.context, event->offset, TC_MAX_HELD_BYTES,
                              "bytes in open async spans");
-    TC_TRY(take_track(spans, span));
+    TC_TRY(take_track(spans, span, group_of(spans, event)));
     *uuid = span->uuid;
     return TC_OK;
 }
@@ -95,7 +102,7 @@ static tc_status end_span(pf_spans *spans, const tc_record *event, uint64_t *uui
     *uuid = span->uuid;
     if (spans->rows.count == MAX_ROWS)
         forget_free_tracks(spans);
-    row *own = tc_table_get(&spans->rows, row_key(span));
+    row *own = tc_table_get(&spans->rows, row_key(span, group_of(spans, event)));
     spans->held_size -= size_held_for(span);
     free_span(span);
     return own ? tc_buffer_append(&own->free_uuids, uuid, sizeof *uuid) : TC_ERR_MEMORY;

@@ -2,7 +2,8 @@
  *
  * Each open span has a track to itself, so spans may end in any order. The tracks are named after
  * the outermost span of their id, which makes Perfetto draw them in one row, and are used again
- * once free. */
+ * once free. Where rows are grouped, the category leads the name: every version of Perfetto sorts
+ * rows by name, but old ones merge those of one name whatever their parent tracks. */
 #ifndef TC_WRITERS_PERFETTO_SPANS_H
 #define TC_WRITERS_PERFETTO_SPANS_H
 

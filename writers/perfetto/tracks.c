@@ -124,12 +124,17 @@ tc_status pf_describe_object(pf_tracks *tracks, const tc_record *object)
     return describe_thread(tracks, uuid, object);
 }
 
-tc_status pf_new_track(pf_tracks *tracks, uint64_t parent, const tc_string *name, uint64_t *uuid)
+tc_status pf_new_track(pf_tracks *tracks, uint64_t parent, const tc_string *group,
+                       const tc_string *name, uint64_t *uuid)
 {
     descriptor d;
     *uuid = ++tracks->last_uuid;
-    TC_TRY(open_descriptor(tracks, *uuid, parent, name->size, &d));
-    d.to = pb_put_text(d.to, TRACK_NAME, name, &tracks->sequence->replaced);
+    TC_TRY(open_descriptor(tracks, *uuid, parent, (size_t)group->size + name->size, &d));
+    uint8_t *text = pb_open(d.to, TRACK_NAME);
+    d.to = tc_put_utf8(text, group, &tracks->sequence->replaced);
+    if (group->size > 0)
+        *d.to++ = ' ';
+    d.to = pb_close(text, tc_put_utf8(d.to, name, &tracks->sequence->replaced));
     close_descriptor(tracks, &d);
     return TC_OK;
 }
@@ -138,7 +143,7 @@ tc_status pf_global_track(pf_tracks *tracks, uint64_t *uuid)
 {
     static const tc_string name = TC_STRING(PF_GLOBAL_TRACK_NAME);
     if (tracks->global_uuid == 0)
-        TC_TRY(pf_new_track(tracks, 0, &name, &tracks->global_uuid));
+        TC_TRY(pf_new_track(tracks, 0, &tc_empty_string, &name, &tracks->global_uuid));
     *uuid = tracks->global_uuid;
     return TC_OK;
 }

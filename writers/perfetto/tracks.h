@@ -30,8 +30,9 @@ void pf_avoid_small_uuids(pf_tracks *tracks);
 /* Describes the process or thread of a TC_KERNEL_OBJECT, with its name. */
 tc_status pf_describe_object(pf_tracks *tracks, const tc_record *object);
 
-/* Describes a new track under `parent` (or none, if 0). */
-tc_status pf_new_track(pf_tracks *tracks, uint64_t parent, const tc_string *name, uint64_t *uuid);
+/* Describes a new track under `parent` (or none, if 0), named "<group> <name>" or "<name>". */
+tc_status pf_new_track(pf_tracks *tracks, uint64_t parent, const tc_string *group,
+                       const tc_string *name, uint64_t *uuid);
 
 tc_status pf_global_track(pf_tracks *tracks, uint64_t *uuid);
 tc_status pf_process_track(pf_tracks *tracks, uint64_t pid, uint64_t *uuid);
