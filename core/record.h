@@ -250,6 +250,7 @@ typedef struct tc_record {
         struct {
             uint64_t id;
             uint8_t type;
+            uint32_t label_size; /* how much a merge has added to the end of the name */
         } object;
         struct {
             uint64_t ticks_per_second;

@@ -216,6 +216,7 @@ static tc_status add_label(tc_batch *batch, tc_record *object, const char *label
                                                  *original_id ? ", " : "", original_id);
     *joined = (tc_string){.bytes = text, .size = name->size + (uint32_t)added};
     object->name = joined;
+    object->as.object.label_size = (uint32_t)added;
     return TC_OK;
 }
 

@@ -71,9 +71,14 @@ tc_status sel_learn_name(sel_threads *threads, const tc_record *object)
     return sel_hold(threads->window, &entry->object, object);
 }
 
-static const tc_string *name_of(const sel_thread *entry)
+/* As its input has it, so that a filter keeps the same with and without a merge. */
+static tc_string name_of(const sel_thread *entry)
 {
-    return entry && entry->has_object ? entry->object.record.name : &tc_empty_string;
+    if (!entry || !entry->has_object)
+        return tc_empty_string;
+    const tc_record *object = &entry->object.record;
+    return (tc_string){.bytes = object->name->bytes,
+                       .size = object->name->size - object->as.object.label_size};
 }
 
 /* Scheduling records name a thread by its tid alone. */
@@ -91,8 +96,8 @@ static tc_status test_id(sel_window *window, tc_filter_field field, uint64_t id,
 
 tc_status sel_test_process(sel_threads *threads, uint64_t pid, bool *passes)
 {
-    const tc_string *name = name_of(tc_table_find(&threads->processes, tc_word_key(pid)));
-    return test_id(threads->window, TC_BY_PID, pid, name, passes);
+    const tc_string name = name_of(tc_table_find(&threads->processes, tc_word_key(pid)));
+    return test_id(threads->window, TC_BY_PID, pid, &name, passes);
 }
 
 tc_status sel_judge_thread(sel_threads *threads, tc_thread id, uint64_t offset, sel_thread **thread)
@@ -104,13 +109,13 @@ tc_status sel_judge_thread(sel_threads *threads, tc_thread id, uint64_t offset, 
     sel_thread *found = *thread;
     if (found->is_judged)
         return TC_OK;
-    const tc_string *name = name_of(found);
-    if (name->size == 0)
+    tc_string name = name_of(found);
+    if (name.size == 0)
         name = name_of(find_by_tid_alone(threads, id.tid));
     found->is_judged = found->is_kept = true;
     TC_TRY(sel_test_process(threads, id.pid, &found->is_kept));
-    TC_TRY(test_id(threads->window, TC_BY_TID, id.tid, name, &found->is_kept));
-    return sel_test_text(&threads->window->filter, TC_BY_THREAD, name, &found->is_kept);
+    TC_TRY(test_id(threads->window, TC_BY_TID, id.tid, &name, &found->is_kept));
+    return sel_test_text(&threads->window->filter, TC_BY_THREAD, &name, &found->is_kept);
 }
 
 static tc_status write_name(const sel_window *window, sel_thread *entry)

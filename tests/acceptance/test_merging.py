@@ -59,6 +59,17 @@ class MergeTest(AcceptanceTest):
                                       "b": ("pid 1 (b.fxt)", "tid 2 (b.fxt)")})
         self.assertEqual({item.name for item in self.merge(a, b, "--pid", "1").slices}, {"a", "b"})
 
+    def test_filters_go_by_the_names_that_the_inputs_give(self) -> None:
+        def trace(name: str) -> Path:
+            events = [{"ph": "M", "name": "thread_name", "pid": 1, "tid": 2, "args": {"name": "main"}},
+                      {"ph": "i", "name": f"{name} main", "pid": 1, "tid": 2, "ts": 1},
+                      {"ph": "i", "name": f"{name} span", "pid": "Spans", "tid": "Steps", "ts": 1}]
+            return self.save(f"{name}.json", json.dumps(events).encode())
+
+        for options, kept in {"--thread main": "main", "--pid Spans": "span", "--exclude-thread main": "span"}.items():
+            shown = self.merge(trace("a"), trace("b"), *options.split())
+            self.assertCountEqual([item.name for item in shown.slices], [f"a {kept}", f"b {kept}"])
+
     def test_spans_counters_and_cpus_stay_apart(self) -> None:
         def trace(name: str, start: int) -> Path:
             return self.trace(name, fxt.async_begin(start, THREAD, "span", 1),
