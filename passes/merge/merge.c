@@ -177,7 +177,11 @@ static tc_status name_collisions(tc_merger *merger, tc_batch *batch)
 
 static void move_in_time(const tc_merger *merger, tc_record *record)
 {
-    const int64_t shift = source_at(merger, tc_source_of(record->offset))->shift;
+    const source *from = source_at(merger, tc_source_of(record->offset));
+    const int64_t shift = from->shift;
+    /* A mapping often has the time 0. Moved below that, it would make the whole output move. */
+    if (shift < 0 && record->time < from->earliest && from->earliest != TC_NEVER)
+        record->time = from->earliest;
     bool overflowed = false;
     record->time = tc_add_times(record->time, shift, &overflowed);
     if (record->kind == TC_COMPLETE)

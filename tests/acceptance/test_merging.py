@@ -104,6 +104,15 @@ class MergeTest(AcceptanceTest):
             self.assertEqual([s.start for s in sorted(shown.slices, key=lambda s: s.name)], starts, arguments)
         self.assertEqual(self.merge(a, b).wall_time_of_zero, WALL_TIME - 1000)
 
+    def test_an_early_mapping_does_not_move_the_first_input(self) -> None:
+        a = self.trace("a.fxt", fxt.instant(100, THREAD, "a"))
+        b = self.trace("b.fxt", fxt.module(0, THREAD, 1, "libc.so", b"id"),
+                       fxt.mapping(0, THREAD, 1, start=4096, size=4096, module_address=0, flags=5),
+                       fxt.backtrace(9000, THREAD, 4100))
+        shown = self.merge(a, b, "--align", "start", extension="pftrace")
+        self.assertEqual(shapes(shown.slices), {("a", 100, 0): 1})
+        self.assertEqual([sample.frames for sample in shown.samples], [(("libc.so", 4),)])
+
     def test_the_table_has_each_row_s_file_and_its_own_ids(self) -> None:
         inputs = [self.trace(name, fxt.complete(1, 2, THREAD, name)) for name in ("a", "b")]
         rows = [json.loads(line) for line in traceconv(*inputs, "--to", "jsonl").splitlines()]
