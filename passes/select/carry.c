@@ -125,6 +125,7 @@ tc_status sel_carry_in(sel_carry *carry)
 {
     sel_window *window = carry->threads->window;
     TC_TRY(carry_standing(carry));
+    window->has_events |= sel_count_busy_cpus(carry) > 0;
     for (size_t i = 0; i < carry->series.count; i++)
         TC_TRY(carry_value(carry, tc_table_at(&carry->series, i)));
     for (size_t i = 0; i < carry->cpus.count; i++) {
@@ -146,6 +147,23 @@ static tc_status take_weight_out(tc_batch *batch, tc_record *leaving)
         return TC_OK;
     const tc_arg outgoing = {.name = &name, .value = incoming->value, .type = incoming->type};
     return tc_merge_args(batch, leaving, &outgoing, 1);
+}
+
+static bool enters_idle(const tc_record *context_switch)
+{
+    const tc_sched *sched = &context_switch->as.sched;
+    if (sched->has_priorities)
+        return sched->next.pid == 0 && sched->next_priority == 0;
+    const tc_arg *weight = tc_find_integer_arg(context_switch, "incoming_weight");
+    return sched->next.tid == 0 || (weight && weight->value.i == INT32_MIN);
+}
+
+size_t sel_count_busy_cpus(const sel_carry *carry)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < carry->cpus.count; i++)
+        count += !enters_idle(&((const latest *)tc_table_at(&carry->cpus, i))->held.record);
+    return count;
 }
 
 tc_status sel_clip_cpus(sel_carry *carry, int64_t edge)

@@ -27,6 +27,8 @@ void sel_make_idle(tc_record *context_switch, bool is_incoming);
 /* For a window that is opening. */
 tc_status sel_carry_in(sel_carry *carry);
 
+size_t sel_count_busy_cpus(const sel_carry *carry);
+
 /* For a window that is closing: ends the turn of the thread on each CPU. */
 tc_status sel_clip_cpus(sel_carry *carry, int64_t edge);
 

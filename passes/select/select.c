@@ -93,6 +93,7 @@ static tc_status leave_window(cutter *c, int64_t edge, size_t *open_count)
     sel_selector *s = &c->selector;
     TC_TRY(sel_clip_slices(&s->slices, edge, open_count));
     TC_TRY(sel_clip_spans(&s->spans, edge, open_count));
+    *open_count += sel_count_busy_cpus(&s->carry);
     s->is_inside = false;
     if (!s->window.is_open)
         return TC_OK;

@@ -14,7 +14,7 @@ typedef struct sel_window {
     int64_t end;
     bool is_open;    /* what carries in has been written, and more may follow */
     uint32_t number; /* of the windows opened so far */
-    bool has_events; /* any window has, beside what carried in */
+    bool has_events; /* any window has, beside names and counter values that carried in */
     int64_t last_time;
     uint64_t last_place;
     size_t held_size;

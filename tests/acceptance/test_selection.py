@@ -258,6 +258,13 @@ class SplitTest(SelectionTest):
                          [{("long", 0, 100): 1}, {("long", 100, 100): 1}, {("long", 200, 50): 1},
                           {("late", 10**12 + 5, 0): 1}])
 
+    def test_a_quiet_stretch_has_pieces_while_a_cpu_is_busy(self) -> None:
+        source = self.trace(fxt.context_switch(0, 0, 0, 3, 2), fxt.context_switch(250, 0, 2, 3, 0),
+                            fxt.instant(1000, MAIN, "late"))
+        pieces = self.split(source, "pftrace", "--every", "100ns")
+        self.assertEqual([[(turn.start, turn.duration) for turn in view(piece).runs()] for piece in pieces],
+                         [[(0, 100)], [(100, 100)], [(200, 50)], []])
+
     def test_every_piece_has_the_anchor_and_the_mappings(self) -> None:
         source = self.trace(fxt.anchored_tick_rate(10**9, 0, 10**18), fxt.module(0, MAIN, 1, "libc.so", b"id"),
                             fxt.mapping(0, MAIN, 1, start=4096, size=4096, module_address=0, flags=5),
