@@ -91,6 +91,12 @@ static tc_status end_piece(cutter *c)
 static tc_status leave_window(cutter *c, int64_t edge, size_t *open_count)
 {
     sel_selector *s = &c->selector;
+    /* Nothing that is kept is open, and to look at all the rest at each edge takes quadratic time.
+     */
+    if (s->is_inside && !s->window.is_open) {
+        s->is_inside = false;
+        return TC_OK;
+    }
     TC_TRY(sel_clip_slices(&s->slices, edge, open_count));
     TC_TRY(sel_clip_spans(&s->spans, edge, open_count));
     *open_count += sel_count_busy_cpus(&s->carry);
