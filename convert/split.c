@@ -4,6 +4,7 @@
 #include "convert/job.h"
 #include "convert/split_plan.h"
 #include "core/limits.h"
+#include "passes/shift.h"
 #include "passes/sort/spool.h"
 
 enum {
@@ -22,6 +23,8 @@ typedef struct splitter {
     tc_pipeline piece; /* has stages while a piece is open */
     size_t piece_count;
     uint64_t written_before; /* the open piece */
+    int64_t offset_to_add;
+    int64_t offset_to_record;
 
     /* For splitting by size. */
     tc_spool spool;
@@ -29,6 +32,45 @@ typedef struct splitter {
     bool can_improve;
     uint64_t first_total; /* of the first round's pieces, once that is over */
 } splitter;
+
+/* Puts an offset of *state, if any, ahead of the first job's records. */
+static tc_status insert_offset(void *state, tc_job *job)
+{
+    int64_t *offset = state;
+    if (*offset == 0)
+        return TC_OK;
+    tc_record *record = tc_batch_insert(&job->batch, 0);
+    if (!record)
+        return TC_ERR_MEMORY;
+    *record = tc_record_of(TC_TIME_OFFSET);
+    record->as.id = (uint64_t)*offset;
+    *offset = 0;
+    return tc_batch_apply_insertions(&job->batch);
+}
+
+/* An output moves times that it cannot hold. So that the pieces stay on one clock, each is first
+ * moved as far as those before it were. */
+static tc_status add_earlier_move(splitter *s, tc_write_options *writing)
+{
+    const tc_report *report = &s->context->report;
+    const uint64_t move = tc_report_tally(report, TC_FOUND_SHIFTED).amount -
+                          tc_report_tally(report, TC_FOUND_REBASED).amount;
+    if (move == 0)
+        return TC_OK;
+    s->offset_to_add = (int64_t)move;
+    tc_pipeline_add(&s->piece,
+                    (tc_stage){.state = &s->offset_to_add, .run = insert_offset, .ordered = true});
+    /* The binary formats add the offset themselves, and do not record it. */
+    if (writing->format->binary)
+        return TC_OK;
+    TC_TRY(tc_add_time_shift(&s->piece));
+    s->offset_to_record = (int64_t)(0 - move);
+    tc_pipeline_add(
+        &s->piece,
+        (tc_stage){.state = &s->offset_to_record, .run = insert_offset, .ordered = true});
+    writing->is_foreign = false; /* or JSON would add the recorded offset back */
+    return TC_OK;
+}
 
 static tc_status open_piece(splitter *s)
 {
@@ -38,7 +80,9 @@ static tc_status open_piece(splitter *s)
     tc_byte_sink sink;
     TC_TRY(s->options->store.open_next(s->options->store.state, &sink));
     s->written_before = s->context->progress.bytes_written;
-    return tc_add_writing(&s->piece, sink, &s->writing);
+    tc_write_options writing = s->writing;
+    TC_TRY(add_earlier_move(s, &writing));
+    return tc_add_writing(&s->piece, sink, &writing);
 }
 
 static tc_status take(void *state, tc_job *job)

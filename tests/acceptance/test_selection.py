@@ -1,6 +1,7 @@
 """Cuts, filters and splits keep just what they should, as viewers show it."""
 
 import csv
+import json
 import random
 from collections import Counter
 from collections.abc import Iterable
@@ -264,6 +265,21 @@ class SplitTest(SelectionTest):
         pieces = self.split(source, "pftrace", "--every", "100ns")
         self.assertEqual([[(turn.start, turn.duration) for turn in view(piece).runs()] for piece in pieces],
                          [[(0, 100)], [(100, 100)], [(200, 50)], []])
+
+    def test_pieces_with_negative_times_stay_on_one_clock(self) -> None:
+        source = self.save("in.json", b'[{"ph": "X", "name": "a", "pid": 1, "tid": 2, "ts": -5, "dur": 10}]')
+        for extension in FORMATS[1:]:
+            self.assertEqual([shapes(view(piece).slices) for piece in self.split(source, extension, "--every", "4us")],
+                             [{("a", 0, 4000): 1}, {("a", 4000, 4000): 1}, {("a", 8000, 2000): 1}])
+
+    def test_json_pieces_record_one_offset(self) -> None:
+        day = 86_400 * 10**6
+        event = {"ph": "X", "name": "a", "pid": 1, "tid": 2, "dur": 10}
+        for start, offset in ((-5, -5), (20_000 * day - 5, 19_998 * day)):
+            source = self.save("in.json", json.dumps([{**event, "ts": start}]).encode())
+            pieces = [json.loads(piece.read_bytes()) for piece in self.split(source, "json", "--every", "4us")]
+            self.assertEqual([(piece["traceEvents"][-1]["ts"], piece["metadata"]["traceconv_time_offset_ns"])
+                              for piece in pieces], [(start + n - offset, 1000 * offset) for n in (0, 4, 8)])
 
     def test_every_piece_has_the_anchor_and_the_mappings(self) -> None:
         source = self.trace(fxt.anchored_tick_rate(10**9, 0, 10**18), fxt.module(0, MAIN, 1, "libc.so", b"id"),
