@@ -125,6 +125,8 @@ tc_status sel_end_slice(sel_slices *slices, sel_thread *thread, tc_record *end)
         sel_keep_in_order(window, end);
         TC_TRY(tc_batch_add(window->batch, &top->held.record));
         TC_TRY(tc_batch_add(window->batch, end));
+    } else {
+        sel_drop_end(window, top, end);
     }
     TC_TRY(forget(slices, thread, top));
     thread->frames.size -= sizeof *top;

@@ -30,8 +30,12 @@ static tc_status write_span(sel_spans *spans, const sel_frame *frame, sel_thread
     sel_window *window = spans->threads->window;
     const bool is_long_enough = (uint64_t)end->time - (uint64_t)frame->start >=
                                 (uint64_t)window->filter.selection->min_duration;
-    if (!is_long_enough || !sel_is_shown(window, frame, end->time))
+    if (!is_long_enough)
         return TC_OK;
+    if (!sel_is_shown(window, frame, end->time)) {
+        sel_drop_end(window, frame, end);
+        return TC_OK;
+    }
     window->has_events = true;
     if (thread->is_kept)
         TC_TRY(sel_use_thread(spans->threads, thread));

@@ -42,6 +42,12 @@ tc_status sel_start_frame(sel_window *window, sel_frame *frame, const tc_record 
     return TC_OK;
 }
 
+void sel_drop_end(const sel_window *window, const sel_frame *frame, const tc_record *end)
+{
+    if (frame->is_kept && window->number > 1 && end->time == window->begin && end->arg_count > 0)
+        tc_found(window->context, TC_FOUND_LOST_ARGUMENT, end->offset);
+}
+
 void sel_carry_frame(sel_window *window, sel_frame *frame)
 {
     frame->held.record.time = window->begin;

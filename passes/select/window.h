@@ -56,6 +56,10 @@ TC_INLINE bool sel_is_shown(const sel_window *window, const sel_frame *frame, in
            (end > window->begin || frame->start >= window->begin);
 }
 
+/* An end on the edge between two pieces may come once the first is written, too late for its
+ * arguments. Takes each end that is not written. */
+void sel_drop_end(const sel_window *window, const sel_frame *frame, const tc_record *end);
+
 /* Moves a frame to the start of a window that is opening. */
 void sel_carry_frame(sel_window *window, sel_frame *frame);
 

@@ -62,6 +62,19 @@ Test(editing, what_a_cut_or_merge_leaves_out_or_assumes_is_said)
     EXPECT_HAS(merged->err.text, "2 inputs: note: not every input has a wall-clock anchor");
 }
 
+Test(editing, arguments_that_fall_between_two_pieces_are_counted)
+{
+    write_file("in.json", "[{\"ph\":\"B\",\"name\":\"a\",\"ts\":0},"
+                          "{\"ph\":\"b\",\"name\":\"b\",\"id\":1,\"ts\":0},"
+                          "{\"ph\":\"i\",\"name\":\"i\",\"ts\":4},"
+                          "{\"ph\":\"E\",\"ts\":4,\"args\":{\"m\":1}},"
+                          "{\"ph\":\"e\",\"name\":\"b\",\"id\":1,\"ts\":4,\"args\":{\"n\":1}}]");
+    EXPECT_HAS(RUN("split", "in.json", "-o", "part.json", "--every=4us")->err.text,
+               "argument of this record (2 times");
+    cr_expect_null(
+        strstr(RUN("split", "in.json", "-o", "part.json", "--every=3us")->err.text, "argument"));
+}
+
 Test(editing, pieces_are_numbered_before_the_extension)
 {
     EXPECT_STATUS(RUN("split", DEMO, "-o", "my.part.json.gz", "--every", "1h"), 0);
