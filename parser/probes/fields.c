@@ -44,10 +44,22 @@ tc_bytes probes_take_line(tc_bytes *rest)
     return without_last_blanks(line);
 }
 
+/* bpftrace prints a program's path as it was typed. Gives 0 for any other text. */
+static size_t size_of_type_and_path(tc_bytes text)
+{
+    tc_bytes path = text;
+    if (!drop_start(&path, "usdt:") && !drop_start(&path, "uprobe:") &&
+        !drop_start(&path, "uretprobe:"))
+        return 0;
+    const size_t colon = find_byte(path, ':');
+    const bool is_path = colon < path.size && find_byte(path, '/') < colon;
+    return is_path ? text.size - path.size + colon : 0;
+}
+
 tc_bytes probes_take_symbol(tc_bytes *rest)
 {
     const tc_bytes text = text_from(*rest, count_blanks(*rest));
-    size_t size = 0;
+    size_t size = size_of_type_and_path(text);
     size_t depth = 0;
     for (; size < text.size && (depth > 0 || !is_blank(text.data[size])); size++) {
         const uint8_t byte = text.data[size];

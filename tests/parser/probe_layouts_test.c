@@ -37,6 +37,16 @@ Test(probe_layouts, each_spelling_of_a_probe)
     cr_expect_eq(tc_count_all_findings(&got), 0);
 }
 
+Test(probe_layouts, a_path_may_have_blanks)
+{
+    EXPECT_EVENTS(&got,
+                  "1 42 7 uprobe:/my app/a (1):f\n"
+                  "2 42 7 usdt:./my app:app:tick 5\n"
+                  "3 42 7 uretprobe:/my app/a (1):f\n",
+                  "2 42/7 app:tick arg0=5\n"
+                  "1-3 42/7 uprobe:f\n");
+}
+
 Test(probe_layouts, probes_on_functions_are_named_after_them)
 {
     EXPECT_EVENTS(&got,
