@@ -14,12 +14,19 @@ typedef enum verdict {
 } verdict;
 
 const char tc_json_is_no_trace[] =
-    "JSON, but not a trace: it has neither \"traceEvents\" nor events with a \"ph\"";
+    "JSON, but not a trace: its top level has neither \"traceEvents\" nor events with a \"ph\"";
 
 bool json_is_trace_key(const tc_json_value *key)
 {
     return tc_json_is(key, "traceEvents") || tc_json_is(key, "systemTraceEvents") ||
            tc_json_is(key, "stackFrames");
+}
+
+/* A longer "ph" is more likely acidity, or a telephone number. */
+static bool is_phase(const tc_json_value *key, tc_json *json)
+{
+    return tc_json_is(key, "ph") && tc_json_peek(json) == '"' && json->end - json->at > 2 &&
+           json->at[2] == '"';
 }
 
 json_object_kind json_judge_object(tc_json *json)
@@ -33,7 +40,7 @@ json_object_kind json_judge_object(tc_json *json)
     while (tc_json_next_member(json, &key) && json->at - start < TC_PROBE_SIZE) {
         if (json_is_trace_key(&key))
             return JSON_DOCUMENT;
-        if (tc_json_is(&key, "ph") && tc_json_peek(json) == '"')
+        if (is_phase(&key, json))
             return JSON_EVENT;
         if (tc_json_is(&key, "ts") || tc_json_is(&key, "args"))
             kind = JSON_LIKELY_EVENT;
@@ -51,7 +58,7 @@ static bool has_trace_words(tc_bytes text)
         tc_json_value key;
         if (*json.at == '"' && (at == 0 || json.at[-1] != '\\') &&
             tc_json_read_string(&json, &key) && tc_json_expect(&json, ':') &&
-            (json_is_trace_key(&key) || (tc_json_is(&key, "ph") && tc_json_peek(&json) == '"')))
+            (json_is_trace_key(&key) || is_phase(&key, &json)))
             return true;
     }
     return false;

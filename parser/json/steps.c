@@ -65,6 +65,26 @@ static void step_at_top(json_walker *w, tc_json *json)
     }
 }
 
+/* People who edit a trace comment events out, and those must not be found again as after damage. */
+static TC_COLD void pass_comment(tc_json *json, bool is_last)
+{
+    json->at++;
+    const bool is_block = *json->at == '*';
+    if (!is_block && *json->at != '/') {
+        tc_json_fail(json);
+        return;
+    }
+    for (json->at++; json->at < json->end; json->at++) {
+        if (is_block ? json->at[0] == '*' && json->at[1] == '/'
+                     : json->at[0] == '\n' || json->at[0] == '\r') {
+            json->at += is_block ? 2 : 1;
+            return;
+        }
+    }
+    if (is_block || !is_last)
+        tc_json_fail(json);
+}
+
 /* Commas are optional, and a producer that appends to its file may open the array again. */
 static tc_status step_in_events(json_walker *w, tc_json *json)
 {
@@ -73,6 +93,8 @@ static tc_status step_in_events(json_walker *w, tc_json *json)
             w->place = w->outer;
         if (*json->at == ']' || (*json->at == '[' && w->outer == JSON_AT_TOP))
             json->at++;
+        else if (*json->at == '/' && !w->has_damage) /* or it may be part of a broken string */
+            pass_comment(json, w->builder.source.has_ended);
         else
             pass_leftover(json);
         return TC_OK;

@@ -41,12 +41,23 @@ Test(json_document, every_form_gives_the_same_events)
     json_expect_events(&c, "");
 }
 
+Test(json_document, events_may_be_commented_out)
+{
+    json_convert(&c, "[// " A ",\n" A ", /*/ " A ",\n * " A " **/ // last");
+    json_expect_events(&c, A);
+    json_expect_finding(&c, TC_FOUND_BAD_EVENT, 0, 0);
+    json_convert(&c, "[" A ",\n/ " A "]");
+    json_expect_finding(&c, TC_FOUND_BAD_EVENT, 1, 2);
+}
+
 Test(json_document, other_json_is_called_no_trace)
 {
     static const char *const others[] = {
         "{}",
         "{'name':'package','version':'1.0'}",
         "[1,2,3]",
+        "[{'site':'lake','ph':'7.2'}]",
+        "{'ph':'neutral'}",
         "[{'eventType':'signpostEvent','eventMessage':'\\'ph\\':\\'X\\''}]",
         "{'type':'printf','data':'x'}\n{'type':'printf','data':'y'}\n",
         "{'dtrace':{'probes':[{'timestamp':1,'name':'p'}]}}",
