@@ -44,6 +44,7 @@ static const signature text_signatures[] = {
     {AT(0, "<!doctype html"), html},
     {AT(0, "<html"), html},
     {AT(0, "<?xml"), "XML that xctrace did not export; for signposts, run " TC_XCTRACE_COMMAND},
+    {AT(0, "# tracer:"), "ftrace text, which is read only inside JSON; Perfetto opens it as it is"},
     {AT(0, "version https://git-lfs"), "a Git LFS pointer; fetch the trace with `git lfs pull`"},
 };
 

@@ -38,9 +38,9 @@ static tc_status refuse(tc_context *context, const tc_input *input, tc_bytes sta
     if (start.size == 0)
         return tc_fail(context, TC_ERR_FORMAT, "the input is empty%s",
                        tc_input_compression(input) == TC_PLAIN ? "" : " once decompressed");
-    return tc_fail(
-        context, TC_ERR_FORMAT,
-        "not a trace in a known format; if its start is damaged, use --from fxt or --from json");
+    return tc_fail(context, TC_ERR_FORMAT,
+                   "not a trace in a known format; if its start is damaged, use --from fxt or "
+                   "--from json, and for probes in a layout of your own, --columns");
 }
 
 tc_status tc_choose_input_format(tc_context *context, tc_input *input,
