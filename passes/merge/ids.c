@@ -179,7 +179,13 @@ static void make_object(tc_record *object, uint8_t type, tc_thread thread, uint6
     object->as.object.id = type == TC_OBJECT_THREAD ? thread.tid : thread.pid;
 }
 
-bool merge_collision(const merge_ids *ids, size_t index, tc_record *object)
+static bool is_shared_pid(merge_ids *ids, uint64_t original)
+{
+    const owner *first = tc_table_find(&ids->pids.owners, tc_word_key(original));
+    return first && first->is_shared;
+}
+
+bool merge_collision(merge_ids *ids, size_t index, tc_record *object)
 {
     if (index < ids->pids.owners.count) {
         const owner *first = tc_table_at(&ids->pids.owners, index);
@@ -191,7 +197,7 @@ bool merge_collision(const merge_ids *ids, size_t index, tc_record *object)
         const renumbering *later = tc_table_at(&ids->pids.renumbered, index);
         make_object(object, TC_OBJECT_PROCESS, (tc_thread){later->merged, 0},
                     later->id_and_source.second);
-        return !tc_is_made_up(later->id_and_source.first);
+        return is_shared_pid(ids, later->id_and_source.first);
     }
     const renumbered_thread *thread =
         tc_table_at(&ids->threads, index - ids->pids.renumbered.count);
@@ -226,14 +232,15 @@ tc_status merge_label(merge_ids *ids, tc_batch *batch, tc_record *object, const 
     const uint64_t merged = object->as.object.id;
     const uint64_t original = tc_id_before_merge(ids->context, merged);
     const bool is_renumbered = merged != original && !tc_is_made_up(original);
-    const owner *first = tc_table_find(&ids->pids.owners, tc_word_key(original));
-    if (is_thread ? !is_renumbered : !first || !first->is_shared)
+    if (is_thread ? !is_renumbered : !is_shared_pid(ids, original))
         return TC_OK;
     char original_id[32] = "";
     if (!tc_is_made_up(original) && (is_renumbered || object->name->size == 0)) {
         const bool is_negative = tc_is_small_negative(original);
         (void)snprintf(original_id, sizeof original_id, "%s %s%" PRIu64, is_thread ? "tid" : "pid",
                        is_negative ? "-" : "", is_negative ? 0 - original : original);
+    } else if (object->name->size == 0) {
+        return add_label(batch, object, label, "unknown process");
     }
     return add_label(batch, object, label, original_id);
 }

@@ -32,7 +32,7 @@ tc_status merge_renumber(merge_ids *ids, tc_batch *batch, tc_record *record);
 size_t merge_collision_count(const merge_ids *ids);
 
 /* Makes *object a nameless object for one of those, or returns false if it does not collide. */
-bool merge_collision(const merge_ids *ids, size_t index, tc_record *object);
+bool merge_collision(merge_ids *ids, size_t index, tc_record *object);
 
 /* If the process or thread of an object collides, adds `label` and its original id to its name. */
 tc_status merge_label(merge_ids *ids, tc_batch *batch, tc_record *object, const char *label);

@@ -59,6 +59,11 @@ class MergeTest(AcceptanceTest):
                                       "b": ("pid 1 (b.fxt)", "tid 2 (b.fxt)")})
         self.assertEqual({item.name for item in self.merge(a, b, "--pid", "1").slices}, {"a", "b"})
 
+    def test_processes_with_neither_id_nor_name_are_labelled(self) -> None:
+        inputs = [self.save(name, b'[{"ph": "i", "name": "i", "ts": 1}]') for name in ("a.json", "b.json")]
+        self.assertCountEqual(self.merge(*inputs).process_names.values(),
+                              ["unknown process (a.json)", "unknown process (b.json)"])
+
     def test_filters_go_by_the_names_that_the_inputs_give(self) -> None:
         def trace(name: str) -> Path:
             events = [{"ph": "M", "name": "thread_name", "pid": 1, "tid": 2, "args": {"name": "main"}},
