@@ -4,6 +4,7 @@
 #include "core/limits.h"
 #include "core/ticks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *base_name(const char *path)
@@ -59,18 +60,29 @@ static int64_t shift_of(const options *given, const char *path)
     return total;
 }
 
-/* A file's own name, unless that does not tell it from the others. */
-static const char *label_of(const conversion *job, const char *path)
+static int compare_base_names(const void *a, const void *b)
 {
-    for (size_t i = 0; i < job->input_count; i++) {
-        if (job->inputs[i] != path && strcmp(base_name(job->inputs[i]), base_name(path)) == 0)
-            return path;
-    }
-    return base_name(path);
+    return strcmp(base_name(*(const char *const *)a), base_name(*(const char *const *)b));
+}
+
+/* A file's own name, unless that does not tell it from the others. `paths` are all of them, sorted
+ * by their own names. */
+static const char *label_of(const tc_buffer *paths, const char *path)
+{
+    const char *const *first = TC_ITEMS(const char *, paths);
+    const size_t count = TC_ITEM_COUNT(const char *, paths);
+    const char *const *found = (const char *const *)bsearch(
+        (const void *)&path, (const void *)first, count, sizeof *first, compare_base_names);
+    const bool has_namesake =
+        (found > first &&
+         compare_base_names((const void *)(found - 1), (const void *)found) == 0) ||
+        (found + 1 < first + count &&
+         compare_base_names((const void *)found, (const void *)(found + 1)) == 0);
+    return has_namesake ? path : base_name(path);
 }
 
 static tc_status read_input(tc_context *context, const conversion *job, tc_merger *merger,
-                            const tc_output_file *output)
+                            const tc_output_file *output, const char *label)
 {
     const char *path = job->current_input;
     tc_input_file input;
@@ -79,7 +91,7 @@ static tc_status read_input(tc_context *context, const conversion *job, tc_merge
     if (status == TC_OK) {
         progress_line *progress = start_job_progress(context, job, output->fd, 0);
         status = tc_merge_input(context, merger, tc_source_from_fd(&input.fd), &job->given->reading,
-                                label_of(job, path), shift_of(job->given, path));
+                                label, shift_of(job->given, path));
         stop_progress(progress);
     }
     tc_close_input(&input);
@@ -88,11 +100,14 @@ static tc_status read_input(tc_context *context, const conversion *job, tc_merge
 
 /* Says each input's findings under its own name, and leaves the report empty. */
 static tc_status read_inputs(tc_context *context, conversion *job, tc_merger *merger,
-                             const tc_output_file *output, bool *is_damaged)
+                             const tc_output_file *output, tc_buffer *paths, bool *is_damaged)
 {
+    TC_TRY(
+        tc_buffer_append(paths, (const void *)job->inputs, job->input_count * sizeof *job->inputs));
+    qsort(paths->data, job->input_count, sizeof *job->inputs, compare_base_names);
     for (size_t i = 0; i < job->input_count; i++) {
         job->current_input = job->inputs[i];
-        TC_TRY(read_input(context, job, merger, output));
+        TC_TRY(read_input(context, job, merger, output, label_of(paths, job->current_input)));
         const exit_status result = judge(context, TC_OK, job->given);
         say_job_findings(&context->report, job);
         if (result == STATUS_FAILED)
@@ -108,13 +123,16 @@ exit_status merge_files(tc_context *context, conversion *job)
 {
     tc_merger *merger = tc_merger_new(context, job->given->alignment);
     bool is_damaged = false;
+    tc_buffer paths = {0};
     tc_output_file output;
     tc_status status = open_job_output(context, job, NULL, &output);
     if (status == TC_OK)
-        status = merger ? read_inputs(context, job, merger, &output, &is_damaged) : TC_ERR_MEMORY;
+        status = merger ? read_inputs(context, job, merger, &output, &paths, &is_damaged)
+                        : TC_ERR_MEMORY;
     if (status == TC_OK)
         status = tc_write_merged(context, merger, tc_sink_to_fd(&output.fd), &job->writing);
     tc_merger_free(merger);
+    tc_buffer_free(&paths);
     const exit_status result = close_job_output(context, job, status, &output);
     return result == STATUS_OK && is_damaged ? STATUS_DAMAGED : result;
 }

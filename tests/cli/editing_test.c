@@ -161,6 +161,16 @@ Test(editing, a_merge_names_the_input_that_is_at_fault)
     expect_file_text("all.json", "old");
 }
 
+Test(editing, only_inputs_with_the_same_name_are_labelled_by_their_paths)
+{
+    write_file("a.json", "[{\"ph\":\"i\",\"name\":\"i\",\"pid\":1,\"ts\":0}]");
+    append_copies("b.json", "a.json", 1);
+    const ending *result = RUN("./a.json", "./b.json", "././a.json", "--to", "json");
+    EXPECT_HAS(result->out.text, "pid 1 (./a.json)");
+    EXPECT_HAS(result->out.text, "pid 1 (b.json)");
+    EXPECT_HAS(result->out.text, "pid 1 (././a.json)");
+}
+
 Test(editing, no_input_of_a_merge_or_split_is_overwritten)
 {
     append_copies("part-001.fxt", DEMO, 1);
