@@ -191,4 +191,8 @@ def in_perfetto(source: Path, output: Path) -> tuple[Timeline, list[str]]:
     formats = format_of(source), format_of(output)
     held = meaning_for(formats[1], records_of(source, only_drawn=formats[1] == "json"))
     shown = perfetto_viewer.view(output, with_args=False)
+    if formats[0] == formats[1] and shown.errors.keys() - UNBOUND_FLOW_ERRORS:
+        # A fault of the input itself, such as a profile that starts midway, is kept as it is.
+        inherited = perfetto_viewer.view(source, with_args=False).errors
+        shown.errors = dict(shown.errors.items() - inherited.items())
     return shown, Crossing(held, shown, formats, through_sql=True).viewer_faults()
