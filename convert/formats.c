@@ -45,11 +45,13 @@ static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options)
 static tc_status add_json(tc_pipeline *pipeline, const tc_write_options *options)
 {
     tc_json_writer *writer;
+    const bool *has_completes = NULL;
     if (options->sort)
-        TC_TRY(tc_add_ordering(
-            pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS, .shift = options->is_foreign}));
+        TC_TRY(tc_add_ordering(pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS,
+                                                            .shift = options->is_foreign,
+                                                            .has_completes = &has_completes}));
     TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS));
-    TC_TRY(tc_add_tie_breaking(pipeline));
+    TC_TRY(tc_add_tie_breaking(pipeline, has_completes));
     TC_TRY(tc_add_flow_ids(pipeline));
     TC_TRY(tc_add_json_events(pipeline, !options->no_rebase, &writer));
     TC_TRY(tc_add_sort(pipeline, TC_SCHED_KINDS, NULL));

@@ -10,6 +10,8 @@ tc_status tc_add_time_order(tc_pipeline *pipeline, tc_order_options options)
     tc_survey *survey;
     TC_TRY(tc_add_survey(pipeline, options.bind_flows, &survey));
     survey->pairs_all = options.pair_all;
+    if (options.has_completes)
+        *options.has_completes = &survey->has_completes;
     TC_TRY(tc_add_sort(pipeline, options.kinds, NULL));
     if (options.shift)
         TC_TRY(tc_add_time_shift(pipeline));

@@ -5,12 +5,13 @@
 #include "core/pipeline.h"
 
 typedef struct tc_order_options {
-    uint64_t kinds;  /* the records to sort; the others come out first */
-    bool shift;      /* see passes/shift.h */
-    bool bind_flows; /* see passes/pair.h */
-    bool pair_all;   /* makes every slice a complete event */
-    bool split;      /* see passes/nest.h */
-    bool any_depth;  /* likewise */
+    uint64_t kinds;             /* the records to sort; the others come out first */
+    bool shift;                 /* see passes/shift.h */
+    bool bind_flows;            /* see passes/pair.h */
+    bool pair_all;              /* makes every slice a complete event */
+    bool split;                 /* see passes/nest.h */
+    bool any_depth;             /* likewise */
+    const bool **has_completes; /* if not NULL, is pointed at that of passes/survey.h */
 } tc_order_options;
 
 tc_status tc_add_ordering(tc_pipeline *pipeline, tc_order_options options);

@@ -60,6 +60,7 @@ static tc_status survey_job(void *state, tc_job *job)
         seen->kinds |= kind;
         if (needs_pairing(survey, seen))
             survey->needs_pairing = true;
+        survey->has_completes |= survey->needs_pairing || records[i].kind == TC_COMPLETE;
     }
     return TC_OK;
 }

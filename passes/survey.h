@@ -12,6 +12,7 @@ typedef struct tc_survey {
     bool binds_flows;
     bool pairs_all;             /* every begin is to be paired with its end */
     _Atomic bool needs_pairing; /* some thread does */
+    bool has_completes;         /* the trace has complete events, or pairing makes some */
 } tc_survey;
 
 /* The pipeline owns *survey. */

@@ -54,6 +54,7 @@ typedef struct thread_state {
 
 typedef struct breaker {
     tc_context *context;
+    const bool *has_completes;
     tc_table threads;
     tc_buffer touched; /* of size_t: the threads that this batch has events of */
     size_t held_size;
@@ -61,6 +62,11 @@ typedef struct breaker {
     tc_batch *batch;
     size_t index; /* of the record at hand, before which held ones go */
 } breaker;
+
+static bool joins_pairs(const breaker *b)
+{
+    return !b->has_completes || *b->has_completes;
+}
 
 static size_t weight_of(const tc_record *record)
 {
@@ -234,7 +240,7 @@ TC_INLINE tc_status take_begin(breaker *b, thread_state *thread, const tc_record
     *opened = (open_begin){.start = begin->time,
                            .unsettled_index = (uint32_t)unsettled_count(&thread->begins),
                            .first_deferred = (uint32_t)TC_ITEM_COUNT(tc_held, &thread->deferred)};
-    return add_unsettled(b, &thread->begins);
+    return joins_pairs(b) ? add_unsettled(b, &thread->begins) : TC_OK;
 }
 
 static tc_status join_pair(breaker *b, thread_state *thread, const open_begin *opened,
@@ -269,7 +275,7 @@ TC_INLINE tc_status take_end(breaker *b, thread_state *thread, tc_record *end)
         /* What starts here and has a length is no child of this pair, but may be its parent's. */
         if (TC_UNLIKELY(thread->deferred.size > 0) && !is_twin)
             TC_TRY(release_deferred(b, thread, opened.first_deferred, INT64_MAX));
-        return join_pair(b, thread, &opened, end);
+        return joins_pairs(b) ? join_pair(b, thread, &opened, end) : TC_OK;
     }
     if (TC_UNLIKELY(thread->deferred.size > 0))
         TC_TRY(release_deferred(b, thread, opened.first_deferred, end->time));
@@ -414,12 +420,14 @@ static void destroy(void *state)
     free(b);
 }
 
-tc_status tc_add_tie_breaking(tc_pipeline *pipeline)
+tc_status tc_add_tie_breaking(tc_pipeline *pipeline, const bool *has_completes)
 {
     breaker *b = malloc(sizeof *b);
     if (!b)
         return TC_ERR_MEMORY;
-    *b = (breaker){.context = pipeline->context, .threads = TC_TABLE_OF(thread_state)};
+    *b = (breaker){.context = pipeline->context,
+                   .has_completes = has_completes,
+                   .threads = TC_TABLE_OF(thread_state)};
     tc_pipeline_add(
         pipeline,
         (tc_stage){

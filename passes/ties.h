@@ -13,6 +13,8 @@
 
 #include "core/pipeline.h"
 
-tc_status tc_add_tie_breaking(tc_pipeline *pipeline);
+/* If `has_completes` is not NULL and is false when events come, pairs of no length stay pairs. At
+ * the very end of its parent, only a pair is still shown inside it. */
+tc_status tc_add_tie_breaking(tc_pipeline *pipeline, const bool *has_completes);
 
 #endif

@@ -52,11 +52,16 @@ static bool is_shown_before(const tc_seen *a, const tc_seen *b)
     return a->kind >= TC_FLOW_BEGIN ? a->offset < b->offset : a->end > b->end;
 }
 
+static tc_status add_tie_breaking(tc_pipeline *pipeline)
+{
+    return tc_add_tie_breaking(pipeline, NULL);
+}
+
 /* Leaves the records in the order in which a viewer takes them. */
 static void break_ties(tc_outcome *outcome, size_t batch_size)
 {
     tc_try_reading(outcome, &trace,
-                   (tc_trial){.batch_size = batch_size, .add_stages = tc_add_tie_breaking});
+                   (tc_trial){.batch_size = batch_size, .add_stages = add_tie_breaking});
     tc_seen *records = TC_ITEMS(tc_seen, &outcome->seen);
     for (size_t i = 1; i < tc_seen_count(outcome); i++) {
         const tc_seen moving = records[i];
