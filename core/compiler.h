@@ -12,6 +12,15 @@
 #define TC_PRINTF(format_index, first_value)                                                       \
     __attribute__((format(printf, format_index, first_value)))
 
+/* For a loop that waits: leaves the core to its other hardware thread. */
+#if defined(__x86_64__)
+#define TC_RELAX() __builtin_ia32_pause()
+#elif defined(__aarch64__)
+#define TC_RELAX() __asm__ volatile("isb")
+#else
+#define TC_RELAX() ((void)0)
+#endif
+
 #if defined(__SANITIZE_ADDRESS__)
 #define TC_ADDRESS_SANITIZER
 #elif defined(__has_feature)

@@ -9,7 +9,8 @@
 enum {
     SPARE_JOBS = TC_MAX_JOBS - TC_MAX_WORKERS,
     WORKER_STACK_SIZE = 512 << 10,
-    POLLS_BEFORE_SLEEP = 2000, /* about a millisecond */
+    POLLS_BEFORE_SLEEP = 1 << 15, /* about a millisecond */
+    POLLS_BEFORE_YIELD = 1 << 9,
     TRIES_BEFORE_SLEEP = 200,
     JOBS_BEFORE_THREADS = 2, /* a small trace is done before a thread could start */
 };
@@ -139,8 +140,11 @@ static void wait_for_work(pump *p, bool *has_polled)
     const uint64_t seen = p->finished_steps;
     p->is_polling = true;
     pthread_mutex_unlock(&p->lock);
-    for (unsigned i = 0; i < POLLS_BEFORE_SLEEP && p->finished_steps == seen; i++)
-        sched_yield();
+    for (unsigned i = 1; i <= POLLS_BEFORE_SLEEP && p->finished_steps == seen; i++) {
+        if (i % POLLS_BEFORE_YIELD == 0)
+            sched_yield();
+        TC_RELAX();
+    }
     lock(p);
     p->is_polling = false;
     *has_polled = p->finished_steps == seen;
