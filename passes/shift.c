@@ -81,7 +81,9 @@ static tc_status shift_job(void *state, tc_job *job)
     const size_t count = tc_batch_count(&job->batch);
     for (size_t i = 0; i < count && !(s->is_settled && s->shift == 0); i++) {
         tc_record *record = &records[i];
-        if (!tc_has_time(record)) {
+        /* A later sort must find the pieces of a large blob at its time. */
+        const bool is_blob = s->is_settled && (TC_KIND(record->kind) & TC_LARGE_BLOB_KINDS);
+        if (!tc_has_time(record) && !is_blob) {
             take_untimed(s, record);
             continue;
         }

@@ -192,6 +192,13 @@ class MergeTest(AcceptanceTest):
         traceconv(cut, FIXTURES / "every-record.fxt", "-o", output, status=STATUS_DAMAGED)
         traceconv("check", output)
 
+    def test_a_blob_stays_whole_when_the_trace_is_moved_and_sorted_again(self) -> None:
+        mixed = [fxt.begin(0, THREAD, "pair"), fxt.complete(1, 2, THREAD, "complete")]
+        source = self.trace("a.fxt", *mixed, fxt.large_blob_event(5, THREAD, "blob", b"payload"))
+        output = self.scratch("moved.fxt")
+        traceconv(source, "--shift", "a.fxt=-3ns", "-o", output)
+        traceconv("check", "--strict", output)
+
     def check_in_perfetto(self, *inputs: Path) -> None:
         alone = [view(self.convert(source, "pftrace"), in_perfetto=True) for source in inputs]
         shown = self.merge(*inputs, extension="pftrace", in_perfetto=True)
