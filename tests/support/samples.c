@@ -125,14 +125,17 @@ const tc_sample tc_samples[] = {
      .record =
          {.kind = TC_USERSPACE_OBJECT, .thread.pid = 0x30, INLINE_NAME, .as.object.id = 0x1000}},
     {"process", "0_800b_01_004_7 30 'inline name'",
-     .record = {.kind = TC_KERNEL_OBJECT, .thread.pid = 0x30, INLINE_NAME, .as.object = {0x30, 1}}},
+     .record = {.kind = TC_KERNEL_OBJECT,
+                .thread.pid = 0x30,
+                INLINE_NAME,
+                .as.object = {.id = 0x30, .type = 1}}},
     {"thread", "1_0002_02_005_7 31 8007_003_8 'process' 30",
      .record = {.kind = TC_KERNEL_OBJECT,
                 INLINE_THREAD,
                 SLOT_NAME,
                 ONE_ARG(.name = TC_TEXT("process"), .fxt.name_ref = TC_FXT_INLINE,
                         .type = TC_ARG_KOID, .value.u = 0x30),
-                .as.object = {0x31, 2}}},
+                .as.object = {.id = 0x31, .type = 2}}},
 
     /* kind, incoming and outgoing priority, incoming and outgoing thread, state, cpu, size, type */
     {"old switch", "0_15_14_06_05_3_02_002_8 3e8",
