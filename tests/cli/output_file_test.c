@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 
 CLI_SUITE(cli_output);
 
@@ -129,6 +130,8 @@ Test(cli_output, a_full_disk_is_a_failure)
 
 Test(cli_output, a_file_size_limit_leaves_the_old_file)
 {
+    /* The profile of a coverage build would meet the limit too, and say so. */
+    cr_assert_eq(setenv("LLVM_PROFILE_FILE", "/dev/null", 1), 0);
     write_file("old.json", "old");
     expect_failure(RUN_WITH(ARGS(DEMO, "-o", "old.json"), .file_size_limit = 1000), "old.json",
                    "too large");
