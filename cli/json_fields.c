@@ -1,7 +1,7 @@
 #include "cli/json_fields.h"
 
-#include "writers/json/values.h"
-#include "writers/summary/sums.h"
+#include "core/json_values.h"
+#include "passes/analysis/sums.h"
 
 static bool add_number(cJSON *object, const char *key, bool is_negative, tc_uint128 magnitude)
 {

@@ -1,6 +1,6 @@
 #include "convert/slice_order.h"
 
-#include "passes/order.h"
+#include "passes/timeline/timeline.h"
 
 tc_status tc_add_slice_order(tc_pipeline *pipeline, const tc_selection *selection,
                              tc_outline *outline, uint64_t kinds, bool keeps_args)

@@ -4,8 +4,8 @@
 #include "convert/job.h"
 #include "convert/split_plan.h"
 #include "core/limits.h"
-#include "passes/shift.h"
 #include "passes/sort/spool.h"
+#include "passes/timeline/shift.h"
 
 enum {
     FIRST_ROUND_PIECES = 64, /* it only measures, so it need not make many */
@@ -18,7 +18,7 @@ typedef struct splitter {
     const tc_split_options *options;
     const tc_selection *selection;
     tc_write_options writing;
-    tc_piecing piecing;
+    tc_pieces pieces;
 
     tc_pipeline piece; /* has stages while a piece is open */
     size_t piece_count;
@@ -135,13 +135,13 @@ static tc_status replay(void *state, tc_job *job)
 static tc_status write_round(splitter *s, double size, tc_pipeline *pipeline)
 {
     TC_TRY(tc_plan_cut(&s->plan, size));
-    s->piecing.cuts = TC_ITEMS(int64_t, &s->plan.cuts);
-    s->piecing.cut_count = TC_ITEM_COUNT(int64_t, &s->plan.cuts);
+    s->pieces.cuts = TC_ITEMS(int64_t, &s->plan.cuts);
+    s->pieces.cut_count = TC_ITEM_COUNT(int64_t, &s->plan.cuts);
     s->piece_count = 0;
     s->can_improve = false;
     tc_spool_rewind(&s->spool);
     tc_pipeline_add(pipeline, (tc_stage){.state = s, .drain = replay});
-    return tc_add_selector(pipeline, s->selection, &s->piecing);
+    return tc_add_selector(pipeline, s->selection, &s->pieces);
 }
 
 /* Writes all pieces again, aiming lower each time, until none is too large. */
@@ -171,7 +171,7 @@ static tc_status add_stages(splitter *s, tc_pipeline *pipeline)
 {
     TC_TRY(tc_add_selection_order(pipeline, s->selection));
     if (s->options->every > 0)
-        return tc_add_selector(pipeline, s->selection, &s->piecing);
+        return tc_add_selector(pipeline, s->selection, &s->pieces);
     tc_pipeline_add(pipeline, (tc_stage){.state = s, .run = put_aside, .ordered = true});
     return TC_OK;
 }
@@ -187,7 +187,7 @@ tc_status tc_split(tc_context *context, tc_byte_source source, const tc_read_opt
         .options = splitting,
         .selection = writing->selection ? writing->selection : &everything,
         .writing = tc_writing_for(&c, reading, writing),
-        .piecing = {.every = splitting->every, .state = &s, .take = take, .end_piece = end_piece},
+        .pieces = {.every = splitting->every, .state = &s, .take = take, .end_piece = end_piece},
         .piece.context = context,
         .spool = tc_spool_new(context),
     };

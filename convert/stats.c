@@ -5,7 +5,7 @@
 #include "core/ticks.h"
 #include "parser/fxt/reader.h"
 #include "passes/sort/sort.h"
-#include "writers/dump.h"
+#include "writers/dump/writer.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 #define TC_CONVERT_STATS_H
 
 #include "parser/format.h"
+#include "passes/analysis/census.h"
+#include "passes/analysis/timings.h"
 #include "passes/select/select.h"
-#include "writers/summary/census.h"
-#include "writers/summary/timings.h"
 
 typedef struct tc_stats_options {
     size_t top;                    /* the most rows in a list */

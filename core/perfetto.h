@@ -12,11 +12,12 @@ enum {
 
 /* What traceconv's writer does, and its reader relies on. */
 enum {
-    PF_SEQUENCE_ID = 127,    /* one byte, and far from the ids that embedded packets tend to have */
-    PF_DEFAULT_TRACK = 1,    /* events on it need not say so */
-    PF_CACHE_SIZE = 1 << 16, /* it refers only to so many of its latest frames, and stacks */
+    PERFETTO_SEQUENCE_ID =
+        127, /* one byte, and far from the ids that embedded packets tend to have */
+    PERFETTO_DEFAULT_TRACK = 1,    /* events on it need not say so */
+    PERFETTO_CACHE_SIZE = 1 << 16, /* it refers only to so many of its latest frames, and stacks */
 };
-#define PF_GLOBAL_TRACK_NAME "Global events"
+#define PERFETTO_GLOBAL_TRACK_NAME "Global events"
 
 enum {
     TRACE_PACKET = 1

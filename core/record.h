@@ -58,7 +58,7 @@ typedef enum tc_arg_type {
     TC_ARG_BINDS_NEXT,
     /* value.string is the words of fxt.stands_for arguments, unknown or damaged. No name. */
     TC_ARG_UNDECODED,
-    /* Made by passes/pair.h: value.u numbers an arrow between two slices. No name. */
+    /* Made by passes/timeline/pair.h: value.u numbers an arrow between two slices. No name. */
     TC_ARG_FLOW_OUT,
     TC_ARG_FLOW_IN,
     TC_ARG_FLOW_IN_LATE, /* from a slice that does not start before this one */
@@ -130,6 +130,8 @@ typedef enum tc_record_kind {
     TC_KERNEL_OBJECT,    /* as.object, name, args; thread is set for processes and threads */
     TC_CLOCK,            /* as.clock: FXT's initialization record */
 
+    TC_TRACK, /* as.track, name: describes the track numbered `track`, before any event on it */
+
     /* Only JSON output holds these two. */
     TC_METADATA,     /* a JSON "M" event that names nothing: thread, name, args */
     TC_DOCUMENT_KEY, /* as.blob: the next piece of the value of the top-level key `name`, as
@@ -200,6 +202,22 @@ typedef struct tc_sched {
     uint8_t fxt_next_ref;
 } tc_sched;
 
+/* A track that needs no TC_TRACK record, since it is named after its events and lies directly in
+ * their process. Described tracks have higher numbers. */
+enum {
+    TC_PLAIN_TRACK = 1
+};
+
+/* Where a track lies in the tree. Without a parent it lies in the record's thread; in its process
+ * if the tid is 0; or at the top if the pid is TC_NO_PID. */
+typedef struct tc_track {
+    uint32_t parent; /* the number of a track that was described earlier, or 0 */
+    int32_t order;   /* among its siblings, lowest first */
+    bool has_order;
+    uint8_t child_ordering; /* Perfetto's number for it, or 0 */
+    bool is_counter;        /* then its argument "unit", if any, is a string */
+} tc_track;
+
 typedef struct tc_mapping {
     uint64_t start;
     uint64_t size;
@@ -210,9 +228,12 @@ typedef struct tc_mapping {
 
 typedef struct tc_record {
     uint8_t kind; /* a tc_record_kind */
-    /* Which extra row of its thread a slice is drawn on; 0 until passes/nest.h finds overlaps. */
+    /* Which extra row of its thread a slice is drawn on; 0 until passes/timeline/nest.h finds
+     * overlaps. */
     uint32_t lane;
     uint32_t arg_count;
+    /* Of a counter or async event: the track that its input drew it on, or 0 if that has none. */
+    uint32_t track;
     uint64_t offset; /* in the decompressed input */
     int64_t time;    /* nanoseconds */
     tc_thread thread;
@@ -234,6 +255,7 @@ typedef struct tc_record {
             bool is_in_document_keys; /* so that JSON output has it already */
         } sample;
         tc_sched sched;
+        tc_track track;
         struct {
             const tc_string *build_id;
             uint16_t id;

@@ -45,9 +45,9 @@ TC_INLINE void set_bytes(node *n, shape kind, tc_bytes bytes)
     n->bytes = bytes;
 }
 
-static void parse_old_value(pfr_sink *sink, tc_bytes message, node *n)
+static void parse_old_value(pftrace_sink *sink, tc_bytes message, node *n)
 {
-    pb_cursor cursor = pfr_open(sink, message);
+    pb_cursor cursor = pftrace_open(sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_NUMBER(NESTED_KIND) && field.value == NESTED_IS_OBJECT)
             set_bytes(n, OLD_OBJECT, message);
@@ -64,17 +64,18 @@ static void parse_old_value(pfr_sink *sink, tc_bytes message, node *n)
     }
 }
 
-TC_INLINE tc_status parse_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_bytes message,
-                                     node *n)
+TC_INLINE tc_status parse_annotation(pftrace_sink *sink, pftrace_sequence *sequence,
+                                     tc_bytes message, node *n)
 {
-    pb_cursor cursor = pfr_open(sink, message);
+    pb_cursor cursor = pftrace_open(sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
         switch (field.tag) {
         case PB_NUMBER(ANNOTATION_NAME_IID):
-            TC_TRY(pfr_interned_text(sink, sequence, PFR_ARG_NAMES, field.value, &n->arg->name));
+            TC_TRY(pftrace_interned_text(sink, sequence, PFTRACE_ARG_NAMES, field.value,
+                                         &n->arg->name));
             break;
         case PB_BYTES(ANNOTATION_NAME):
-            TC_TRY(pfr_name(sink, pb_content(&field), &n->arg->name));
+            TC_TRY(pftrace_name(sink, pb_content(&field), &n->arg->name));
             break;
         case PB_NUMBER(ANNOTATION_BOOL):
             set_scalar(n, TC_ARG_BOOL, field.value != 0);
@@ -93,8 +94,8 @@ TC_INLINE tc_status parse_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_
             break;
         case PB_NUMBER(ANNOTATION_STRING_IID):
             set_scalar(n, TC_ARG_STRING, 0);
-            TC_TRY(pfr_interned_text(sink, sequence, PFR_ARG_VALUES, field.value,
-                                     &n->arg->value.string));
+            TC_TRY(pftrace_interned_text(sink, sequence, PFTRACE_ARG_VALUES, field.value,
+                                         &n->arg->value.string));
             break;
         case PB_BYTES(ANNOTATION_STRING):
             set_bytes(n, TEXT, pb_content(&field));
@@ -112,7 +113,7 @@ TC_INLINE tc_status parse_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_
             parse_old_value(sink, pb_content(&field), n);
             break;
         default:
-            pfr_found(sink, TC_FOUND_SKIPPED_FIELD);
+            pftrace_found(sink, TC_FOUND_SKIPPED_FIELD);
         }
     }
     return TC_OK;
@@ -123,19 +124,19 @@ static bool is_object(shape kind)
     return kind == OBJECT || kind == OLD_OBJECT;
 }
 
-static tc_status put_leaf(pfr_sink *sink, const node *n, unsigned depth)
+static tc_status put_leaf(pftrace_sink *sink, const node *n, unsigned depth)
 {
     if (n->shape == JSON)
-        return pfr_put_json(sink, n->bytes, depth);
+        return pftrace_put_json(sink, n->bytes, depth);
     if (n->shape == TEXT)
-        return pfr_put_json_string(sink, n->bytes);
+        return pftrace_put_json_string(sink, n->bytes);
     return n->arg->type == TC_ARG_STRING
-               ? pfr_put_json_string(sink, tc_string_bytes(n->arg->value.string))
-               : pfr_put_json_scalar(sink, n->arg);
+               ? pftrace_put_json_string(sink, tc_string_bytes(n->arg->value.string))
+               : pftrace_put_json_scalar(sink, n->arg);
 }
 
 /* Takes the next member of a level and puts its key. TC_END if there is none. */
-static tc_status next_member(pfr_sink *sink, pfr_sequence *sequence, level *parent, node *n)
+static tc_status next_member(pftrace_sink *sink, pftrace_sequence *sequence, level *parent, node *n)
 {
     static const unsigned fields[] = {[OBJECT] = ANNOTATION_MEMBER,
                                       [ARRAY] = ANNOTATION_ELEMENT,
@@ -152,10 +153,10 @@ static tc_status next_member(pfr_sink *sink, pfr_sequence *sequence, level *pare
     tc_bytes key = tc_string_bytes(n->arg->name);
     if (parent->shape == OLD_OBJECT && pb_next_tagged(&parent->keys, PB_BYTES(NESTED_KEY), &field))
         key = pb_content(&field);
-    return is_object(parent->shape) ? pfr_put_json_key(sink, key) : TC_OK;
+    return is_object(parent->shape) ? pftrace_put_json_key(sink, key) : TC_OK;
 }
 
-static tc_status put_tree(pfr_sink *sink, pfr_sequence *sequence, const node *root)
+static tc_status put_tree(pftrace_sink *sink, pftrace_sequence *sequence, const node *root)
 {
     level levels[TC_MAX_NESTING];
     unsigned depth = 0;
@@ -165,37 +166,40 @@ static tc_status put_tree(pfr_sink *sink, pfr_sequence *sequence, const node *ro
         if (n.shape < OBJECT) {
             TC_TRY(put_leaf(sink, &n, depth));
         } else if (depth == TC_MAX_NESTING) {
-            return pfr_fail_limit(sink, TC_MAX_NESTING, "levels of nesting");
+            return pftrace_fail_limit(sink, TC_MAX_NESTING, "levels of nesting");
         } else {
-            levels[depth++] = (level){n.shape, pfr_open(sink, n.bytes), pfr_open(sink, n.bytes)};
-            TC_TRY(pfr_open_json(sink, is_object(n.shape) ? "{" : "["));
+            levels[depth++] =
+                (level){n.shape, pftrace_open(sink, n.bytes), pftrace_open(sink, n.bytes)};
+            TC_TRY(pftrace_open_json(sink, is_object(n.shape) ? "{" : "["));
         }
         tc_status status = TC_END;
         while (depth > 0 &&
                (status = next_member(sink, sequence, &levels[depth - 1], &n)) == TC_END)
-            TC_TRY(pfr_put(sink, is_object(levels[--depth].shape) ? "}" : "]"));
+            TC_TRY(pftrace_put(sink, is_object(levels[--depth].shape) ? "}" : "]"));
         if (status != TC_OK)
             return status == TC_END ? TC_OK : status;
     }
 }
 
-static tc_status take_text(pfr_sink *sink, tc_bytes text, tc_arg *arg)
+static tc_status take_text(pftrace_sink *sink, tc_bytes text, tc_arg *arg)
 {
     arg->type = TC_ARG_STRING;
     arg->value.string = tc_batch_string(sink->batch, text.data, text.size);
     return arg->value.string ? TC_OK : TC_ERR_MEMORY;
 }
 
-static TC_COLD tc_status take_nested(pfr_sink *sink, pfr_sequence *sequence, node n, tc_arg *arg)
+static TC_COLD tc_status take_nested(pftrace_sink *sink, pftrace_sequence *sequence, node n,
+                                     tc_arg *arg)
 {
     if (n.shape == JSON)
-        return pfr_read_json(sink, n.bytes, arg);
+        return pftrace_read_json(sink, n.bytes, arg);
     sink->text.size = 0;
     TC_TRY(put_tree(sink, sequence, &n));
-    return pfr_take_json(sink, arg);
+    return pftrace_take_json(sink, arg);
 }
 
-tc_status pfr_read_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_bytes message, tc_arg *arg)
+tc_status pftrace_read_annotation(pftrace_sink *sink, pftrace_sequence *sequence, tc_bytes message,
+                                  tc_arg *arg)
 {
     node n = {.arg = arg};
     start_node(&n);
@@ -205,21 +209,22 @@ tc_status pfr_read_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_bytes m
     return n.shape == TEXT ? take_text(sink, n.bytes, arg) : take_nested(sink, sequence, n, arg);
 }
 
-tc_status pfr_read_location(pfr_sink *sink, tc_bytes message, tc_arg *arg)
+tc_status pftrace_read_location(pftrace_sink *sink, tc_bytes message, tc_arg *arg)
 {
-    const pb_cursor cursor = pfr_open(sink, message);
+    const pb_cursor cursor = pftrace_open(sink, message);
     const pb_field file = pb_get(cursor, PB_BYTES(LOCATION_FILE));
     const pb_field function = pb_get(cursor, PB_BYTES(LOCATION_FUNCTION));
     const pb_field line = pb_get(cursor, PB_NUMBER(LOCATION_LINE));
     sink->text.size = 0;
-    TC_TRY(pfr_put(sink, "{\"file\":"));
-    TC_TRY(pfr_put_json_string(sink, pb_content(&file)));
-    TC_TRY(pfr_put(sink, ",\"function\":"));
-    TC_TRY(pfr_put_json_string(sink, pb_content(&function)));
+    TC_TRY(pftrace_put(sink, "{\"file\":"));
+    TC_TRY(pftrace_put_json_string(sink, pb_content(&file)));
+    TC_TRY(pftrace_put(sink, ",\"function\":"));
+    TC_TRY(pftrace_put_json_string(sink, pb_content(&function)));
     if (line.tag) {
-        TC_TRY(pfr_put(sink, ",\"line\":"));
-        TC_TRY(pfr_put_json_scalar(sink, &(tc_arg){.value.u = line.value, .type = TC_ARG_UINT64}));
+        TC_TRY(pftrace_put(sink, ",\"line\":"));
+        TC_TRY(
+            pftrace_put_json_scalar(sink, &(tc_arg){.value.u = line.value, .type = TC_ARG_UINT64}));
     }
-    TC_TRY(pfr_put(sink, "}"));
-    return pfr_take_json(sink, arg);
+    TC_TRY(pftrace_put(sink, "}"));
+    return pftrace_take_json(sink, arg);
 }

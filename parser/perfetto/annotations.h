@@ -4,10 +4,10 @@
 
 #include "parser/perfetto/sequences.h"
 
-tc_status pfr_read_annotation(pfr_sink *sink, pfr_sequence *sequence, tc_bytes message,
-                              tc_arg *arg);
+tc_status pftrace_read_annotation(pftrace_sink *sink, pftrace_sequence *sequence, tc_bytes message,
+                                  tc_arg *arg);
 
 /* Sets the value of `arg` to an object with the file, function and line. */
-tc_status pfr_read_location(pfr_sink *sink, tc_bytes message, tc_arg *arg);
+tc_status pftrace_read_location(pftrace_sink *sink, tc_bytes message, tc_arg *arg);
 
 #endif

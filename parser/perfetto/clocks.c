@@ -17,14 +17,14 @@ typedef struct reading {
 
 typedef struct sequence_clock {
     reading latest;
-    uint32_t shared_id;   /* of the clock that it was read together with, or 0 */
-    pfr_wide_time offset; /* from its nanoseconds to that clock's */
+    uint32_t shared_id;       /* of the clock that it was read together with, or 0 */
+    pftrace_wide_time offset; /* from its nanoseconds to that clock's */
 } sequence_clock;
 
 /* What a clock and the trace's showed at once. */
 typedef struct relation {
-    pfr_wide_time time;
-    pfr_wide_time trace_time;
+    pftrace_wide_time time;
+    pftrace_wide_time trace_time;
 } relation;
 
 typedef struct shared_clock {
@@ -33,20 +33,20 @@ typedef struct shared_clock {
     tc_buffer history; /* of relation, in order of time */
 } shared_clock;
 
-pfr_clocks pfr_clocks_new(pfr_sink *sink)
+pftrace_clocks pftrace_clocks_new(pftrace_sink *sink)
 {
-    return (pfr_clocks){
+    return (pftrace_clocks){
         .sink = sink, .trace_clock = BOOTTIME_CLOCK, .shared = TC_TABLE_OF(shared_clock)};
 }
 
-static void forget_shared(pfr_clocks *clocks)
+static void forget_shared(pftrace_clocks *clocks)
 {
     for (size_t i = 0; i < clocks->shared.count; i++)
         tc_buffer_free(&((shared_clock *)tc_table_at(&clocks->shared, i))->history);
     tc_table_free(&clocks->shared);
 }
 
-void pfr_clocks_free(pfr_clocks *clocks)
+void pftrace_clocks_free(pftrace_clocks *clocks)
 {
     forget_shared(clocks);
     tc_buffer_free(&clocks->readings);
@@ -59,21 +59,21 @@ static bool belongs_to_sequence(uint32_t id)
 }
 
 /* Units have 32 bits, so sums of these cannot overflow. */
-static pfr_wide_time nanoseconds(uint64_t value, uint64_t unit)
+static pftrace_wide_time nanoseconds(uint64_t value, uint64_t unit)
 {
-    return (pfr_wide_time)(int64_t)value * (int64_t)unit;
+    return (pftrace_wide_time)(int64_t)value * (int64_t)unit;
 }
 
-int64_t pfr_clamp_time(const pfr_sink *sink, pfr_wide_time time)
+int64_t pftrace_clamp_time(const pftrace_sink *sink, pftrace_wide_time time)
 {
-    if (time >= -PFR_MAX_TIME && time <= PFR_MAX_TIME)
+    if (time >= -PFTRACE_MAX_TIME && time <= PFTRACE_MAX_TIME)
         return (int64_t)time;
-    pfr_found(sink, TC_FOUND_TIME_OVERFLOW);
-    return time < 0 ? -PFR_MAX_TIME : PFR_MAX_TIME;
+    pftrace_found(sink, TC_FOUND_TIME_OVERFLOW);
+    return time < 0 ? -PFTRACE_MAX_TIME : PFTRACE_MAX_TIME;
 }
 
 /* Goes by the last snapshot before the time, or else by the first. */
-static bool to_trace_clock(pfr_clocks *clocks, uint32_t id, pfr_wide_time *time)
+static bool to_trace_clock(pftrace_clocks *clocks, uint32_t id, pftrace_wide_time *time)
 {
     if (id == 0 || id == clocks->trace_clock)
         return true;
@@ -93,12 +93,12 @@ static bool to_trace_clock(pfr_clocks *clocks, uint32_t id, pfr_wide_time *time)
     return true;
 }
 
-static tc_status add_anchor(pfr_clocks *clocks, relation real)
+static tc_status add_anchor(pftrace_clocks *clocks, relation real)
 {
     if (clocks->has_anchor || real.time <= 0 || real.time > INT64_MAX)
         return TC_OK;
-    const int64_t time = pfr_clamp_time(clocks->sink, real.trace_time);
-    tc_record *anchor = pfr_add(clocks->sink, TC_CLOCK, time, (tc_thread){0});
+    const int64_t time = pftrace_clamp_time(clocks->sink, real.trace_time);
+    tc_record *anchor = pftrace_add(clocks->sink, TC_CLOCK, time, (tc_thread){0});
     if (!anchor)
         return TC_ERR_MEMORY;
     anchor->as.clock.ticks_per_second = TC_NS_PER_SECOND;
@@ -109,13 +109,14 @@ static tc_status add_anchor(pfr_clocks *clocks, relation real)
     return TC_OK;
 }
 
-static tc_status add_relation(pfr_clocks *clocks, const reading *read, pfr_wide_time trace_time)
+static tc_status add_relation(pftrace_clocks *clocks, const reading *read,
+                              pftrace_wide_time trace_time)
 {
     shared_clock *clock = tc_table_get(&clocks->shared, tc_word_key(read->id));
     if (!clock)
         return TC_ERR_MEMORY;
     if (clocks->shared.count > TC_MAX_CLOCKS)
-        return pfr_fail_limit(clocks->sink, TC_MAX_CLOCKS, "clocks");
+        return pftrace_fail_limit(clocks->sink, TC_MAX_CLOCKS, "clocks");
     const relation added = {nanoseconds(read->value, read->unit), trace_time};
     tc_buffer *history = &clock->history;
     const size_t count = TC_ITEM_COUNT(relation, history);
@@ -131,7 +132,7 @@ static tc_status add_relation(pfr_clocks *clocks, const reading *read, pfr_wide_
 }
 
 /* The reading of the trace clock, or else of another shared one, a related one if possible. */
-static const reading *find_reference(pfr_clocks *clocks, const tc_buffer *snapshot)
+static const reading *find_reference(pftrace_clocks *clocks, const tc_buffer *snapshot)
 {
     const reading *best = NULL;
     for (size_t i = 0; i < TC_ITEM_COUNT(reading, snapshot); i++) {
@@ -146,10 +147,10 @@ static const reading *find_reference(pfr_clocks *clocks, const tc_buffer *snapsh
 }
 
 /* Relates a snapshot's shared clocks to the trace's and empties it, if one of them is known. */
-static tc_status relate(pfr_clocks *clocks, tc_buffer *snapshot)
+static tc_status relate(pftrace_clocks *clocks, tc_buffer *snapshot)
 {
     const reading *reference = find_reference(clocks, snapshot);
-    pfr_wide_time trace_time = reference ? nanoseconds(reference->value, reference->unit) : 0;
+    pftrace_wide_time trace_time = reference ? nanoseconds(reference->value, reference->unit) : 0;
     if (reference && !to_trace_clock(clocks, reference->id, &trace_time))
         return TC_OK;
     for (size_t i = 0; i < TC_ITEM_COUNT(reading, snapshot); i++) {
@@ -161,7 +162,7 @@ static tc_status relate(pfr_clocks *clocks, tc_buffer *snapshot)
     return TC_OK;
 }
 
-TC_INLINE sequence_clock *find_sequence_clock(const pfr_sequence *sequence, uint32_t id)
+TC_INLINE sequence_clock *find_sequence_clock(const pftrace_sequence *sequence, uint32_t id)
 {
     for (size_t i = 0; i < TC_ITEM_COUNT(sequence_clock, &sequence->clocks); i++) {
         if (TC_ITEMS(sequence_clock, &sequence->clocks)[i].latest.id == id)
@@ -170,7 +171,7 @@ TC_INLINE sequence_clock *find_sequence_clock(const pfr_sequence *sequence, uint
     return NULL;
 }
 
-static tc_status set_sequence_clocks(pfr_clocks *clocks, pfr_sequence *sequence)
+static tc_status set_sequence_clocks(pftrace_clocks *clocks, pftrace_sequence *sequence)
 {
     const reading *reference = find_reference(clocks, &clocks->readings);
     for (size_t i = 0; reference && i < TC_ITEM_COUNT(reading, &clocks->readings); i++) {
@@ -189,10 +190,10 @@ static tc_status set_sequence_clocks(pfr_clocks *clocks, pfr_sequence *sequence)
     return TC_OK;
 }
 
-static tc_status add_reading(pfr_clocks *clocks, tc_bytes message)
+static tc_status add_reading(pftrace_clocks *clocks, tc_bytes message)
 {
     reading read = {.unit = 1};
-    pb_cursor cursor = pfr_open(clocks->sink, message);
+    pb_cursor cursor = pftrace_open(clocks->sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_NUMBER(CLOCK_ID))
             read.id = (uint32_t)field.value;
@@ -205,11 +206,11 @@ static tc_status add_reading(pfr_clocks *clocks, tc_bytes message)
     }
     clocks->sink->is_broken |= read.unit > UINT32_MAX;
     if (TC_ITEM_COUNT(reading, &clocks->readings) == TC_MAX_CLOCKS + MAX_SEQUENCE_CLOCKS)
-        return pfr_fail_limit(clocks->sink, TC_MAX_CLOCKS, "clocks");
+        return pftrace_fail_limit(clocks->sink, TC_MAX_CLOCKS, "clocks");
     return read.id ? tc_buffer_append(&clocks->readings, &read, sizeof read) : TC_OK;
 }
 
-static void choose_trace_clock(pfr_clocks *clocks, uint32_t id)
+static void choose_trace_clock(pftrace_clocks *clocks, uint32_t id)
 {
     if (id != clocks->trace_clock)
         forget_shared(clocks);
@@ -217,11 +218,12 @@ static void choose_trace_clock(pfr_clocks *clocks, uint32_t id)
     clocks->is_settled = true;
 }
 
-tc_status pfr_read_snapshot(pfr_clocks *clocks, pfr_sequence *sequence, tc_bytes message)
+tc_status pftrace_read_snapshot(pftrace_clocks *clocks, pftrace_sequence *sequence,
+                                tc_bytes message)
 {
     uint32_t primary = 0;
     clocks->readings.size = 0;
-    pb_cursor cursor = pfr_open(clocks->sink, message);
+    pb_cursor cursor = pftrace_open(clocks->sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_BYTES(SNAPSHOT_CLOCK))
             TC_TRY(add_reading(clocks, pb_content(&field)));
@@ -239,13 +241,14 @@ tc_status pfr_read_snapshot(pfr_clocks *clocks, pfr_sequence *sequence, tc_bytes
     return relate(clocks, &clocks->unrelated);
 }
 
-void pfr_packet_moment(pfr_clocks *clocks, pfr_sequence *sequence, const pfr_packet *packet,
-                       pfr_moment *moment)
+void pftrace_packet_moment(pftrace_clocks *clocks, pftrace_sequence *sequence,
+                           const pftrace_packet *packet, pftrace_moment *moment)
 {
     const uint32_t id = packet->clock_id ? packet->clock_id : sequence->defaults.clock_id;
     if (!belongs_to_sequence(id)) {
         const shared_clock *clock = id ? tc_table_find(&clocks->shared, tc_word_key(id)) : NULL;
-        *moment = (pfr_moment){nanoseconds(packet->timestamp, clock ? clock->unit : 1), id, true};
+        *moment =
+            (pftrace_moment){nanoseconds(packet->timestamp, clock ? clock->unit : 1), id, true};
         return;
     }
     sequence_clock *clock = find_sequence_clock(sequence, id);
@@ -258,14 +261,15 @@ void pfr_packet_moment(pfr_clocks *clocks, pfr_sequence *sequence, const pfr_pac
     moment->clock_id = clock->shared_id;
 }
 
-pfr_moment pfr_implied_moment(pfr_clocks *clocks, uint32_t clock_id, pfr_wide_time time)
+pftrace_moment pftrace_implied_moment(pftrace_clocks *clocks, uint32_t clock_id,
+                                      pftrace_wide_time time)
 {
     const bool is_related =
         clock_id != clocks->trace_clock && tc_table_find(&clocks->shared, tc_word_key(clock_id));
-    return (pfr_moment){time, is_related ? clock_id : 0, true};
+    return (pftrace_moment){time, is_related ? clock_id : 0, true};
 }
 
-tc_status pfr_convert_time(pfr_clocks *clocks, pfr_moment *moment, int64_t *time)
+tc_status pftrace_convert_time(pftrace_clocks *clocks, pftrace_moment *moment, int64_t *time)
 {
     if (moment->is_known && !to_trace_clock(clocks, moment->clock_id, &moment->time)) {
         /* Where nothing says otherwise, the clock of the first event is the trace's. */
@@ -276,10 +280,10 @@ tc_status pfr_convert_time(pfr_clocks *clocks, pfr_moment *moment, int64_t *time
         }
     }
     if (!moment->is_known) {
-        pfr_found(clocks->sink, TC_FOUND_UNKNOWN_CLOCK);
+        pftrace_found(clocks->sink, TC_FOUND_UNKNOWN_CLOCK);
         return TC_OK;
     }
     clocks->is_settled = true;
-    *time = pfr_clamp_time(clocks->sink, moment->time);
+    *time = pftrace_clamp_time(clocks->sink, moment->time);
     return TC_OK;
 }

@@ -5,52 +5,55 @@
 #include "parser/perfetto/sequences.h"
 
 /* Times stay within this either way, so that any two can be subtracted. */
-#define PFR_MAX_TIME ((INT64_C(3) << 61) - 1)
+#define PFTRACE_MAX_TIME ((INT64_C(3) << 61) - 1)
 
-__extension__ typedef __int128 pfr_wide_time;
+__extension__ typedef __int128 pftrace_wide_time;
 
-typedef struct pfr_clocks {
-    pfr_sink *sink;
+typedef struct pftrace_clocks {
+    pftrace_sink *sink;
     uint32_t trace_clock;
     bool is_settled; /* the trace clock can no longer change */
     bool has_anchor;
     tc_table shared;     /* the clocks that belong to no sequence */
     tc_buffer readings;  /* of the snapshot at hand */
     tc_buffer unrelated; /* those of the last snapshot that had no known clock */
-} pfr_clocks;
+} pftrace_clocks;
 
-pfr_clocks pfr_clocks_new(pfr_sink *sink);
-void pfr_clocks_free(pfr_clocks *clocks);
+pftrace_clocks pftrace_clocks_new(pftrace_sink *sink);
+void pftrace_clocks_free(pftrace_clocks *clocks);
 
 /* The first snapshot with the real time adds a TC_CLOCK record. */
-tc_status pfr_read_snapshot(pfr_clocks *clocks, pfr_sequence *sequence, tc_bytes message);
+tc_status pftrace_read_snapshot(pftrace_clocks *clocks, pftrace_sequence *sequence,
+                                tc_bytes message);
 
 /* A moment on a clock that belongs to no sequence; clock 0 is the trace's, whichever that is. */
-typedef struct pfr_moment {
-    pfr_wide_time time;
+typedef struct pftrace_moment {
+    pftrace_wide_time time;
     uint32_t clock_id;
     bool is_known;
-} pfr_moment;
+} pftrace_moment;
 
 /* Call it once for each packet with a timestamp, since that moves an incremental clock. */
-void pfr_packet_moment(pfr_clocks *clocks, pfr_sequence *sequence, const pfr_packet *packet,
-                       pfr_moment *moment);
+void pftrace_packet_moment(pftrace_clocks *clocks, pftrace_sequence *sequence,
+                           const pftrace_packet *packet, pftrace_moment *moment);
 
 /* A moment that the producer put on a clock by convention; without a snapshot of that clock, it is
  * taken to be the trace's. */
-pfr_moment pfr_implied_moment(pfr_clocks *clocks, uint32_t clock_id, pfr_wide_time time);
+pftrace_moment pftrace_implied_moment(pftrace_clocks *clocks, uint32_t clock_id,
+                                      pftrace_wide_time time);
 
-int64_t pfr_clamp_time(const pfr_sink *sink, pfr_wide_time time);
+int64_t pftrace_clamp_time(const pftrace_sink *sink, pftrace_wide_time time);
 
-tc_status pfr_convert_time(pfr_clocks *clocks, pfr_moment *moment, int64_t *time);
+tc_status pftrace_convert_time(pftrace_clocks *clocks, pftrace_moment *moment, int64_t *time);
 
 /* Sets *time, or else reports that and clears moment->is_known. */
-TC_INLINE tc_status pfr_trace_time(pfr_clocks *clocks, pfr_moment *moment, int64_t *time)
+TC_INLINE tc_status pftrace_trace_time(pftrace_clocks *clocks, pftrace_moment *moment,
+                                       int64_t *time)
 {
     if (TC_UNLIKELY(!moment->is_known || !clocks->is_settled || moment->time < 0 ||
-                    moment->time > PFR_MAX_TIME ||
+                    moment->time > PFTRACE_MAX_TIME ||
                     (moment->clock_id && moment->clock_id != clocks->trace_clock)))
-        return pfr_convert_time(clocks, moment, time);
+        return pftrace_convert_time(clocks, moment, time);
     *time = (int64_t)moment->time;
     return TC_OK;
 }

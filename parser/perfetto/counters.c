@@ -9,12 +9,12 @@ typedef struct name_use {
     uint64_t count;
 } name_use;
 
-pfr_counters pfr_counters_new(pfr_sink *sink)
+pftrace_counters pftrace_counters_new(pftrace_sink *sink)
 {
-    return (pfr_counters){.sink = sink, .names = TC_TABLE_OF(name_use)};
+    return (pftrace_counters){.sink = sink, .names = TC_TABLE_OF(name_use)};
 }
 
-void pfr_counters_free(pfr_counters *counters)
+void pftrace_counters_free(pftrace_counters *counters)
 {
     tc_table_free(&counters->names);
 }
@@ -50,9 +50,9 @@ static void multiply(tc_arg *value, int64_t factor)
         value->value.i = product;
 }
 
-void pfr_scale_counter(const pfr_track *track, uint64_t epoch, tc_arg *value)
+void pftrace_scale_counter(const pftrace_track *track, uint64_t epoch, tc_arg *value)
 {
-    pfr_counter *counter = track->counter;
+    pftrace_counter *counter = track->counter;
     if (counter && counter->multiplier > 1)
         multiply(value, counter->multiplier);
     if (!counter || !counter->is_incremental)
@@ -64,7 +64,7 @@ void pfr_scale_counter(const pfr_track *track, uint64_t epoch, tc_arg *value)
     counter->total.type = value->type;
 }
 
-static const tc_string *full_name(const pfr_track *track)
+static const tc_string *full_name(const pftrace_track *track)
 {
     static const tc_string names[] = {
         TC_STRING("counter"), [COUNTS_THREAD_TIME] = TC_STRING("thread_time"),
@@ -97,9 +97,9 @@ static uint64_t id_of_suffix(const char *suffix, uint32_t size)
     return id;
 }
 
-static tc_status split_name(pfr_counters *counters, const pfr_track *track)
+static tc_status split_name(pftrace_counters *counters, const pftrace_track *track)
 {
-    pfr_counter *counter = track->counter;
+    pftrace_counter *counter = track->counter;
     const tc_string *name = full_name(track);
     const uint32_t space = last_space(name->bytes, name->size);
     counter->id = id_of_suffix(name->bytes + space, name->size - space);
@@ -117,27 +117,28 @@ static tc_status split_name(pfr_counters *counters, const pfr_track *track)
     return TC_OK;
 }
 
-static tc_status name_part(pfr_sink *sink, const tc_string *name, uint32_t start, uint32_t size,
+static tc_status name_part(pftrace_sink *sink, const tc_string *name, uint32_t start, uint32_t size,
                            const tc_string **part)
 {
     if (*part)
         return TC_OK;
-    return pfr_name(sink, (tc_bytes){(const uint8_t *)name->bytes + start, size}, part);
+    return pftrace_name(sink, (tc_bytes){(const uint8_t *)name->bytes + start, size}, part);
 }
 
-tc_status pfr_add_counter(pfr_counters *counters, pfr_track *track, int64_t time, tc_arg value)
+tc_status pftrace_add_counter(pftrace_counters *counters, pftrace_track *track, int64_t time,
+                              tc_arg value)
 {
-    pfr_sink *sink = counters->sink;
+    pftrace_sink *sink = counters->sink;
     if (!track->counter)
         track->counter = calloc(1, sizeof *track->counter);
-    pfr_counter *counter = track->counter;
+    pftrace_counter *counter = track->counter;
     if (!counter)
         return TC_ERR_MEMORY;
     if (!counter->has_series) {
         counter->name = counter->series = NULL;
         TC_TRY(split_name(counters, track));
     }
-    tc_record *record = pfr_add(sink, TC_COUNTER, time, track->thread);
+    tc_record *record = pftrace_add(sink, TC_COUNTER, time, track->thread);
     if (!record)
         return TC_ERR_MEMORY;
     const tc_string *name = full_name(track);
@@ -148,5 +149,5 @@ tc_status pfr_add_counter(pfr_counters *counters, pfr_track *track, int64_t time
     TC_TRY(name_part(sink, name, counter->name_size + 1, counter->series_size, &value.name));
     counter->name = tc_string_lasts(record->name) ? record->name : NULL;
     counter->series = tc_string_lasts(value.name) ? value.name : NULL;
-    return pfr_set_args(sink, record, &value, 1);
+    return pftrace_set_args(sink, record, &value, 1);
 }

@@ -4,7 +4,7 @@
 #include "parser/perfetto/annotations.h"
 #include "parser/perfetto/stacks.h"
 
-void pfr_event_free(pfr_event *event)
+void pftrace_event_free(pftrace_event *event)
 {
     tc_buffer_free(&event->args);
     tc_buffer_free(&event->flows);
@@ -12,90 +12,92 @@ void pfr_event_free(pfr_event *event)
 }
 
 /* Counts the argument that is being made after the event's last. */
-TC_INLINE tc_status accept_arg(pfr_event *event)
+TC_INLINE tc_status accept_arg(pftrace_event *event)
 {
     const tc_arg *arg = (const tc_arg *)(void *)tc_buffer_end(&event->args);
     event->args.size += sizeof *arg;
     event->text_size += arg->name->size + (tc_arg_has_string(arg) ? arg->value.string->size : 0);
     if (TC_UNLIKELY(event->text_size > TC_MAX_VALUE_SIZE))
-        return pfr_fail_limit(event->sink, TC_MAX_VALUE_SIZE, "bytes of text in an event");
+        return pftrace_fail_limit(event->sink, TC_MAX_VALUE_SIZE, "bytes of text in an event");
     if (TC_UNLIKELY(event->args.size > TC_MAX_ARGS * sizeof *arg))
-        return pfr_fail_limit(event->sink, TC_MAX_ARGS, "arguments of an event");
+        return pftrace_fail_limit(event->sink, TC_MAX_ARGS, "arguments of an event");
     return TC_OK;
 }
 
-tc_status pfr_add_event_arg(pfr_event *event, tc_arg arg)
+tc_status pftrace_add_event_arg(pftrace_event *event, tc_arg arg)
 {
     TC_TRY(tc_buffer_reserve(&event->args, sizeof arg));
     memcpy(tc_buffer_end(&event->args), &arg, sizeof arg);
     return accept_arg(event);
 }
 
-TC_INLINE tc_status add_annotation(pfr_event *event, tc_bytes message)
+TC_INLINE tc_status add_annotation(pftrace_event *event, tc_bytes message)
 {
     TC_TRY(tc_buffer_reserve(&event->args, sizeof(tc_arg)));
-    TC_TRY(pfr_read_annotation(event->sink, event->sequence, message,
-                               (tc_arg *)(void *)tc_buffer_end(&event->args)));
+    TC_TRY(pftrace_read_annotation(event->sink, event->sequence, message,
+                                   (tc_arg *)(void *)tc_buffer_end(&event->args)));
     return accept_arg(event);
 }
 
-tc_status pfr_add_event_flow(pfr_event *event, uint64_t id, tc_record_kind kind)
+tc_status pftrace_add_event_flow(pftrace_event *event, uint64_t id, tc_record_kind kind)
 {
-    const pfr_flow flow = {id, kind};
-    if (TC_ITEM_COUNT(pfr_flow, &event->flows) == TC_MAX_EVENT_FLOWS)
-        return pfr_fail_limit(event->sink, TC_MAX_EVENT_FLOWS, "flows of an event");
+    const pftrace_flow flow = {id, kind};
+    if (TC_ITEM_COUNT(pftrace_flow, &event->flows) == TC_MAX_EVENT_FLOWS)
+        return pftrace_fail_limit(event->sink, TC_MAX_EVENT_FLOWS, "flows of an event");
     return tc_buffer_append(&event->flows, &flow, sizeof flow);
 }
 
 /* Which use of an id is the first is known only in time order, so none is called a begin. */
-static tc_status add_flows(pfr_event *event, pb_field field)
+static tc_status add_flows(pftrace_event *event, pb_field field)
 {
     const uint64_t number = field.tag >> 3;
     const tc_record_kind kind =
         number == EVENT_FLOW_ID || number == EVENT_OLD_FLOW_ID ? TC_FLOW_STEP : TC_FLOW_END;
     if ((field.tag & 7) != PB_LENGTH)
-        return pfr_add_event_flow(event, field.value, kind);
+        return pftrace_add_event_flow(event, field.value, kind);
     const unsigned type = number >= EVENT_FLOW_ID ? PB_FIXED64 : PB_VARINT;
-    pb_cursor packed = pfr_open(event->sink, pb_content(&field));
+    pb_cursor packed = pftrace_open(event->sink, pb_content(&field));
     for (uint64_t id = 0; pb_next_packed(&packed, type, &id);)
-        TC_TRY(pfr_add_event_flow(event, id, kind));
+        TC_TRY(pftrace_add_event_flow(event, id, kind));
     return TC_OK;
 }
 
 /* Gives the arguments that are made here pooled names, like all others. */
-static tc_status add_named(pfr_event *event, const tc_string *name, tc_arg arg)
+static tc_status add_named(pftrace_event *event, const tc_string *name, tc_arg arg)
 {
-    TC_TRY(pfr_name(event->sink, tc_string_bytes(name), &arg.name));
-    return pfr_add_event_arg(event, arg);
+    TC_TRY(pftrace_name(event->sink, tc_string_bytes(name), &arg.name));
+    return pftrace_add_event_arg(event, arg);
 }
 
 /* `field` has an iid or the location itself. */
-static tc_status add_location(pfr_event *event, const tc_string *name, pb_field field)
+static tc_status add_location(pftrace_event *event, const tc_string *name, pb_field field)
 {
     tc_arg arg = {.type = TC_ARG_STRING};
-    const tc_string *interned = pfr_find_interned(event->sequence, PFR_LOCATIONS, field.value);
+    const tc_string *interned =
+        pftrace_find_interned(event->sequence, PFTRACE_LOCATIONS, field.value);
     if ((field.tag & 7) == PB_LENGTH)
-        TC_TRY(pfr_read_location(event->sink, pb_content(&field), &arg));
+        TC_TRY(pftrace_read_location(event->sink, pb_content(&field), &arg));
     else if (interned)
-        TC_TRY(pfr_read_location(event->sink, tc_string_bytes(interned), &arg));
+        TC_TRY(pftrace_read_location(event->sink, tc_string_bytes(interned), &arg));
     else
-        TC_TRY(pfr_placeholder(event->sink, "location", field.value, &arg.value.string));
+        TC_TRY(pftrace_placeholder(event->sink, "location", field.value, &arg.value.string));
     return add_named(event, name, arg);
 }
 
 static const tc_string source_name = TC_STRING("source");
 
-static tc_status add_task(pfr_event *event, tc_bytes message)
+static tc_status add_task(pftrace_event *event, tc_bytes message)
 {
     static const tc_string name = TC_STRING("posted_from");
-    const pb_field location = pb_get(pfr_open(event->sink, message), PB_NUMBER(TASK_LOCATION_IID));
+    const pb_field location =
+        pb_get(pftrace_open(event->sink, message), PB_NUMBER(TASK_LOCATION_IID));
     return location.tag ? add_location(event, &name, location) : TC_OK;
 }
 
-static tc_status add_log(pfr_event *event, tc_bytes message)
+static tc_status add_log(pftrace_event *event, tc_bytes message)
 {
     static const tc_string priority_name = TC_STRING("priority");
-    const pb_cursor cursor = pfr_open(event->sink, message);
+    const pb_cursor cursor = pftrace_open(event->sink, message);
     const pb_field location = pb_get(cursor, PB_NUMBER(LOG_LOCATION_IID));
     const uint64_t priority = pb_get(cursor, PB_NUMBER(LOG_PRIORITY)).value;
     if (location.tag)
@@ -103,39 +105,40 @@ static tc_status add_log(pfr_event *event, tc_bytes message)
     if (priority != 0 && priority != PRIORITY_INFO)
         TC_TRY(
             add_named(event, &priority_name, (tc_arg){.value.u = priority, .type = TC_ARG_UINT64}));
-    return pfr_interned_text(event->sink, event->sequence, PFR_LOG_BODIES,
-                             pb_get(cursor, PB_NUMBER(LOG_BODY_IID)).value, &event->rare.log_body);
+    return pftrace_interned_text(event->sink, event->sequence, PFTRACE_LOG_BODIES,
+                                 pb_get(cursor, PB_NUMBER(LOG_BODY_IID)).value,
+                                 &event->rare.log_body);
 }
 
-static tc_status add_stack(pfr_event *event, pb_field field)
+static tc_status add_stack(pftrace_event *event, pb_field field)
 {
     static const tc_string name = TC_STRING("frames");
     tc_arg arg = {0};
-    TC_TRY(pfr_read_event_stack(event->sink, event->sequence, field, &event->scratch, &arg));
+    TC_TRY(pftrace_read_event_stack(event->sink, event->sequence, field, &event->scratch, &arg));
     return add_named(event, &name, arg);
 }
 
-static bool take_extras(pfr_event *event, pb_field field)
+static bool take_extras(pftrace_event *event, pb_field field)
 {
-    pfr_rare_fields *rare = &event->rare;
+    pftrace_rare_fields *rare = &event->rare;
     const uint64_t number = field.tag >> 3;
     if (number == EVENT_EXTRA_VALUE)
-        pfr_add_extras(event->sink, &rare->extra_values, field, PB_VARINT);
+        pftrace_add_extras(event->sink, &rare->extra_values, field, PB_VARINT);
     else if (number == EVENT_EXTRA_TRACK)
-        pfr_add_extras(event->sink, &rare->extra_tracks, field, PB_VARINT);
+        pftrace_add_extras(event->sink, &rare->extra_tracks, field, PB_VARINT);
     else if (number == EVENT_EXTRA_DOUBLE_VALUE)
-        pfr_add_extras(event->sink, &rare->extra_double_values, field, PB_FIXED64);
+        pftrace_add_extras(event->sink, &rare->extra_double_values, field, PB_FIXED64);
     else if (number == EVENT_EXTRA_DOUBLE_TRACK)
-        pfr_add_extras(event->sink, &rare->extra_double_tracks, field, PB_VARINT);
+        pftrace_add_extras(event->sink, &rare->extra_double_tracks, field, PB_VARINT);
     else
         return false;
     return true;
 }
 
 /* Sets *is_unread for a field that has no place. */
-static TC_COLD tc_status take_rare_field(pfr_event *event, pb_field field, bool *is_unread)
+static TC_COLD tc_status take_rare_field(pftrace_event *event, pb_field field, bool *is_unread)
 {
-    pfr_rare_fields *rare = &event->rare;
+    pftrace_rare_fields *rare = &event->rare;
     event->has_rare_fields = true;
     switch (field.tag) {
     case PB_NUMBER(EVENT_COUNTER_VALUE):
@@ -180,25 +183,25 @@ static TC_COLD tc_status take_rare_field(pfr_event *event, pb_field field, bool 
     }
 }
 
-static tc_status put_category(pfr_event *event, tc_bytes text)
+static tc_status put_category(pftrace_event *event, tc_bytes text)
 {
     if (event->sink->text.size > 0)
-        TC_TRY(pfr_put(event->sink, ","));
-    return pfr_put_bytes(event->sink, text);
+        TC_TRY(pftrace_put(event->sink, ","));
+    return pftrace_put_bytes(event->sink, text);
 }
 
-static tc_status put_interned_category(pfr_event *event, uint64_t iid)
+static tc_status put_interned_category(pftrace_event *event, uint64_t iid)
 {
     const tc_string *category;
-    TC_TRY(pfr_interned_text(event->sink, event->sequence, PFR_CATEGORIES, iid, &category));
+    TC_TRY(pftrace_interned_text(event->sink, event->sequence, PFTRACE_CATEGORIES, iid, &category));
     return put_category(event, tc_string_bytes(category));
 }
 
-static TC_COLD tc_status join_categories(pfr_event *event, tc_bytes message)
+static TC_COLD tc_status join_categories(pftrace_event *event, tc_bytes message)
 {
-    pfr_sink *sink = event->sink;
+    pftrace_sink *sink = event->sink;
     sink->text.size = 0;
-    pb_cursor cursor = pfr_open(sink, message);
+    pb_cursor cursor = pftrace_open(sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_NUMBER(EVENT_CATEGORY_IID))
             TC_TRY(put_interned_category(event, field.value));
@@ -206,18 +209,18 @@ static TC_COLD tc_status join_categories(pfr_event *event, tc_bytes message)
             TC_TRY(put_category(event, pb_content(&field)));
         if (field.tag != PB_BYTES(EVENT_CATEGORY_IID))
             continue;
-        pb_cursor packed = pfr_open(sink, pb_content(&field));
+        pb_cursor packed = pftrace_open(sink, pb_content(&field));
         for (uint64_t iid = 0; pb_next_packed(&packed, PB_VARINT, &iid);)
             TC_TRY(put_interned_category(event, iid));
     }
-    return pfr_name(sink, pfr_text(sink), &event->category);
+    return pftrace_name(sink, pftrace_text(sink), &event->category);
 }
 
-TC_INLINE void reset(pfr_event *event, pfr_sequence *sequence)
+TC_INLINE void reset(pftrace_event *event, pftrace_sequence *sequence)
 {
     if (event->has_rare_fields) {
-        pfr_rare_fields *rare = &event->rare;
-        memset(rare, 0, offsetof(pfr_rare_fields, extra_tracks));
+        pftrace_rare_fields *rare = &event->rare;
+        memset(rare, 0, offsetof(pftrace_rare_fields, extra_tracks));
         rare->extra_tracks.count = rare->extra_values.count = 0;
         rare->extra_double_tracks.count = rare->extra_double_values.count = 0;
     }
@@ -230,14 +233,14 @@ TC_INLINE void reset(pfr_event *event, pfr_sequence *sequence)
     event->args.size = event->flows.size = event->text_size = 0;
 }
 
-tc_status pfr_parse_event(pfr_event *event, pfr_sequence *sequence, tc_bytes message)
+tc_status pftrace_parse_event(pftrace_event *event, pftrace_sequence *sequence, tc_bytes message)
 {
-    pfr_sink *sink = event->sink;
+    pftrace_sink *sink = event->sink;
     bool has_unread_fields = false;
     pb_field category = {0};
     size_t category_count = 0;
     reset(event, sequence);
-    pb_cursor cursor = pfr_open(sink, message);
+    pb_cursor cursor = pftrace_open(sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_NUMBER(EVENT_TYPE)) {
             event->type = field.value;
@@ -245,7 +248,7 @@ tc_status pfr_parse_event(pfr_event *event, pfr_sequence *sequence, tc_bytes mes
             event->track = field.value;
             event->has_track = true;
         } else if (field.tag == PB_NUMBER(EVENT_NAME_IID)) {
-            TC_TRY(pfr_interned_text(sink, sequence, PFR_NAMES, field.value, &event->name));
+            TC_TRY(pftrace_interned_text(sink, sequence, PFTRACE_NAMES, field.value, &event->name));
         } else if (field.tag == PB_BYTES(EVENT_ANNOTATION)) {
             TC_TRY(add_annotation(event, pb_content(&field)));
         } else if (field.tag == PB_NUMBER(EVENT_CATEGORY_IID) ||
@@ -254,16 +257,17 @@ tc_status pfr_parse_event(pfr_event *event, pfr_sequence *sequence, tc_bytes mes
             category = field;
             category_count++;
         } else if (field.tag == PB_BYTES(EVENT_NAME)) {
-            TC_TRY(pfr_name(sink, pb_content(&field), &event->name));
+            TC_TRY(pftrace_name(sink, pb_content(&field), &event->name));
         } else {
             TC_TRY(take_rare_field(event, field, &has_unread_fields));
         }
     }
     if (TC_UNLIKELY(has_unread_fields) && !sink->is_broken)
-        pfr_found(sink, TC_FOUND_SKIPPED_FIELD);
+        pftrace_found(sink, TC_FOUND_SKIPPED_FIELD);
     if (category_count == 1 && category.tag == PB_NUMBER(EVENT_CATEGORY_IID))
-        return pfr_interned_text(sink, sequence, PFR_CATEGORIES, category.value, &event->category);
+        return pftrace_interned_text(sink, sequence, PFTRACE_CATEGORIES, category.value,
+                                     &event->category);
     if (category_count == 1 && category.tag == PB_BYTES(EVENT_CATEGORY))
-        return pfr_name(sink, pb_content(&category), &event->category);
+        return pftrace_name(sink, pb_content(&category), &event->category);
     return category_count > 0 ? join_categories(event, message) : TC_OK;
 }

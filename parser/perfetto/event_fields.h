@@ -4,28 +4,28 @@
 
 #include "parser/perfetto/sequences.h"
 
-typedef struct pfr_flow {
+typedef struct pftrace_flow {
     uint64_t id;
     tc_record_kind kind;
-} pfr_flow;
+} pftrace_flow;
 
 /* What few events have. */
-typedef struct pfr_rare_fields {
+typedef struct pftrace_rare_fields {
     tc_bytes legacy; /* `data` is NULL if there is none */
     pb_field time_us;
     pb_field cpu_time_us;
     const tc_string *log_body; /* or NULL */
     tc_arg counter_value;
-    pfr_extras extra_tracks;
-    pfr_extras extra_values;
-    pfr_extras extra_double_tracks;
-    pfr_extras extra_double_values;
-} pfr_rare_fields;
+    pftrace_extras extra_tracks;
+    pftrace_extras extra_values;
+    pftrace_extras extra_double_tracks;
+    pftrace_extras extra_double_values;
+} pftrace_rare_fields;
 
 /* Zeroed but for its sink, it is ready to be filled again and again. */
-typedef struct pfr_event {
-    pfr_sink *sink;
-    pfr_sequence *sequence;
+typedef struct pftrace_event {
+    pftrace_sink *sink;
+    pftrace_sequence *sequence;
     bool is_own;  /* its sequence is */
     int64_t time; /* for the caller to set */
     uint64_t type;
@@ -38,14 +38,14 @@ typedef struct pfr_event {
     size_t text_size; /* of the arguments */
     tc_buffer flows;
     tc_buffer scratch;
-    pfr_rare_fields rare; /* empty unless has_rare_fields */
-} pfr_event;
+    pftrace_rare_fields rare; /* empty unless has_rare_fields */
+} pftrace_event;
 
-tc_status pfr_parse_event(pfr_event *event, pfr_sequence *sequence, tc_bytes message);
+tc_status pftrace_parse_event(pftrace_event *event, pftrace_sequence *sequence, tc_bytes message);
 
-tc_status pfr_add_event_arg(pfr_event *event, tc_arg arg);
-tc_status pfr_add_event_flow(pfr_event *event, uint64_t id, tc_record_kind kind);
+tc_status pftrace_add_event_arg(pftrace_event *event, tc_arg arg);
+tc_status pftrace_add_event_flow(pftrace_event *event, uint64_t id, tc_record_kind kind);
 
-void pfr_event_free(pfr_event *event);
+void pftrace_event_free(pftrace_event *event);
 
 #endif

@@ -5,15 +5,15 @@
 #include "parser/perfetto/clocks.h"
 #include "parser/perfetto/placing.h"
 
-typedef struct pfr_events {
-    pfr_sink *sink;
-    pfr_clocks *clocks;
-    pfr_placer placer;
+typedef struct pftrace_events {
+    pftrace_sink *sink;
+    pftrace_clocks *clocks;
+    pftrace_placer placer;
     bool has_cpu_time; /* the event at hand does */
     int64_t cpu_time;
-} pfr_events;
+} pftrace_events;
 
-tc_status pfr_read_event(pfr_events *events, pfr_sequence *sequence, tc_bytes message,
-                         pfr_moment *moment);
+tc_status pftrace_read_event(pftrace_events *events, pftrace_sequence *sequence, tc_bytes message,
+                             pftrace_moment *moment);
 
 #endif

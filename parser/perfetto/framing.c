@@ -39,7 +39,7 @@ static bool is_bulk_payload(uint64_t tag)
            tag == PB_BYTES(PACKET_DEFLATED) || tag == PB_BYTES(PACKET_ZSTD);
 }
 
-static bool take_rare_field(pfr_packet *packet, const pb_field *field, census *seen)
+static bool take_rare_field(pftrace_packet *packet, const pb_field *field, census *seen)
 {
     switch (field->tag) {
     case PB_NUMBER(PACKET_CLOCK_ID):
@@ -66,7 +66,7 @@ static bool take_rare_field(pfr_packet *packet, const pb_field *field, census *s
     }
 }
 
-TC_INLINE bool take_field(pfr_packet *packet, const pb_field *field, census *seen)
+TC_INLINE bool take_field(pftrace_packet *packet, const pb_field *field, census *seen)
 {
     if (field->tag == PB_NUMBER(PACKET_TIMESTAMP)) {
         packet->timestamp = field->value;
@@ -98,19 +98,19 @@ static TC_COLD bool may_fit(tc_bytes view, uint64_t room)
            pb_read_varint(&at, &size) && size <= room - (uint64_t)(at - view.data);
 }
 
-pfr_verdict pfr_judge_packet(tc_bytes bytes, pfr_packet *packet)
+pftrace_verdict pftrace_judge_packet(tc_bytes bytes, pftrace_packet *packet)
 {
-    *packet = (pfr_packet){0};
+    *packet = (pftrace_packet){0};
     if (TC_UNLIKELY(bytes.size == 0))
-        return PFR_SHORT;
+        return PFTRACE_SHORT;
     if (TC_UNLIKELY(bytes.data[0] != PB_BYTES(TRACE_PACKET)))
-        return PFR_UNSOUND;
+        return PFTRACE_UNSOUND;
     const uint8_t *content = bytes.data + 1;
     uint64_t size = 0;
     const bool has_size = pb_read_varint(&content, &size) && size <= UINT32_MAX;
     const size_t header_size = (size_t)(content - bytes.data);
     if (TC_UNLIKELY(header_size > bytes.size || !has_size))
-        return header_size > bytes.size ? PFR_SHORT : PFR_UNSOUND;
+        return header_size > bytes.size ? PFTRACE_SHORT : PFTRACE_UNSOUND;
     packet->size = header_size + size;
     const bool is_whole = packet->size <= bytes.size;
     packet->fields = (tc_bytes){content, is_whole ? (size_t)size : bytes.size - header_size};
@@ -122,15 +122,15 @@ pfr_verdict pfr_judge_packet(tc_bytes bytes, pfr_packet *packet)
     pb_field field;
     for (unsigned count = 0; pb_next(&cursor, &field); rest = cursor.at) {
         if (TC_UNLIKELY(++count > MAX_FIELDS || !take_field(packet, &field, &seen)))
-            return PFR_UNSOUND;
+            return PFTRACE_UNSOUND;
     }
     /* Too long a length swallows the next packets, which have the tag of ftrace events. */
     if (TC_UNLIKELY(seen.sole_payloads > 0 && seen.payloads > 1))
-        return PFR_UNSOUND;
+        return PFTRACE_UNSOUND;
     if (TC_LIKELY(is_whole))
-        return is_broken ? PFR_UNSOUND : PFR_SOUND;
+        return is_broken ? PFTRACE_UNSOUND : PFTRACE_SOUND;
     const tc_bytes view = {rest, (size_t)(cursor.end - rest)};
-    return may_fit(view, size - (uint64_t)(rest - content)) ? PFR_SHORT : PFR_UNSOUND;
+    return may_fit(view, size - (uint64_t)(rest - content)) ? PFTRACE_SHORT : PFTRACE_UNSOUND;
 }
 
 static tc_bytes after(tc_bytes bytes, uint64_t size)
@@ -139,7 +139,7 @@ static tc_bytes after(tc_bytes bytes, uint64_t size)
 }
 
 /* Whether a sound packet has more in it than chance would give. */
-static bool is_telling(const pfr_packet *packet)
+static bool is_telling(const pftrace_packet *packet)
 {
     bool is_broken = false;
     pb_cursor cursor = pb_cursor_on(packet->fields, &is_broken);
@@ -153,36 +153,36 @@ static bool is_telling(const pfr_packet *packet)
 }
 
 /* Whether a telling packet starts here, and another or the end follows. */
-static pfr_verdict judge_run(tc_bytes bytes, bool is_last)
+static pftrace_verdict judge_run(tc_bytes bytes, bool is_last)
 {
-    pfr_packet packet;
-    pfr_verdict verdict = pfr_judge_packet(bytes, &packet);
-    if (packet.size > MAX_RESUMING_SIZE || (verdict == PFR_SHORT && is_last))
-        return PFR_UNSOUND;
-    if (verdict != PFR_SOUND)
+    pftrace_packet packet;
+    pftrace_verdict verdict = pftrace_judge_packet(bytes, &packet);
+    if (packet.size > MAX_RESUMING_SIZE || (verdict == PFTRACE_SHORT && is_last))
+        return PFTRACE_UNSOUND;
+    if (verdict != PFTRACE_SOUND)
         return verdict;
     if (!is_telling(&packet))
-        return PFR_UNSOUND;
-    verdict = pfr_judge_packet(after(bytes, packet.size), &packet);
+        return PFTRACE_UNSOUND;
+    verdict = pftrace_judge_packet(after(bytes, packet.size), &packet);
     if (packet.size > MAX_RESUMING_SIZE)
-        return PFR_SOUND;
-    return verdict == PFR_SHORT && is_last ? PFR_SOUND : verdict;
+        return PFTRACE_SOUND;
+    return verdict == PFTRACE_SHORT && is_last ? PFTRACE_SOUND : verdict;
 }
 
-bool pfr_find_packets(tc_bytes bytes, bool is_last, size_t *position)
+bool pftrace_find_packets(tc_bytes bytes, bool is_last, size_t *position)
 {
     for (*position = 0; *position < bytes.size; ++*position) {
         if (bytes.data[*position] != PB_BYTES(TRACE_PACKET))
             continue;
-        const pfr_verdict verdict = judge_run(after(bytes, *position), is_last);
-        if (verdict != PFR_UNSOUND)
-            return verdict == PFR_SOUND;
+        const pftrace_verdict verdict = judge_run(after(bytes, *position), is_last);
+        if (verdict != PFTRACE_UNSOUND)
+            return verdict == PFTRACE_SOUND;
     }
     return false;
 }
 
 /* Whether a packet that is too long to see whole starts with a payload that fills it. */
-static bool starts_with_its_payload(const pfr_packet *packet)
+static bool starts_with_its_payload(const pftrace_packet *packet)
 {
     bool is_broken = false;
     pb_cursor cursor = pb_cursor_on(packet->fields, &is_broken);
@@ -206,18 +206,19 @@ static bool has_control_bytes(tc_bytes bytes)
     return false;
 }
 
-bool pfr_starts_with_packets(tc_bytes start, bool is_last)
+bool pftrace_starts_with_packets(tc_bytes start, bool is_last)
 {
     if (!has_control_bytes(start))
         return false;
-    pfr_packet packet;
-    pfr_verdict verdict = pfr_judge_packet(start, &packet);
-    for (; verdict == PFR_SOUND && !is_telling(&packet); verdict = pfr_judge_packet(start, &packet))
+    pftrace_packet packet;
+    pftrace_verdict verdict = pftrace_judge_packet(start, &packet);
+    for (; verdict == PFTRACE_SOUND && !is_telling(&packet);
+         verdict = pftrace_judge_packet(start, &packet))
         start = after(start, packet.size);
-    if (verdict != PFR_SOUND)
-        return verdict == PFR_SHORT && !is_last && starts_with_its_payload(&packet);
+    if (verdict != PFTRACE_SOUND)
+        return verdict == PFTRACE_SHORT && !is_last && starts_with_its_payload(&packet);
     const tc_bytes rest = after(start, packet.size);
     size_t position = 0;
-    return pfr_judge_packet(rest, &packet) != PFR_UNSOUND ||
-           pfr_find_packets(rest, true, &position);
+    return pftrace_judge_packet(rest, &packet) != PFTRACE_UNSOUND ||
+           pftrace_find_packets(rest, true, &position);
 }

@@ -7,12 +7,12 @@ enum {
     MAX_COMPACT_NAME_SIZE = 256
 };
 
-void pfr_ftrace_free(pfr_ftrace *ftrace)
+void pftrace_ftrace_free(pftrace_ftrace *ftrace)
 {
     tc_buffer_free(&ftrace->names);
 }
 
-static pb_cursor *column_of(pfr_ftrace *ftrace, uint64_t tag)
+static pb_cursor *column_of(pftrace_ftrace *ftrace, uint64_t tag)
 {
     switch (tag) {
     case PB_BYTES(COMPACT_SWITCH_TIME):
@@ -38,26 +38,26 @@ static pb_cursor *column_of(pfr_ftrace *ftrace, uint64_t tag)
     }
 }
 
-static tc_status add_compact_name(pfr_ftrace *ftrace, tc_bytes name)
+static tc_status add_compact_name(pftrace_ftrace *ftrace, tc_bytes name)
 {
     if (TC_ITEM_COUNT(tc_bytes, &ftrace->names) == TC_MAX_THREADS)
-        return pfr_fail_limit(ftrace->sink, TC_MAX_THREADS, "threads");
+        return pftrace_fail_limit(ftrace->sink, TC_MAX_THREADS, "threads");
     if (name.size > MAX_COMPACT_NAME_SIZE) {
-        pfr_found(ftrace->sink, TC_FOUND_SHORTENED);
+        pftrace_found(ftrace->sink, TC_FOUND_SHORTENED);
         name.size = MAX_COMPACT_NAME_SIZE;
     }
     return tc_buffer_append(&ftrace->names, &name, sizeof name);
 }
 
-static tc_status start_compact(pfr_ftrace *ftrace, tc_bytes message)
+static tc_status start_compact(pftrace_ftrace *ftrace, tc_bytes message)
 {
-    ftrace->switches = ftrace->wakings = (pfr_columns){0};
+    ftrace->switches = ftrace->wakings = (pftrace_columns){0};
     ftrace->names.size = 0;
-    pb_cursor cursor = pfr_open(ftrace->sink, message);
+    pb_cursor cursor = pftrace_open(ftrace->sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
         pb_cursor *column = column_of(ftrace, field.tag);
         if (column)
-            *column = pfr_open(ftrace->sink, pb_content(&field));
+            *column = pftrace_open(ftrace->sink, pb_content(&field));
         else if (field.tag == PB_BYTES(COMPACT_NAME))
             TC_TRY(add_compact_name(ftrace, pb_content(&field)));
     }
@@ -65,21 +65,21 @@ static tc_status start_compact(pfr_ftrace *ftrace, tc_bytes message)
     return TC_OK;
 }
 
-tc_status pfr_start_bundle(pfr_ftrace *ftrace, tc_bytes bundle)
+tc_status pftrace_start_bundle(pftrace_ftrace *ftrace, tc_bytes bundle)
 {
     tc_bytes compact = {0};
     ftrace->cpu = 0;
     ftrace->clock_id = BOOTTIME_CLOCK;
     ftrace->clock_offset = 0;
-    ftrace->events = pfr_open(ftrace->sink, bundle);
+    ftrace->events = pftrace_open(ftrace->sink, bundle);
     pb_cursor cursor = ftrace->events;
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_NUMBER(BUNDLE_CPU))
-            ftrace->cpu = pfr_cpu(field.value);
+            ftrace->cpu = pftrace_cpu(field.value);
         else if (field.tag == PB_BYTES(BUNDLE_COMPACT))
             compact = pb_content(&field);
         else if (field.tag == PB_NUMBER(BUNDLE_LOST_EVENTS) && field.value)
-            pfr_found(ftrace->sink, TC_FOUND_BUFFER_FULL);
+            pftrace_found(ftrace->sink, TC_FOUND_BUFFER_FULL);
         else if (field.tag == PB_NUMBER(BUNDLE_CLOCK) && field.value == FTRACE_CLOCK_MONOTONIC_RAW)
             ftrace->clock_id = MONOTONIC_RAW_CLOCK;
         else if (field.tag == PB_NUMBER(BUNDLE_FTRACE_TIME))
@@ -93,17 +93,17 @@ tc_status pfr_start_bundle(pfr_ftrace *ftrace, tc_bytes bundle)
     return start_compact(ftrace, compact);
 }
 
-static tc_status trace_time(pfr_ftrace *ftrace, uint64_t timestamp, int64_t *time)
+static tc_status trace_time(pftrace_ftrace *ftrace, uint64_t timestamp, int64_t *time)
 {
-    pfr_moment moment = pfr_implied_moment(ftrace->clocks, ftrace->clock_id,
-                                           (int64_t)(timestamp + ftrace->clock_offset));
-    return pfr_trace_time(ftrace->clocks, &moment, time);
+    pftrace_moment moment = pftrace_implied_moment(ftrace->clocks, ftrace->clock_id,
+                                                   (int64_t)(timestamp + ftrace->clock_offset));
+    return pftrace_trace_time(ftrace->clocks, &moment, time);
 }
 
-static tc_status read_switch(pfr_ftrace *ftrace, pb_cursor cursor, int64_t time)
+static tc_status read_switch(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t time)
 {
-    pfr_task from = {0};
-    pfr_task to = {0};
+    pftrace_task from = {0};
+    pftrace_task to = {0};
     uint64_t state = 0;
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_BYTES(SWITCH_PREV_NAME))
@@ -123,12 +123,12 @@ static tc_status read_switch(pfr_ftrace *ftrace, pb_cursor cursor, int64_t time)
     }
     if (*cursor.is_broken)
         return TC_OK;
-    return pfr_add_switch(ftrace->scheduling, time, ftrace->cpu, state, &from, &to);
+    return pftrace_add_switch(ftrace->scheduling, time, ftrace->cpu, state, &from, &to);
 }
 
-static tc_status read_wakeup(pfr_ftrace *ftrace, pb_cursor cursor, int64_t time, uint64_t waker)
+static tc_status read_wakeup(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t time, uint64_t waker)
 {
-    pfr_task woken = {0};
+    pftrace_task woken = {0};
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_BYTES(WAKING_NAME))
             woken.name = pb_content(&field);
@@ -139,11 +139,11 @@ static tc_status read_wakeup(pfr_ftrace *ftrace, pb_cursor cursor, int64_t time,
     }
     if (*cursor.is_broken)
         return TC_OK;
-    return pfr_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &woken, waker);
+    return pftrace_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &woken, waker);
 }
 
 /* Sets *is_broken, so that one bad event does not cost the rest of its bundle. */
-static tc_status read_event(pfr_ftrace *ftrace, tc_bytes message, bool *is_broken)
+static tc_status read_event(pftrace_ftrace *ftrace, tc_bytes message, bool *is_broken)
 {
     uint64_t timestamp = 0;
     uint64_t tid = 0;
@@ -163,7 +163,7 @@ static tc_status read_event(pfr_ftrace *ftrace, tc_bytes message, bool *is_broke
     const bool is_switch = details.tag == PB_BYTES(FTRACE_SWITCH);
     if (!is_switch &&
         details.tag != (ftrace->has_wakings ? PB_BYTES(FTRACE_WAKING) : PB_BYTES(FTRACE_WAKEUP))) {
-        pfr_found(ftrace->sink, TC_FOUND_SKIPPED_FTRACE);
+        pftrace_found(ftrace->sink, TC_FOUND_SKIPPED_FTRACE);
         return TC_OK;
     }
     int64_t time = 0;
@@ -173,7 +173,8 @@ static tc_status read_event(pfr_ftrace *ftrace, tc_bytes message, bool *is_broke
 }
 
 /* Takes the next row, if there is one. Columns of unequal length are damage. */
-static bool next_row(pfr_ftrace *ftrace, pfr_columns *columns, pfr_task *task, uint64_t *state)
+static bool next_row(pftrace_ftrace *ftrace, pftrace_columns *columns, pftrace_task *task,
+                     uint64_t *state)
 {
     uint64_t delta = 0;
     uint64_t priority = 0;
@@ -193,23 +194,23 @@ static bool next_row(pfr_ftrace *ftrace, pfr_columns *columns, pfr_task *task, u
     return true;
 }
 
-static tc_status read_compact_event(pfr_ftrace *ftrace)
+static tc_status read_compact_event(pftrace_ftrace *ftrace)
 {
-    pfr_task task;
+    pftrace_task task;
     uint64_t state = 0;
     int64_t time = 0;
     if (next_row(ftrace, &ftrace->switches, &task, &state)) {
-        const pfr_task from = ftrace->scheduling->running[ftrace->cpu];
+        const pftrace_task from = ftrace->scheduling->running[ftrace->cpu];
         TC_TRY(trace_time(ftrace, ftrace->switches.time, &time));
-        return pfr_add_switch(ftrace->scheduling, time, ftrace->cpu, state, &from, &task);
+        return pftrace_add_switch(ftrace->scheduling, time, ftrace->cpu, state, &from, &task);
     }
     if (!next_row(ftrace, &ftrace->wakings, &task, NULL))
         return TC_END;
     TC_TRY(trace_time(ftrace, ftrace->wakings.time, &time));
-    return pfr_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &task, 0);
+    return pftrace_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &task, 0);
 }
 
-tc_status pfr_read_bundled_event(pfr_ftrace *ftrace)
+tc_status pftrace_read_bundled_event(pftrace_ftrace *ftrace)
 {
     pb_field event;
     if (!pb_next_tagged(&ftrace->events, PB_BYTES(BUNDLE_EVENT), &event))

@@ -5,10 +5,10 @@
 
 #include <math.h>
 
-static tc_status put_comma(pfr_sink *sink)
+static tc_status put_comma(pftrace_sink *sink)
 {
     const uint8_t last = sink->text.size > 0 ? tc_buffer_end(&sink->text)[-1] : '[';
-    return last == '[' || last == '{' || last == ':' ? TC_OK : pfr_put(sink, ",");
+    return last == '[' || last == '{' || last == ':' ? TC_OK : pftrace_put(sink, ",");
 }
 
 static tc_string string_of(tc_bytes text)
@@ -16,28 +16,28 @@ static tc_string string_of(tc_bytes text)
     return (tc_string){.bytes = (const char *)text.data, .size = (uint32_t)text.size};
 }
 
-tc_status pfr_put_json_string(pfr_sink *sink, tc_bytes text)
+tc_status pftrace_put_json_string(pftrace_sink *sink, tc_bytes text)
 {
     const tc_string string = text.size > 0 ? string_of(text) : tc_empty_string;
     bool replaced = false;
-    TC_TRY(pfr_open_json(sink, "\""));
-    TC_TRY(pfr_reserve_text(sink, TC_TEXT_GROWTH * text.size));
+    TC_TRY(pftrace_open_json(sink, "\""));
+    TC_TRY(pftrace_reserve_text(sink, TC_TEXT_GROWTH * text.size));
     tc_buffer_end_at(&sink->text, tc_put_json_text(tc_buffer_end(&sink->text), &string, &replaced));
     if (replaced)
-        pfr_found(sink, TC_FOUND_INVALID_UTF8);
-    return pfr_put(sink, "\"");
+        pftrace_found(sink, TC_FOUND_INVALID_UTF8);
+    return pftrace_put(sink, "\"");
 }
 
-tc_status pfr_put_json_key(pfr_sink *sink, tc_bytes key)
+tc_status pftrace_put_json_key(pftrace_sink *sink, tc_bytes key)
 {
-    TC_TRY(pfr_put_json_string(sink, key));
-    return pfr_put(sink, ":");
+    TC_TRY(pftrace_put_json_string(sink, key));
+    return pftrace_put(sink, ":");
 }
 
-tc_status pfr_open_json(pfr_sink *sink, const char *bracket)
+tc_status pftrace_open_json(pftrace_sink *sink, const char *bracket)
 {
     TC_TRY(put_comma(sink));
-    return pfr_put(sink, bracket);
+    return pftrace_put(sink, bracket);
 }
 
 /* How a number starts, or all of a value that has no digits. What viewers would misread as a
@@ -62,11 +62,11 @@ static const char *start_of(const tc_arg *value)
     }
 }
 
-tc_status pfr_put_json_scalar(pfr_sink *sink, const tc_arg *value)
+tc_status pftrace_put_json_scalar(pftrace_sink *sink, const tc_arg *value)
 {
     const char *start = start_of(value);
-    TC_TRY(pfr_open_json(sink, start));
-    TC_TRY(pfr_reserve_text(sink, TC_NUMBER_ROOM));
+    TC_TRY(pftrace_open_json(sink, start));
+    TC_TRY(pftrace_reserve_text(sink, TC_NUMBER_ROOM));
     uint8_t *to = tc_buffer_end(&sink->text);
     if (value->type == TC_ARG_INT64)
         to = tc_put_int(to, value->value.i);
@@ -77,11 +77,11 @@ tc_status pfr_put_json_scalar(pfr_sink *sink, const tc_arg *value)
     else if (value->type == TC_ARG_DOUBLE && isfinite(value->value.real))
         to = tc_put_double(to, value->value.real);
     tc_buffer_end_at(&sink->text, to);
-    return *start == '"' ? pfr_put(sink, "\"") : TC_OK;
+    return *start == '"' ? pftrace_put(sink, "\"") : TC_OK;
 }
 
 /* Sets *is_valid to whether the text is one value that can lie `depth` deep. */
-static tc_status parse_json(pfr_sink *sink, tc_bytes text, unsigned depth, tc_json_value *value,
+static tc_status parse_json(pftrace_sink *sink, tc_bytes text, unsigned depth, tc_json_value *value,
                             bool *is_valid)
 {
     tc_buffer *copy = &sink->json_copy;
@@ -95,27 +95,27 @@ static tc_status parse_json(pfr_sink *sink, tc_bytes text, unsigned depth, tc_js
     return TC_OK;
 }
 
-static void report_replaced(pfr_sink *sink)
+static void report_replaced(pftrace_sink *sink)
 {
     if (sink->json.replaced)
-        pfr_found(sink, TC_FOUND_INVALID_UTF8);
+        pftrace_found(sink, TC_FOUND_INVALID_UTF8);
     sink->json.replaced = false;
 }
 
-tc_status pfr_put_json(pfr_sink *sink, tc_bytes json, unsigned depth)
+tc_status pftrace_put_json(pftrace_sink *sink, tc_bytes json, unsigned depth)
 {
     tc_json_value value;
     bool is_valid = false;
     TC_TRY(parse_json(sink, json, depth, &value, &is_valid));
     if (!is_valid)
-        return pfr_put_json_string(sink, json);
+        return pftrace_put_json_string(sink, json);
     TC_TRY(put_comma(sink));
     TC_TRY(tc_json_compact(&sink->json, &value, &sink->text));
     report_replaced(sink);
     return TC_OK;
 }
 
-tc_status pfr_read_json(pfr_sink *sink, tc_bytes json, tc_arg *arg)
+tc_status pftrace_read_json(pftrace_sink *sink, tc_bytes json, tc_arg *arg)
 {
     const tc_json_value no_key = {tc_string_bytes(&tc_empty_string), TC_JSON_STRING, false};
     const tc_string *name = arg->name;
@@ -130,7 +130,7 @@ tc_status pfr_read_json(pfr_sink *sink, tc_bytes json, tc_arg *arg)
     return TC_OK;
 }
 
-tc_status pfr_take_json(pfr_sink *sink, tc_arg *arg)
+tc_status pftrace_take_json(pftrace_sink *sink, tc_arg *arg)
 {
     arg->type = TC_ARG_JSON;
     arg->value.string = tc_batch_string(sink->batch, sink->text.data, sink->text.size);

@@ -6,18 +6,18 @@
 
 /* Each of these three writes the comma that a value needs before it. `text` has TC_SLACK readable
  * bytes after it. */
-tc_status pfr_put_json_string(pfr_sink *sink, tc_bytes text);
-tc_status pfr_put_json_scalar(pfr_sink *sink, const tc_arg *value);
-tc_status pfr_open_json(pfr_sink *sink, const char *bracket);
+tc_status pftrace_put_json_string(pftrace_sink *sink, tc_bytes text);
+tc_status pftrace_put_json_scalar(pftrace_sink *sink, const tc_arg *value);
+tc_status pftrace_open_json(pftrace_sink *sink, const char *bracket);
 
-tc_status pfr_put_json_key(pfr_sink *sink, tc_bytes key);
+tc_status pftrace_put_json_key(pftrace_sink *sink, tc_bytes key);
 
 /* These two take a producer's JSON, or a string if that is what it turns out to be. The first puts
  * it `depth` levels deep, and the second makes it the value of `arg`. */
-tc_status pfr_put_json(pfr_sink *sink, tc_bytes json, unsigned depth);
-tc_status pfr_read_json(pfr_sink *sink, tc_bytes json, tc_arg *arg);
+tc_status pftrace_put_json(pftrace_sink *sink, tc_bytes json, unsigned depth);
+tc_status pftrace_read_json(pftrace_sink *sink, tc_bytes json, tc_arg *arg);
 
 /* Makes the text so far the value of `arg`. */
-tc_status pfr_take_json(pfr_sink *sink, tc_arg *arg);
+tc_status pftrace_take_json(pftrace_sink *sink, tc_arg *arg);
 
 #endif

@@ -10,19 +10,19 @@ static tc_scope scope_of(uint64_t scope)
     return scope == LEGACY_SCOPE_PROCESS ? TC_SCOPE_PROCESS : TC_SCOPE_THREAD;
 }
 
-tc_status pfr_parse_legacy(pfr_event *event, pfr_legacy *legacy)
+tc_status pftrace_parse_legacy(pftrace_event *event, pftrace_legacy *legacy)
 {
     static const tc_record_kind flow_kinds[] = {[DIRECTION_IN] = TC_FLOW_END,
                                                 [DIRECTION_OUT] = TC_FLOW_BEGIN,
                                                 [DIRECTION_BOTH] = TC_FLOW_STEP};
     uint64_t bind_id = 0;
     uint64_t direction = 0;
-    pb_cursor cursor = pfr_open(event->sink, event->rare.legacy);
+    pb_cursor cursor = pftrace_open(event->sink, event->rare.legacy);
     for (pb_field field; pb_next(&cursor, &field);) {
         switch (field.tag) {
         case PB_NUMBER(LEGACY_NAME_IID):
-            TC_TRY(pfr_interned_text(event->sink, event->sequence, PFR_NAMES, field.value,
-                                     &event->name));
+            TC_TRY(pftrace_interned_text(event->sink, event->sequence, PFTRACE_NAMES, field.value,
+                                         &event->name));
             break;
         case PB_NUMBER(LEGACY_PHASE):
             legacy->phase = (char)(field.value <= '~' ? field.value : '?');
@@ -60,11 +60,11 @@ tc_status pfr_parse_legacy(pfr_event *event, pfr_legacy *legacy)
             legacy->tid = field;
             break;
         default:
-            pfr_found(event->sink, TC_FOUND_SKIPPED_FIELD);
+            pftrace_found(event->sink, TC_FOUND_SKIPPED_FIELD);
         }
     }
     const bool has_flow = direction >= DIRECTION_IN && direction <= DIRECTION_BOTH;
-    return has_flow ? pfr_add_event_flow(event, bind_id, flow_kinds[direction]) : TC_OK;
+    return has_flow ? pftrace_add_event_flow(event, bind_id, flow_kinds[direction]) : TC_OK;
 }
 
 static uint64_t mix_text(uint64_t id, tc_bytes text)
@@ -73,7 +73,7 @@ static uint64_t mix_text(uint64_t id, tc_bytes text)
 }
 
 /* An id that is valid only within a process or scope is mixed with that. */
-static uint64_t global_id(const pfr_legacy *legacy, const tc_record *record)
+static uint64_t global_id(const pftrace_legacy *legacy, const tc_record *record)
 {
     uint64_t id = legacy->id.value;
     if (legacy->id.tag == PB_NUMBER(LEGACY_LOCAL_ID))
@@ -81,7 +81,7 @@ static uint64_t global_id(const pfr_legacy *legacy, const tc_record *record)
     return legacy->id_scope.tag ? mix_text(id, pb_content(&legacy->id_scope)) : id;
 }
 
-static tc_status make_async(const pfr_legacy *legacy, tc_record *record, tc_record_kind kind)
+static tc_status make_async(const pftrace_legacy *legacy, tc_record *record, tc_record_kind kind)
 {
     const bool matches_on_name = strchr("STpF", legacy->phase) != NULL;
     record->kind = (uint8_t)kind;
@@ -94,7 +94,7 @@ static tc_status make_async(const pfr_legacy *legacy, tc_record *record, tc_reco
     return TC_OK;
 }
 
-static tc_status make_flow(pfr_sink *sink, const pfr_legacy *legacy, tc_record *record,
+static tc_status make_flow(pftrace_sink *sink, const pftrace_legacy *legacy, tc_record *record,
                            tc_record_kind kind)
 {
     static const tc_arg binds_next = {.name = &tc_empty_string, .type = TC_ARG_BINDS_NEXT};
@@ -105,19 +105,19 @@ static tc_status make_flow(pfr_sink *sink, const pfr_legacy *legacy, tc_record *
                          kind == TC_FLOW_END && !legacy->binds_enclosing);
 }
 
-static tc_status make_metadata(pfr_sink *sink, tc_record *record)
+static tc_status make_metadata(pftrace_sink *sink, tc_record *record)
 {
     const bool names_thread = tc_string_equals(record->name, "thread_name");
     const tc_arg *name = tc_find_arg_of_type(record, TC_ARG_STRING);
     record->kind = TC_METADATA;
     if (!name || !(names_thread || tc_string_equals(record->name, "process_name")))
         return TC_OK;
-    return pfr_make_object(sink, record, names_thread ? TC_OBJECT_THREAD : TC_OBJECT_PROCESS,
-                           name->value.string);
+    return pftrace_make_object(sink, record, names_thread ? TC_OBJECT_THREAD : TC_OBJECT_PROCESS,
+                               name->value.string);
 }
 
 /* Such as objects and their snapshots, which only JSON has a place for. */
-static tc_status make_instant(pfr_sink *sink, const pfr_legacy *legacy, tc_record *record)
+static tc_status make_instant(pftrace_sink *sink, const pftrace_legacy *legacy, tc_record *record)
 {
     static const tc_string name = TC_STRING("id");
     tc_arg id = {.name = &name, .value.u = legacy->id.value, .type = TC_ARG_POINTER};
@@ -126,13 +126,13 @@ static tc_status make_instant(pfr_sink *sink, const pfr_legacy *legacy, tc_recor
     if (!legacy->id.tag)
         return TC_OK;
     sink->text.size = 0;
-    TC_TRY(pfr_put_json_scalar(sink, &id));
-    TC_TRY(pfr_take_json(sink, &id));
+    TC_TRY(pftrace_put_json_scalar(sink, &id));
+    TC_TRY(pftrace_take_json(sink, &id));
     id.type = TC_ARG_EVENT_KEY;
     return tc_merge_args(sink->batch, record, &id, 1);
 }
 
-tc_status pfr_apply_phase(pfr_sink *sink, const pfr_legacy *legacy, tc_record *record)
+tc_status pftrace_apply_phase(pftrace_sink *sink, const pftrace_legacy *legacy, tc_record *record)
 {
     switch (legacy->phase) {
     case 'b':

@@ -5,7 +5,7 @@
 #include "parser/perfetto/event_fields.h"
 
 /* A field's tag is 0 if it is absent. */
-typedef struct pfr_legacy {
+typedef struct pftrace_legacy {
     char phase; /* or 0 */
     tc_scope scope;
     bool binds_enclosing;
@@ -15,13 +15,13 @@ typedef struct pfr_legacy {
     pb_field id_scope;
     pb_field pid;
     pb_field tid;
-} pfr_legacy;
+} pftrace_legacy;
 
 /* Reads the event's legacy message, and gives the event the name and flow that are in it. */
-tc_status pfr_parse_legacy(pfr_event *event, pfr_legacy *legacy);
+tc_status pftrace_parse_legacy(pftrace_event *event, pftrace_legacy *legacy);
 
 /* Turns `record`, which has the event's time, thread, names and arguments, into what a phase other
  * than those of plain slices and instants stands for. */
-tc_status pfr_apply_phase(pfr_sink *sink, const pfr_legacy *legacy, tc_record *record);
+tc_status pftrace_apply_phase(pftrace_sink *sink, const pftrace_legacy *legacy, tc_record *record);
 
 #endif

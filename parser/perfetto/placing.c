@@ -1,35 +1,35 @@
 #include "parser/perfetto/placing.h"
 
-pfr_placer pfr_placer_new(pfr_sink *sink, pfr_tracks *tracks)
+pftrace_placer pftrace_placer_new(pftrace_sink *sink, pftrace_tracks *tracks)
 {
-    return (pfr_placer){.sink = sink,
-                        .tracks = tracks,
-                        .event.sink = sink,
-                        .spans = pfr_spans_new(sink),
-                        .counters = pfr_counters_new(sink)};
+    return (pftrace_placer){.sink = sink,
+                            .tracks = tracks,
+                            .event.sink = sink,
+                            .spans = pftrace_spans_new(sink),
+                            .counters = pftrace_counters_new(sink)};
 }
 
-void pfr_placer_free(pfr_placer *placer)
+void pftrace_placer_free(pftrace_placer *placer)
 {
-    pfr_event_free(&placer->event);
-    pfr_spans_free(&placer->spans);
-    pfr_counters_free(&placer->counters);
-    pfr_waiting_free(&placer->undescribed);
+    pftrace_event_free(&placer->event);
+    pftrace_spans_free(&placer->spans);
+    pftrace_counters_free(&placer->counters);
+    pftrace_waiting_free(&placer->undescribed);
 }
 
 /* Perfetto takes an event's flow ids before its terminating ones. */
-tc_status pfr_add_flows(pfr_placer *placer, tc_thread thread)
+tc_status pftrace_add_flows(pftrace_placer *placer, tc_thread thread)
 {
     static const tc_string text = TC_STRING("flow");
     const tc_string *name;
-    TC_TRY(pfr_name(placer->sink, tc_string_bytes(&text), &name));
+    TC_TRY(pftrace_name(placer->sink, tc_string_bytes(&text), &name));
     const tc_buffer *flows = &placer->event.flows;
     for (int ends = 0; ends <= 1; ends++) {
-        for (size_t i = 0; i < TC_ITEM_COUNT(pfr_flow, flows); i++) {
-            const pfr_flow *flow = &TC_ITEMS(pfr_flow, flows)[i];
+        for (size_t i = 0; i < TC_ITEM_COUNT(pftrace_flow, flows); i++) {
+            const pftrace_flow *flow = &TC_ITEMS(pftrace_flow, flows)[i];
             if ((flow->kind == TC_FLOW_END) != ends)
                 continue;
-            tc_record *record = pfr_add(placer->sink, flow->kind, placer->event.time, thread);
+            tc_record *record = pftrace_add(placer->sink, flow->kind, placer->event.time, thread);
             if (!record)
                 return TC_ERR_MEMORY;
             record->category = record->name = name;
@@ -39,31 +39,31 @@ tc_status pfr_add_flows(pfr_placer *placer, tc_thread thread)
     return TC_OK;
 }
 
-void pfr_skip_flows(const pfr_placer *placer)
+void pftrace_skip_flows(const pftrace_placer *placer)
 {
-    for (size_t i = 0; i < TC_ITEM_COUNT(pfr_flow, &placer->event.flows); i++)
-        pfr_found(placer->sink, TC_FOUND_SKIPPED_FLOW);
+    for (size_t i = 0; i < TC_ITEM_COUNT(pftrace_flow, &placer->event.flows); i++)
+        pftrace_found(placer->sink, TC_FOUND_SKIPPED_FLOW);
 }
 
 /* Flow events lie inside the slice that they bind to, so an instant with some becomes a slice. */
-static tc_status add_with_flows(pfr_placer *placer, tc_record_kind kind, tc_thread thread)
+static tc_status add_with_flows(pftrace_placer *placer, tc_record_kind kind, tc_thread thread)
 {
     tc_record *record;
     if (kind != TC_END_SLICE)
-        TC_TRY(pfr_add_event(placer, TC_BEGIN, thread, &record));
-    TC_TRY(pfr_add_flows(placer, thread));
+        TC_TRY(pftrace_add_event(placer, TC_BEGIN, thread, &record));
+    TC_TRY(pftrace_add_flows(placer, thread));
     if (kind == TC_END_SLICE)
-        return pfr_add_event(placer, kind, thread, &record);
-    return kind == TC_BEGIN || pfr_add(placer->sink, TC_END_SLICE, placer->event.time, thread)
+        return pftrace_add_event(placer, kind, thread, &record);
+    return kind == TC_BEGIN || pftrace_add(placer->sink, TC_END_SLICE, placer->event.time, thread)
                ? TC_OK
                : TC_ERR_MEMORY;
 }
 
-tc_status pfr_add_scoped_instant(pfr_placer *placer, tc_thread thread, tc_scope scope)
+tc_status pftrace_add_scoped_instant(pftrace_placer *placer, tc_thread thread, tc_scope scope)
 {
     tc_record *record;
-    pfr_skip_flows(placer);
-    TC_TRY(pfr_add_event(placer, TC_INSTANT, thread, &record));
+    pftrace_skip_flows(placer);
+    TC_TRY(pftrace_add_event(placer, TC_INSTANT, thread, &record));
     record->as.instant.scope = (uint8_t)scope;
     return TC_OK;
 }
@@ -74,104 +74,107 @@ static bool is_same_text(const tc_string *a, const tc_string *b)
 }
 
 /* A row of spans takes the name of its first, so any other name goes into an argument. */
-static tc_status add_track_name(pfr_placer *placer, const pfr_track *track)
+static tc_status add_track_name(pftrace_placer *placer, const pftrace_track *track)
 {
     static const tc_string text = TC_STRING("track");
-    pfr_event *event = &placer->event;
-    if (event->is_own || track->kind != PFR_PLAIN_TRACK || track->name->size == 0 ||
+    pftrace_event *event = &placer->event;
+    if (event->is_own || track->kind != PFTRACE_PLAIN_TRACK || track->name->size == 0 ||
         is_same_text(track->name, event->name))
         return TC_OK;
     tc_arg arg = {.value.string = track->name, .type = TC_ARG_STRING};
-    TC_TRY(pfr_name(placer->sink, tc_string_bytes(&text), &arg.name));
-    return pfr_add_event_arg(event, arg);
+    TC_TRY(pftrace_name(placer->sink, tc_string_bytes(&text), &arg.name));
+    return pftrace_add_event_arg(event, arg);
 }
 
-static tc_status add_async(pfr_placer *placer, tc_record_kind kind, pfr_track *track)
+static tc_status add_async(pftrace_placer *placer, tc_record_kind kind, pftrace_track *track)
 {
-    if (kind == TC_INSTANT && (track->is_global || track->kind == PFR_PROCESS_TRACK))
-        return pfr_add_scoped_instant(placer, track->thread,
-                                      track->is_global ? TC_SCOPE_GLOBAL : TC_SCOPE_PROCESS);
-    pfr_skip_flows(placer);
+    if (kind == TC_INSTANT && (track->is_global || track->kind == PFTRACE_PROCESS_TRACK))
+        return pftrace_add_scoped_instant(placer, track->thread,
+                                          track->is_global ? TC_SCOPE_GLOBAL : TC_SCOPE_PROCESS);
+    pftrace_skip_flows(placer);
     if (kind != TC_END_SLICE)
         TC_TRY(add_track_name(placer, track));
     tc_record *record;
-    TC_TRY(pfr_add_event(placer, TC_ASYNC_INSTANT, track->thread, &record));
+    TC_TRY(pftrace_add_event(placer, TC_ASYNC_INSTANT, track->thread, &record));
     record->as.id = track->uuid.first;
     if (kind != TC_INSTANT) {
         record->kind = kind == TC_BEGIN ? TC_ASYNC_BEGIN : TC_ASYNC_END;
         track->open_spans += kind == TC_BEGIN ? 1 : -1;
     }
-    return pfr_take_span(&placer->spans, placer->event.is_own);
+    return pftrace_take_span(&placer->spans, placer->event.is_own);
 }
 
-static tc_status hold_last(pfr_placer *placer, tc_record *record, const pfr_track *track)
+static tc_status hold_last(pftrace_placer *placer, tc_record *record, const pftrace_track *track)
 {
     record->as.id = track->uuid.first;
-    TC_TRY(pfr_hold_last(placer->sink, &placer->undescribed));
-    placer->is_releasing = pfr_waiting_is_full(&placer->undescribed);
+    TC_TRY(pftrace_hold_last(placer->sink, &placer->undescribed));
+    placer->is_releasing = pftrace_waiting_is_full(&placer->undescribed);
     return TC_OK;
 }
 
 /* Each flow waits as a record of its own, ahead of its event. */
-static tc_status wait_for_track(pfr_placer *placer, tc_record_kind kind, const pfr_track *track)
+static tc_status wait_for_track(pftrace_placer *placer, tc_record_kind kind,
+                                const pftrace_track *track)
 {
-    const pfr_event *event = &placer->event;
+    const pftrace_event *event = &placer->event;
     tc_record *record;
-    for (size_t i = 0; i < TC_ITEM_COUNT(pfr_flow, &event->flows); i++) {
-        const pfr_flow *flow = &TC_ITEMS(pfr_flow, &event->flows)[i];
-        record = pfr_add(placer->sink, flow->kind, event->time, track->thread);
+    for (size_t i = 0; i < TC_ITEM_COUNT(pftrace_flow, &event->flows); i++) {
+        const pftrace_flow *flow = &TC_ITEMS(pftrace_flow, &event->flows)[i];
+        record = pftrace_add(placer->sink, flow->kind, event->time, track->thread);
         if (!record)
             return TC_ERR_MEMORY;
         record->as.id = flow->id;
-        TC_TRY(pfr_hold_last(placer->sink, &placer->undescribed));
+        TC_TRY(pftrace_hold_last(placer->sink, &placer->undescribed));
     }
-    TC_TRY(pfr_add_event(placer, kind, track->thread, &record));
+    TC_TRY(pftrace_add_event(placer, kind, track->thread, &record));
     return hold_last(placer, record, track);
 }
 
-tc_status pfr_place_rare(pfr_placer *placer, tc_record_kind kind, tc_thread thread,
-                         pfr_track *track)
+tc_status pftrace_place_rare(pftrace_placer *placer, tc_record_kind kind, tc_thread thread,
+                             pftrace_track *track)
 {
     tc_record *record;
-    if (track && track->role == PFR_WAITING)
+    if (track && track->role == PFTRACE_WAITING)
         return wait_for_track(placer, kind, track);
     if (kind == TC_LOG)
-        return pfr_add_event(placer, kind, thread, &record);
+        return pftrace_add_event(placer, kind, thread, &record);
     return track ? add_async(placer, kind, track) : add_with_flows(placer, kind, thread);
 }
 
-static tc_status add_counter(pfr_placer *placer, pfr_track *track, uint64_t epoch, tc_arg value)
+static tc_status add_counter(pftrace_placer *placer, pftrace_track *track, uint64_t epoch,
+                             tc_arg value)
 {
-    pfr_scale_counter(track, epoch, &value);
-    return pfr_add_counter(&placer->counters, track, placer->event.time, value);
+    pftrace_scale_counter(track, epoch, &value);
+    return pftrace_add_counter(&placer->counters, track, placer->event.time, value);
 }
 
-tc_status pfr_place_counter(pfr_placer *placer, tc_arg value)
+tc_status pftrace_place_counter(pftrace_placer *placer, tc_arg value)
 {
-    const pfr_event *event = &placer->event;
-    pfr_track *track;
-    TC_TRY(pfr_use_track(placer->tracks, event->track, PFR_FOR_COUNTER | PFR_MAY_WAIT, &track));
-    if (track->role != PFR_WAITING)
+    const pftrace_event *event = &placer->event;
+    pftrace_track *track;
+    TC_TRY(pftrace_use_track(placer->tracks, event->track, PFTRACE_FOR_COUNTER | PFTRACE_MAY_WAIT,
+                             &track));
+    if (track->role != PFTRACE_WAITING)
         return add_counter(placer, track, event->sequence->epoch, value);
     /* It has no thread yet, so the epoch travels in that place. */
-    tc_record *record =
-        pfr_add(placer->sink, TC_COUNTER, event->time, (tc_thread){.tid = event->sequence->epoch});
+    tc_record *record = pftrace_add(placer->sink, TC_COUNTER, event->time,
+                                    (tc_thread){.tid = event->sequence->epoch});
     if (!record)
         return TC_ERR_MEMORY;
     value.name = &tc_empty_string;
-    TC_TRY(pfr_set_args(placer->sink, record, &value, 1));
+    TC_TRY(pftrace_set_args(placer->sink, record, &value, 1));
     return hold_last(placer, record, track);
 }
 
 /* Makes the first that waits the event at hand. */
-static tc_status recall_event(pfr_placer *placer, tc_record *held)
+static tc_status recall_event(pftrace_placer *placer, tc_record *held)
 {
-    pfr_event *event = &placer->event;
+    pftrace_event *event = &placer->event;
     event->args.size = event->flows.size = event->text_size = 0;
-    TC_TRY(pfr_take_waiting(placer->sink, &placer->undescribed, held));
+    TC_TRY(pftrace_take_waiting(placer->sink, &placer->undescribed, held));
     while (tc_is_flow(held)) {
-        TC_TRY(pfr_add_event_flow(event, held->as.id, (tc_record_kind)held->kind));
-        TC_TRY(pfr_take_waiting(placer->sink, &placer->undescribed, held));
+        TC_TRY(pftrace_add_event_flow(event, held->as.id, (tc_record_kind)held->kind));
+        TC_TRY(pftrace_take_waiting(placer->sink, &placer->undescribed, held));
     }
     event->time = held->time;
     event->category = held->category;
@@ -180,35 +183,36 @@ static tc_status recall_event(pfr_placer *placer, tc_record *held)
     return tc_buffer_append(&event->args, held->args, held->arg_count * sizeof(tc_arg));
 }
 
-static tc_status release_undescribed(pfr_placer *placer)
+static tc_status release_undescribed(pftrace_placer *placer)
 {
     tc_record held;
-    pfr_track *track;
+    pftrace_track *track;
     TC_TRY(recall_event(placer, &held));
-    placer->is_releasing = pfr_waiting_count(&placer->undescribed) > 0;
+    placer->is_releasing = pftrace_waiting_count(&placer->undescribed) > 0;
     const bool is_counter = held.kind == TC_COUNTER;
-    TC_TRY(pfr_use_track(placer->tracks, held.as.id, is_counter ? PFR_FOR_COUNTER : 0, &track));
+    TC_TRY(pftrace_use_track(placer->tracks, held.as.id, is_counter ? PFTRACE_FOR_COUNTER : 0,
+                             &track));
     if (is_counter)
         return add_counter(placer, track, held.thread.tid, held.args[0]);
-    return pfr_place_event(placer, (tc_record_kind)held.kind, pfr_place_of(track));
+    return pftrace_place_event(placer, (tc_record_kind)held.kind, pftrace_place_of(track));
 }
 
 /* Findings are about the place that the event came from. */
-tc_status pfr_release_event(pfr_placer *placer)
+tc_status pftrace_release_event(pftrace_placer *placer)
 {
     if (placer->spans.due > 0)
-        return pfr_release_span(&placer->spans);
+        return pftrace_release_span(&placer->spans);
     const uint64_t offset = placer->sink->offset;
-    placer->sink->offset = pfr_first_waiting(&placer->undescribed)->record.offset;
+    placer->sink->offset = pftrace_first_waiting(&placer->undescribed)->record.offset;
     const tc_status status = release_undescribed(placer);
     placer->sink->offset = offset;
     return status;
 }
 
-tc_status pfr_finish_placing(pfr_placer *placer)
+tc_status pftrace_finish_placing(pftrace_placer *placer)
 {
-    placer->is_releasing = pfr_waiting_count(&placer->undescribed) > 0;
+    placer->is_releasing = pftrace_waiting_count(&placer->undescribed) > 0;
     if (!placer->is_releasing)
-        pfr_finish_spans(&placer->spans);
-    return pfr_has_due_events(placer) ? TC_OK : TC_END;
+        pftrace_finish_spans(&placer->spans);
+    return pftrace_has_due_events(placer) ? TC_OK : TC_END;
 }

@@ -5,6 +5,6 @@
 #include "parser/perfetto/sink.h"
 
 /* Adds the objects for the next entry of a tree. TC_END once there is no more. */
-tc_status pfr_read_tree_entry(pfr_sink *sink, pb_cursor *tree);
+tc_status pftrace_read_tree_entry(pftrace_sink *sink, pb_cursor *tree);
 
 #endif

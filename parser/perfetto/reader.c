@@ -24,36 +24,36 @@ typedef enum long_payload {
 typedef struct reader {
     size_t block_size;
     size_t batch_input_size;
-    pfr_stream input;
-    pfr_stream unpacked;
+    pftrace_stream input;
+    pftrace_stream unpacked;
     bool is_unpacking;
 
     uint64_t packet_size; /* of the one at hand */
     long_payload unfinished;
     pb_cursor tree;
 
-    pfr_sink sink;
-    pfr_sequences sequences;
-    pfr_clocks clocks;
-    pfr_tracks tracks;
-    pfr_events events;
-    pfr_ftrace ftrace;
-    pfr_scheduling scheduling;
+    pftrace_sink sink;
+    pftrace_sequences sequences;
+    pftrace_clocks clocks;
+    pftrace_tracks tracks;
+    pftrace_events events;
+    pftrace_ftrace ftrace;
+    pftrace_scheduling scheduling;
     tc_buffer frames;
 } reader;
 
 /* Applies the defaults, interned data and snapshot, which the rest of the packet may use. */
-static TC_COLD tc_status read_state(reader *r, pfr_sequence *sequence, const pfr_packet *packet,
-                                    bool *has_snapshot)
+static TC_COLD tc_status read_state(reader *r, pftrace_sequence *sequence,
+                                    const pftrace_packet *packet, bool *has_snapshot)
 {
-    pb_cursor cursor = pfr_open(&r->sink, packet->fields);
+    pb_cursor cursor = pftrace_open(&r->sink, packet->fields);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_BYTES(PACKET_DEFAULTS)) {
-            pfr_read_defaults(&r->sink, sequence, pb_content(&field));
+            pftrace_read_defaults(&r->sink, sequence, pb_content(&field));
         } else if (field.tag == PB_BYTES(PACKET_INTERNED_DATA)) {
-            TC_TRY(pfr_read_interned_data(&r->sequences, sequence, pb_content(&field)));
+            TC_TRY(pftrace_read_interned_data(&r->sequences, sequence, pb_content(&field)));
         } else if (field.tag == PB_BYTES(PACKET_CLOCK_SNAPSHOT)) {
-            TC_TRY(pfr_read_snapshot(&r->clocks, sequence, pb_content(&field)));
+            TC_TRY(pftrace_read_snapshot(&r->clocks, sequence, pb_content(&field)));
             *has_snapshot = true;
         }
     }
@@ -73,46 +73,47 @@ static tc_status start_unpacking(reader *r, pb_field payload)
     if (payload.tag == PB_BYTES(PACKET_DEFLATED))
         decoder = tc_zlib_decoder.starts_frame(packed) ? &tc_zlib_decoder : &tc_gzip_decoder;
     r->is_unpacking = true;
-    return pfr_stream_unpack(&r->unpacked, decoder, packed, r->sink.offset);
+    return pftrace_stream_unpack(&r->unpacked, decoder, packed, r->sink.offset);
 }
 
 /* Without its sequence's state, a packet's time and names would be nonsense. */
-TC_INLINE bool lacks_state(const reader *r, const pfr_sequence *sequence, const pfr_packet *packet)
+TC_INLINE bool lacks_state(const reader *r, const pftrace_sequence *sequence,
+                           const pftrace_packet *packet)
 {
     if (TC_LIKELY(sequence->is_valid || !(packet->flags & SEQUENCE_NEEDS_STATE)))
         return false;
-    pfr_found(&r->sink, TC_FOUND_LOST_STATE);
+    pftrace_found(&r->sink, TC_FOUND_LOST_STATE);
     return true;
 }
 
-static tc_status read_timed_payload(reader *r, pfr_sequence *sequence, pb_field payload,
-                                    pfr_moment moment)
+static tc_status read_timed_payload(reader *r, pftrace_sequence *sequence, pb_field payload,
+                                    pftrace_moment moment)
 {
     int64_t time = 0;
-    TC_TRY(pfr_trace_time(&r->clocks, &moment, &time));
+    TC_TRY(pftrace_trace_time(&r->clocks, &moment, &time));
     if (!moment.is_known)
         return TC_OK;
     if (payload.tag == PB_BYTES(PACKET_TASK_STATE))
-        return pfr_read_task_state(&r->scheduling, pb_content(&payload), time);
-    return pfr_read_sample(&r->sink, sequence, payload, time, &r->frames);
+        return pftrace_read_task_state(&r->scheduling, pb_content(&payload), time);
+    return pftrace_read_sample(&r->sink, sequence, payload, time, &r->frames);
 }
 
-static tc_status read_payload(reader *r, pfr_sequence *sequence, const pfr_packet *packet,
-                              pb_field payload, const pfr_moment *moment)
+static tc_status read_payload(reader *r, pftrace_sequence *sequence, const pftrace_packet *packet,
+                              pb_field payload, const pftrace_moment *moment)
 {
     switch (payload.tag) {
     case PB_BYTES(PACKET_TRACK_DESCRIPTOR):
-        return pfr_read_track_descriptor(&r->tracks, sequence, pb_content(&payload));
+        return pftrace_read_track_descriptor(&r->tracks, sequence, pb_content(&payload));
     case PB_BYTES(PACKET_PROCESS):
-        return pfr_read_process(&r->tracks, pb_content(&payload));
+        return pftrace_read_process(&r->tracks, pb_content(&payload));
     case PB_BYTES(PACKET_THREAD):
-        return pfr_read_thread(&r->tracks, sequence, pb_content(&payload));
+        return pftrace_read_thread(&r->tracks, sequence, pb_content(&payload));
     case PB_BYTES(PACKET_FTRACE_EVENTS):
         r->unfinished = FTRACE_BUNDLE;
-        return pfr_start_bundle(&r->ftrace, pb_content(&payload));
+        return pftrace_start_bundle(&r->ftrace, pb_content(&payload));
     case PB_BYTES(PACKET_PROCESS_TREE):
         r->unfinished = PROCESS_TREE;
-        r->tree = pfr_open(&r->sink, pb_content(&payload));
+        r->tree = pftrace_open(&r->sink, pb_content(&payload));
         return TC_OK;
     case PB_BYTES(PACKET_DEFLATED):
     case PB_BYTES(PACKET_ZSTD):
@@ -129,15 +130,16 @@ static tc_status read_payload(reader *r, pfr_sequence *sequence, const pfr_packe
     case PB_BYTES(PACKET_SYNC_MARKER):
         return TC_OK;
     default:
-        pfr_found(&r->sink, pfr_skipped_payload(payload.tag >> 3));
+        pftrace_found(&r->sink, pftrace_skipped_payload(payload.tag >> 3));
         return TC_OK;
     }
 }
 
-static TC_COLD tc_status read_other_payloads(reader *r, pfr_sequence *sequence,
-                                             const pfr_packet *packet, const pfr_moment *moment)
+static TC_COLD tc_status read_other_payloads(reader *r, pftrace_sequence *sequence,
+                                             const pftrace_packet *packet,
+                                             const pftrace_moment *moment)
 {
-    pb_cursor cursor = pfr_open(&r->sink, packet->fields);
+    pb_cursor cursor = pftrace_open(&r->sink, packet->fields);
     for (pb_field field; pb_next(&cursor, &field);) {
         if ((field.tag & 7) == PB_LENGTH)
             TC_TRY(read_payload(r, sequence, packet, field, moment));
@@ -145,36 +147,37 @@ static TC_COLD tc_status read_other_payloads(reader *r, pfr_sequence *sequence,
     return TC_OK;
 }
 
-TC_INLINE tc_status read_packet(reader *r, const pfr_packet *packet)
+TC_INLINE tc_status read_packet(reader *r, const pftrace_packet *packet)
 {
-    pfr_sequence *sequence;
+    pftrace_sequence *sequence;
     bool has_snapshot = false;
-    TC_TRY(pfr_enter_sequence(&r->sequences, packet, &sequence));
+    TC_TRY(pftrace_enter_sequence(&r->sequences, packet, &sequence));
     if (TC_UNLIKELY(packet->has_state))
         TC_TRY(read_state(r, sequence, packet, &has_snapshot));
     /* A snapshot's own timestamp is no delta on the clock that it has just set. */
-    pfr_moment moment = {0};
+    pftrace_moment moment = {0};
     if (packet->has_timestamp && (packet->event.data || !has_snapshot))
-        pfr_packet_moment(&r->clocks, sequence, packet, &moment);
+        pftrace_packet_moment(&r->clocks, sequence, packet, &moment);
     if (TC_UNLIKELY(packet->has_other_payload))
         TC_TRY(read_other_payloads(r, sequence, packet, &moment));
     if (!packet->event.data || lacks_state(r, sequence, packet))
         return TC_OK;
-    return pfr_read_event(&r->events, sequence, packet->event, &moment);
+    return pftrace_read_event(&r->events, sequence, packet->event, &moment);
 }
 
 TC_INLINE tc_status read_next_packet(reader *r)
 {
-    pfr_packet packet;
-    const tc_status status = pfr_stream_next(r->is_unpacking ? &r->unpacked : &r->input, &packet);
+    pftrace_packet packet;
+    const tc_status status =
+        pftrace_stream_next(r->is_unpacking ? &r->unpacked : &r->input, &packet);
     if (TC_UNLIKELY(status == TC_END && r->is_unpacking)) {
         r->is_unpacking = false;
         return TC_OK;
     }
     if (TC_UNLIKELY(status != TC_OK))
-        return status == TC_END ? pfr_finish_placing(&r->events.placer) : status;
+        return status == TC_END ? pftrace_finish_placing(&r->events.placer) : status;
     if (!r->is_unpacking)
-        r->sink.offset = pfr_stream_offset(&r->input) - packet.size;
+        r->sink.offset = pftrace_stream_offset(&r->input) - packet.size;
     r->packet_size = packet.size;
     r->batch_input_size += (size_t)packet.size;
     return read_packet(r, &packet);
@@ -183,8 +186,8 @@ TC_INLINE tc_status read_next_packet(reader *r)
 static tc_status continue_payload(reader *r)
 {
     const tc_status status = r->unfinished == FTRACE_BUNDLE
-                                 ? pfr_read_bundled_event(&r->ftrace)
-                                 : pfr_read_tree_entry(&r->sink, &r->tree);
+                                 ? pftrace_read_bundled_event(&r->ftrace)
+                                 : pftrace_read_tree_entry(&r->sink, &r->tree);
     if (status != TC_END)
         return status;
     r->unfinished = NO_PAYLOAD;
@@ -193,15 +196,15 @@ static tc_status continue_payload(reader *r)
 
 static tc_status fill_batch(reader *r)
 {
-    pfr_sink *sink = &r->sink;
+    pftrace_sink *sink = &r->sink;
     while (tc_batch_has_room(sink->batch, sink->text_size) &&
            (r->batch_input_size < r->block_size || r->unfinished)) {
-        if (TC_UNLIKELY(pfr_has_due_events(&r->events.placer)))
-            TC_TRY(pfr_release_event(&r->events.placer));
+        if (TC_UNLIKELY(pftrace_has_due_events(&r->events.placer)))
+            TC_TRY(pftrace_release_event(&r->events.placer));
         else
             TC_TRY(r->unfinished ? continue_payload(r) : read_next_packet(r));
         if (TC_UNLIKELY(sink->is_broken) && !r->unfinished) {
-            pfr_found(sink, TC_FOUND_BAD_PACKET);
+            pftrace_found(sink, TC_FOUND_BAD_PACKET);
             tc_report_add_amount(&sink->context->report, TC_FOUND_BAD_PACKET, r->packet_size);
             sink->is_broken = false;
         }
@@ -232,16 +235,16 @@ static tc_status read_batch(void *state, tc_job *job)
 static void destroy(void *state)
 {
     reader *r = state;
-    pfr_stream_free(&r->input);
-    pfr_stream_free(&r->unpacked);
-    pfr_placer_free(&r->events.placer);
-    pfr_tracks_free(&r->tracks);
-    pfr_sequences_free(&r->sequences);
-    pfr_clocks_free(&r->clocks);
-    pfr_ftrace_free(&r->ftrace);
-    pfr_scheduling_free(&r->scheduling);
+    pftrace_stream_free(&r->input);
+    pftrace_stream_free(&r->unpacked);
+    pftrace_placer_free(&r->events.placer);
+    pftrace_tracks_free(&r->tracks);
+    pftrace_sequences_free(&r->sequences);
+    pftrace_clocks_free(&r->clocks);
+    pftrace_ftrace_free(&r->ftrace);
+    pftrace_scheduling_free(&r->scheduling);
     tc_buffer_free(&r->frames);
-    pfr_sink_free(&r->sink);
+    pftrace_sink_free(&r->sink);
     free(r);
 }
 
@@ -254,23 +257,24 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     if (options->tick_rate)
         tc_found(context, TC_FOUND_TICK_RATE_UNUSED, 0);
     r->block_size = context->batch_size ? context->batch_size : BLOCK_SIZE;
-    r->input = (pfr_stream){.context = context, .input = input, .read_size = r->block_size};
-    r->unpacked = (pfr_stream){.context = context, .read_size = r->block_size};
-    r->sink = (pfr_sink){.context = context, .json.symbols = &context->symbols};
-    r->sequences = pfr_sequences_new(&r->sink);
-    r->clocks = pfr_clocks_new(&r->sink);
-    r->tracks = pfr_tracks_new(&r->sink);
-    r->events = (pfr_events){
-        .sink = &r->sink, .clocks = &r->clocks, .placer = pfr_placer_new(&r->sink, &r->tracks)};
-    r->ftrace = (pfr_ftrace){.sink = &r->sink, .clocks = &r->clocks, .scheduling = &r->scheduling};
-    pfr_scheduling_init(&r->scheduling, &r->sink);
+    r->input = (pftrace_stream){.context = context, .input = input, .read_size = r->block_size};
+    r->unpacked = (pftrace_stream){.context = context, .read_size = r->block_size};
+    r->sink = (pftrace_sink){.context = context, .json.symbols = &context->symbols};
+    r->sequences = pftrace_sequences_new(&r->sink);
+    r->clocks = pftrace_clocks_new(&r->sink);
+    r->tracks = pftrace_tracks_new(&r->sink);
+    r->events = (pftrace_events){
+        .sink = &r->sink, .clocks = &r->clocks, .placer = pftrace_placer_new(&r->sink, &r->tracks)};
+    r->ftrace =
+        (pftrace_ftrace){.sink = &r->sink, .clocks = &r->clocks, .scheduling = &r->scheduling};
+    pftrace_scheduling_init(&r->scheduling, &r->sink);
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
     return TC_OK;
 }
 
 static tc_status probe(tc_bytes start, bool *matches)
 {
-    *matches = pfr_starts_with_packets(start, start.size < TC_PROBE_SIZE);
+    *matches = pftrace_starts_with_packets(start, start.size < TC_PROBE_SIZE);
     return TC_OK;
 }
 

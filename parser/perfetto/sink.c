@@ -10,14 +10,14 @@ enum {
     PLACEHOLDER_SIZE = 48
 };
 
-void pfr_sink_free(pfr_sink *sink)
+void pftrace_sink_free(pftrace_sink *sink)
 {
     tc_buffer_free(&sink->text);
     tc_buffer_free(&sink->json_copy);
     tc_json_decoder_free(&sink->json);
 }
 
-tc_status pfr_set_args(pfr_sink *sink, tc_record *record, const tc_arg *args, size_t count)
+tc_status pftrace_set_args(pftrace_sink *sink, tc_record *record, const tc_arg *args, size_t count)
 {
     if (count > 0) {
         tc_arg *copy = tc_arena_alloc(&sink->batch->arena, count * sizeof *copy);
@@ -33,10 +33,11 @@ tc_status pfr_set_args(pfr_sink *sink, tc_record *record, const tc_arg *args, si
     sink->text_size += size + count;
     return TC_LIKELY(size <= TC_MAX_VALUE_SIZE)
                ? TC_OK
-               : pfr_fail_limit(sink, TC_MAX_VALUE_SIZE, "bytes of text in an event");
+               : pftrace_fail_limit(sink, TC_MAX_VALUE_SIZE, "bytes of text in an event");
 }
 
-tc_status pfr_make_object(pfr_sink *sink, tc_record *object, uint8_t type, const tc_string *name)
+tc_status pftrace_make_object(pftrace_sink *sink, tc_record *object, uint8_t type,
+                              const tc_string *name)
 {
     static const tc_string process_name = TC_STRING("process");
     const tc_thread thread = object->thread;
@@ -49,16 +50,17 @@ tc_status pfr_make_object(pfr_sink *sink, tc_record *object, uint8_t type, const
     object->name = name;
     object->as.object.type = type;
     object->as.object.id = is_thread ? thread.tid : thread.pid;
-    return pfr_set_args(sink, object, &process, is_thread && thread.pid != TC_NO_PID);
+    return pftrace_set_args(sink, object, &process, is_thread && thread.pid != TC_NO_PID);
 }
 
-tc_status pfr_add_object(pfr_sink *sink, uint8_t type, tc_thread thread, const tc_string *name)
+tc_status pftrace_add_object(pftrace_sink *sink, uint8_t type, tc_thread thread,
+                             const tc_string *name)
 {
-    tc_record *object = pfr_add(sink, TC_KERNEL_OBJECT, 0, thread);
-    return object ? pfr_make_object(sink, object, type, name) : TC_ERR_MEMORY;
+    tc_record *object = pftrace_add(sink, TC_KERNEL_OBJECT, 0, thread);
+    return object ? pftrace_make_object(sink, object, type, name) : TC_ERR_MEMORY;
 }
 
-tc_status pfr_name(pfr_sink *sink, tc_bytes text, const tc_string **name)
+tc_status pftrace_name(pftrace_sink *sink, tc_bytes text, const tc_string **name)
 {
     TC_TRY(tc_symbols_intern(&sink->context->symbols, text, name));
     if (!*name)
@@ -66,15 +68,16 @@ tc_status pfr_name(pfr_sink *sink, tc_bytes text, const tc_string **name)
     return *name ? TC_OK : TC_ERR_MEMORY;
 }
 
-tc_status pfr_placeholder(pfr_sink *sink, const char *kind, uint64_t id, const tc_string **name)
+tc_status pftrace_placeholder(pftrace_sink *sink, const char *kind, uint64_t id,
+                              const tc_string **name)
 {
     char text[PLACEHOLDER_SIZE + TC_SLACK] = {0};
     (void)snprintf(text, PLACEHOLDER_SIZE, "<%s %" PRIu64 ">", kind, id);
-    pfr_found(sink, TC_FOUND_UNRESOLVED);
-    return pfr_name(sink, (tc_bytes){(const uint8_t *)text, strlen(text)}, name);
+    pftrace_found(sink, TC_FOUND_UNRESOLVED);
+    return pftrace_name(sink, (tc_bytes){(const uint8_t *)text, strlen(text)}, name);
 }
 
-tc_status pfr_keep(pfr_sink *sink, tc_bytes text, bool as_name, const tc_string **kept)
+tc_status pftrace_keep(pftrace_sink *sink, tc_bytes text, bool as_name, const tc_string **kept)
 {
     *kept = NULL;
     if (as_name || text.size == 0)
@@ -83,12 +86,13 @@ tc_status pfr_keep(pfr_sink *sink, tc_bytes text, bool as_name, const tc_string 
         return TC_OK;
     sink->kept_size += text.size;
     if (sink->kept_size > TC_MAX_STRING_BYTES)
-        return pfr_fail_limit(sink, TC_MAX_STRING_BYTES, "bytes in interned data and track names");
+        return pftrace_fail_limit(sink, TC_MAX_STRING_BYTES,
+                                  "bytes in interned data and track names");
     *kept = tc_string_new(text);
     return *kept ? TC_OK : TC_ERR_MEMORY;
 }
 
-tc_status pfr_release(pfr_sink *sink, const tc_string **kept)
+tc_status pftrace_release(pftrace_sink *sink, const tc_string **kept)
 {
     void *memory = tc_string_memory(*kept);
     TC_TRY(tc_batch_adopt(sink->batch, memory));
@@ -98,20 +102,20 @@ tc_status pfr_release(pfr_sink *sink, const tc_string **kept)
     return TC_OK;
 }
 
-tc_status pfr_reserve_text(pfr_sink *sink, size_t size)
+tc_status pftrace_reserve_text(pftrace_sink *sink, size_t size)
 {
     if (sink->text.size > TC_MAX_VALUE_SIZE)
-        return pfr_fail_limit(sink, TC_MAX_VALUE_SIZE, "bytes of text in an event");
+        return pftrace_fail_limit(sink, TC_MAX_VALUE_SIZE, "bytes of text in an event");
     return tc_buffer_reserve(&sink->text, size);
 }
 
-tc_status pfr_put_bytes(pfr_sink *sink, tc_bytes bytes)
+tc_status pftrace_put_bytes(pftrace_sink *sink, tc_bytes bytes)
 {
-    TC_TRY(pfr_reserve_text(sink, bytes.size));
+    TC_TRY(pftrace_reserve_text(sink, bytes.size));
     return tc_buffer_append(&sink->text, bytes.data, bytes.size);
 }
 
-tc_status pfr_put(pfr_sink *sink, const char *text)
+tc_status pftrace_put(pftrace_sink *sink, const char *text)
 {
-    return pfr_put_bytes(sink, (tc_bytes){(const uint8_t *)text, strlen(text)});
+    return pftrace_put_bytes(sink, (tc_bytes){(const uint8_t *)text, strlen(text)});
 }

@@ -7,7 +7,7 @@
 #include "parser/perfetto/wire.h"
 #include "parser/text/json_values.h"
 
-typedef struct pfr_sink {
+typedef struct pftrace_sink {
     tc_context *context;
     tc_batch *batch;
     size_t text_size;     /* of the batch's strings, counted at each use */
@@ -18,28 +18,28 @@ typedef struct pfr_sink {
     tc_buffer text;       /* for putting a string together */
     tc_json_decoder json;
     tc_buffer json_copy; /* with the zero byte that the tokenizer needs */
-} pfr_sink;
+} pftrace_sink;
 
-void pfr_sink_free(pfr_sink *sink);
+void pftrace_sink_free(pftrace_sink *sink);
 
-TC_INLINE pb_cursor pfr_open(pfr_sink *sink, tc_bytes message)
+TC_INLINE pb_cursor pftrace_open(pftrace_sink *sink, tc_bytes message)
 {
     return pb_cursor_on(message, &sink->is_broken);
 }
 
-TC_INLINE void pfr_found(const pfr_sink *sink, tc_finding finding)
+TC_INLINE void pftrace_found(const pftrace_sink *sink, tc_finding finding)
 {
     tc_found(sink->context, finding, sink->offset);
 }
 
-TC_INLINE tc_status pfr_fail_limit(const pfr_sink *sink, size_t limit, const char *things)
+TC_INLINE tc_status pftrace_fail_limit(const pftrace_sink *sink, size_t limit, const char *things)
 {
     (void)tc_fail_limit(sink->context, sink->offset, limit, things);
     return TC_ERR_LIMIT;
 }
 
 /* Sorting breaks ties by offset, so the records of one packet take successive ones. */
-TC_INLINE uint64_t pfr_take_offset(pfr_sink *sink)
+TC_INLINE uint64_t pftrace_take_offset(pftrace_sink *sink)
 {
     const uint64_t offset = sink->offset > sink->next_offset ? sink->offset : sink->next_offset;
     sink->next_offset = offset + 1;
@@ -47,45 +47,49 @@ TC_INLINE uint64_t pfr_take_offset(pfr_sink *sink)
 }
 
 /* Adds a record to fill in, which the next may move. NULL if out of memory. */
-TC_INLINE tc_record *pfr_add(pfr_sink *sink, tc_record_kind kind, int64_t time, tc_thread thread)
+TC_INLINE tc_record *pftrace_add(pftrace_sink *sink, tc_record_kind kind, int64_t time,
+                                 tc_thread thread)
 {
     tc_record *record = tc_batch_push(sink->batch);
     if (!record)
         return NULL;
     tc_record_init(record, kind);
-    record->offset = pfr_take_offset(sink);
+    record->offset = pftrace_take_offset(sink);
     record->time = time;
     record->thread = thread;
     return record;
 }
 
 /* Gives a record, which has its names, a copy of these arguments. */
-tc_status pfr_set_args(pfr_sink *sink, tc_record *record, const tc_arg *args, size_t count);
+tc_status pftrace_set_args(pftrace_sink *sink, tc_record *record, const tc_arg *args, size_t count);
 
 /* Adds the object that names a process or thread. */
-tc_status pfr_add_object(pfr_sink *sink, uint8_t type, tc_thread thread, const tc_string *name);
+tc_status pftrace_add_object(pftrace_sink *sink, uint8_t type, tc_thread thread,
+                             const tc_string *name);
 
 /* Turns a record into the object that names its process or thread. */
-tc_status pfr_make_object(pfr_sink *sink, tc_record *object, uint8_t type, const tc_string *name);
+tc_status pftrace_make_object(pftrace_sink *sink, tc_record *object, uint8_t type,
+                              const tc_string *name);
 
 /* Sets *name to a symbol, or else to a copy that lives as long as the batch. */
-tc_status pfr_name(pfr_sink *sink, tc_bytes text, const tc_string **name);
+tc_status pftrace_name(pftrace_sink *sink, tc_bytes text, const tc_string **name);
 
 /* The placeholder "<kind id>" for what is used but not defined, which is reported. */
-tc_status pfr_placeholder(pfr_sink *sink, const char *kind, uint64_t id, const tc_string **name);
+tc_status pftrace_placeholder(pftrace_sink *sink, const char *kind, uint64_t id,
+                              const tc_string **name);
 
 /* Sets *kept to a copy, or if `as_name` perhaps a symbol, that lasts until it is released. */
-tc_status pfr_keep(pfr_sink *sink, tc_bytes text, bool as_name, const tc_string **kept);
+tc_status pftrace_keep(pftrace_sink *sink, tc_bytes text, bool as_name, const tc_string **kept);
 
 /* Frees *kept, if it is not NULL, once the records that point to it are gone. */
-tc_status pfr_release(pfr_sink *sink, const tc_string **kept);
+tc_status pftrace_release(pftrace_sink *sink, const tc_string **kept);
 
 /* Appends to sink->text, within the limit of one value. */
-tc_status pfr_reserve_text(pfr_sink *sink, size_t size);
-tc_status pfr_put_bytes(pfr_sink *sink, tc_bytes bytes);
-tc_status pfr_put(pfr_sink *sink, const char *text);
+tc_status pftrace_reserve_text(pftrace_sink *sink, size_t size);
+tc_status pftrace_put_bytes(pftrace_sink *sink, tc_bytes bytes);
+tc_status pftrace_put(pftrace_sink *sink, const char *text);
 
-TC_INLINE tc_bytes pfr_text(const pfr_sink *sink)
+TC_INLINE tc_bytes pftrace_text(const pftrace_sink *sink)
 {
     return (tc_bytes){sink->text.data, sink->text.size};
 }

@@ -1,6 +1,6 @@
 #include "parser/perfetto/skipped.h"
 
-tc_finding pfr_skipped_payload(uint64_t number)
+tc_finding pftrace_skipped_payload(uint64_t number)
 {
     switch (number) {
     case 37: /* profile_packet */

@@ -5,6 +5,6 @@
 #include "core/report.h"
 
 /* The finding for a payload with this field number. */
-tc_finding pfr_skipped_payload(uint64_t number);
+tc_finding pftrace_skipped_payload(uint64_t number);
 
 #endif

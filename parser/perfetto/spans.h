@@ -9,27 +9,27 @@
 #include "core/table.h"
 #include "parser/perfetto/waiting.h"
 
-typedef struct pfr_spans {
-    pfr_sink *sink;
-    pfr_waiting window;
+typedef struct pftrace_spans {
+    pftrace_sink *sink;
+    pftrace_waiting window;
     size_t due;      /* how many are to leave it before more come in */
     tc_table stacks; /* of the tracks with open spans */
     tc_buffer nodes;
     uint32_t unused; /* the first node in no stack */
-} pfr_spans;
+} pftrace_spans;
 
-pfr_spans pfr_spans_new(pfr_sink *sink);
-void pfr_spans_free(pfr_spans *spans);
+pftrace_spans pftrace_spans_new(pftrace_sink *sink);
+void pftrace_spans_free(pftrace_spans *spans);
 
 /* Takes the batch's last record, which is an async event on a track. */
-tc_status pfr_take_span(pfr_spans *spans, bool is_in_order);
+tc_status pftrace_take_span(pftrace_spans *spans, bool is_in_order);
 /* The same for an async event with an id of its own. Only an end without a name takes one. */
-tc_status pfr_take_legacy_span(pfr_spans *spans);
+tc_status pftrace_take_legacy_span(pftrace_spans *spans);
 
 /* Adds the next event that is due. */
-tc_status pfr_release_span(pfr_spans *spans);
+tc_status pftrace_release_span(pftrace_spans *spans);
 
 /* Makes all that is in the window due. */
-void pfr_finish_spans(pfr_spans *spans);
+void pftrace_finish_spans(pftrace_spans *spans);
 
 #endif

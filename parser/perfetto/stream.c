@@ -2,21 +2,21 @@
 
 #include "core/limits.h"
 
-static void drop_decoder(pfr_stream *stream)
+static void drop_decoder(pftrace_stream *stream)
 {
     if (stream->decoder_state)
         stream->decoder->destroy(stream->decoder_state);
     stream->decoder_state = NULL;
 }
 
-void pfr_stream_free(pfr_stream *stream)
+void pftrace_stream_free(pftrace_stream *stream)
 {
     drop_decoder(stream);
     tc_buffer_free(&stream->window);
 }
 
-tc_status pfr_stream_unpack(pfr_stream *stream, const tc_decoder *decoder, tc_bytes packed,
-                            uint64_t offset)
+tc_status pftrace_stream_unpack(pftrace_stream *stream, const tc_decoder *decoder, tc_bytes packed,
+                                uint64_t offset)
 {
     if (stream->decoder != decoder || stream->decoding != TC_DECODING_DONE)
         drop_decoder(stream);
@@ -33,12 +33,12 @@ tc_status pfr_stream_unpack(pfr_stream *stream, const tc_decoder *decoder, tc_by
 }
 
 /* Where in the input a place in this stream is. */
-static uint64_t input_offset(const pfr_stream *stream, uint64_t offset)
+static uint64_t input_offset(const pftrace_stream *stream, uint64_t offset)
 {
     return stream->input ? offset : stream->packed_offset;
 }
 
-static tc_status unpack(pfr_stream *stream, uint8_t *data, size_t size, size_t *got)
+static tc_status unpack(pftrace_stream *stream, uint8_t *data, size_t size, size_t *got)
 {
     tc_room room = {data, size};
     while (room.size > 0 && stream->decoding == TC_DECODING_ON) {
@@ -63,7 +63,7 @@ static tc_status unpack(pfr_stream *stream, uint8_t *data, size_t size, size_t *
 }
 
 /* Adds to the window, or finds that the stream has ended or paused. */
-static tc_status read_more(pfr_stream *stream)
+static tc_status read_more(pftrace_stream *stream)
 {
     tc_buffer *window = &stream->window;
     if (stream->position > 0 && stream->position >= window->size / 2) {
@@ -84,9 +84,9 @@ static tc_status read_more(pfr_stream *stream)
     return status == TC_PAUSED && got > 0 ? TC_OK : status;
 }
 
-static void report_damage(const pfr_stream *stream, bool is_at_end)
+static void report_damage(const pftrace_stream *stream, bool is_at_end)
 {
-    const uint64_t size = pfr_stream_offset(stream) - stream->damage_offset;
+    const uint64_t size = pftrace_stream_offset(stream) - stream->damage_offset;
     tc_finding finding = TC_FOUND_UNPARSED;
     if (size == stream->damaged_packet_size || !stream->input)
         finding = TC_FOUND_BAD_PACKET;
@@ -96,10 +96,11 @@ static void report_damage(const pfr_stream *stream, bool is_at_end)
     tc_report_add_amount(&stream->context->report, finding, size);
 }
 
-static tc_status skip_damage(pfr_stream *stream)
+static tc_status skip_damage(pftrace_stream *stream)
 {
     size_t size = 0;
-    const bool is_found = pfr_find_packets(pfr_stream_unread(stream), stream->has_ended, &size);
+    const bool is_found =
+        pftrace_find_packets(pftrace_stream_unread(stream), stream->has_ended, &size);
     stream->position += size;
     if (!is_found && !stream->has_ended)
         return read_more(stream);
@@ -108,30 +109,31 @@ static tc_status skip_damage(pfr_stream *stream)
     return TC_OK;
 }
 
-static void lose_framing(pfr_stream *stream, const pfr_packet *packet)
+static void lose_framing(pftrace_stream *stream, const pftrace_packet *packet)
 {
-    const tc_bytes unread = pfr_stream_unread(stream);
+    const tc_bytes unread = pftrace_stream_unread(stream);
     stream->is_lost = true;
     stream->may_be_cut = unread.data[0] == PB_BYTES(TRACE_PACKET);
-    stream->damage_offset = pfr_stream_offset(stream);
+    stream->damage_offset = pftrace_stream_offset(stream);
     stream->damaged_packet_size = packet->size;
     stream->position++;
 }
 
-tc_status pfr_stream_advance(pfr_stream *stream, pfr_packet *packet)
+tc_status pftrace_stream_advance(pftrace_stream *stream, pftrace_packet *packet)
 {
     TC_TRY(tc_buffer_reserve(&stream->window, 0));
     for (;;) {
         while (stream->is_lost)
             TC_TRY(skip_damage(stream));
-        const tc_bytes unread = pfr_stream_unread(stream);
-        const pfr_verdict verdict = pfr_judge_packet(unread, packet);
-        if (verdict != PFR_UNSOUND && packet->fields.size > TC_MAX_VALUE_SIZE)
-            return tc_fail_limit(stream->context, input_offset(stream, pfr_stream_offset(stream)),
+        const tc_bytes unread = pftrace_stream_unread(stream);
+        const pftrace_verdict verdict = pftrace_judge_packet(unread, packet);
+        if (verdict != PFTRACE_UNSOUND && packet->fields.size > TC_MAX_VALUE_SIZE)
+            return tc_fail_limit(stream->context,
+                                 input_offset(stream, pftrace_stream_offset(stream)),
                                  TC_MAX_VALUE_SIZE, "bytes in a packet");
-        if (verdict == PFR_SOUND)
+        if (verdict == PFTRACE_SOUND)
             return TC_OK;
-        if (verdict == PFR_SHORT && !stream->has_ended)
+        if (verdict == PFTRACE_SHORT && !stream->has_ended)
             TC_TRY(read_more(stream));
         else if (unread.size == 0)
             return TC_END;

@@ -7,7 +7,7 @@
 #include "parser/perfetto/framing.h"
 
 /* Zeroed but for its context and perhaps its input, a stream is ready. */
-typedef struct pfr_stream {
+typedef struct pftrace_stream {
     tc_context *context;
     tc_input *input; /* NULL for a stream that unpacks */
     size_t read_size;
@@ -26,37 +26,37 @@ typedef struct pfr_stream {
     tc_decoding decoding;
     tc_bytes packed;
     uint64_t packed_offset; /* in the input */
-} pfr_stream;
+} pftrace_stream;
 
 /* Starts over with the content of the compressed packet at `offset`, which must stay in place. */
-tc_status pfr_stream_unpack(pfr_stream *stream, const tc_decoder *decoder, tc_bytes packed,
-                            uint64_t offset);
+tc_status pftrace_stream_unpack(pftrace_stream *stream, const tc_decoder *decoder, tc_bytes packed,
+                                uint64_t offset);
 
 /* Reads on, or skips damage and reports it, until a sound packet is next. Gives TC_END or
  * TC_PAUSED if there is none. */
-tc_status pfr_stream_advance(pfr_stream *stream, pfr_packet *packet);
+tc_status pftrace_stream_advance(pftrace_stream *stream, pftrace_packet *packet);
 
-TC_INLINE tc_bytes pfr_stream_unread(const pfr_stream *stream)
+TC_INLINE tc_bytes pftrace_stream_unread(const pftrace_stream *stream)
 {
     return (tc_bytes){stream->window.data + stream->position,
                       stream->window.size - stream->position};
 }
 
-TC_INLINE uint64_t pfr_stream_offset(const pfr_stream *stream)
+TC_INLINE uint64_t pftrace_stream_offset(const pftrace_stream *stream)
 {
     return stream->window_offset + stream->position;
 }
 
 /* Takes the next packet, whose bytes stay in place until the next call. */
-TC_INLINE tc_status pfr_stream_next(pfr_stream *stream, pfr_packet *packet)
+TC_INLINE tc_status pftrace_stream_next(pftrace_stream *stream, pftrace_packet *packet)
 {
     if (TC_UNLIKELY(stream->position == stream->window.size || stream->is_lost ||
-                    pfr_judge_packet(pfr_stream_unread(stream), packet) != PFR_SOUND))
-        TC_TRY(pfr_stream_advance(stream, packet));
+                    pftrace_judge_packet(pftrace_stream_unread(stream), packet) != PFTRACE_SOUND))
+        TC_TRY(pftrace_stream_advance(stream, packet));
     stream->position += (size_t)packet->size;
     return TC_OK;
 }
 
-void pfr_stream_free(pfr_stream *stream);
+void pftrace_stream_free(pftrace_stream *stream);
 
 #endif

@@ -21,25 +21,25 @@ typedef struct first_thread {
 typedef struct descriptor {
     uint64_t uuid;
     uint64_t parent;
-    pfr_track_kind kind;
+    pftrace_track_kind kind;
     tc_bytes name;
     tc_bytes details; /* the message of its process, thread or counter */
     tc_thread thread;
 } descriptor;
 
-pfr_tracks pfr_tracks_new(pfr_sink *sink)
+pftrace_tracks pftrace_tracks_new(pftrace_sink *sink)
 {
-    return (pfr_tracks){.sink = sink,
-                        .table = TC_TABLE_OF(pfr_track),
-                        .first_threads = TC_TABLE_OF(first_thread),
-                        .made_up_count = 1,
-                        .sweep_at = GENERATION};
+    return (pftrace_tracks){.sink = sink,
+                            .table = TC_TABLE_OF(pftrace_track),
+                            .first_threads = TC_TABLE_OF(first_thread),
+                            .made_up_count = 1,
+                            .sweep_at = GENERATION};
 }
 
-void pfr_tracks_free(pfr_tracks *tracks)
+void pftrace_tracks_free(pftrace_tracks *tracks)
 {
     for (size_t i = 0; i < tracks->table.count; i++) {
-        pfr_track *track = tc_table_at(&tracks->table, i);
+        pftrace_track *track = tc_table_at(&tracks->table, i);
         free(tc_string_memory(track->name));
         free(track->counter);
     }
@@ -48,14 +48,15 @@ void pfr_tracks_free(pfr_tracks *tracks)
 }
 
 /* Producers make a track for each async span, so those whose spans ended long ago must go. */
-static tc_status forget_idle_tracks(pfr_tracks *tracks)
+static tc_status forget_idle_tracks(pftrace_tracks *tracks)
 {
     for (size_t i = tracks->table.count; i-- > 0;) {
-        pfr_track *track = tc_table_at(&tracks->table, i);
-        if (track->kind != PFR_PLAIN_TRACK || track->role != PFR_ASYNC || track->is_parent ||
-            track->counter || track->open_spans != 0 || track->generation == tracks->generation)
+        pftrace_track *track = tc_table_at(&tracks->table, i);
+        if (track->kind != PFTRACE_PLAIN_TRACK || track->role != PFTRACE_ASYNC ||
+            track->is_parent || track->counter || track->open_spans != 0 ||
+            track->generation == tracks->generation)
             continue;
-        TC_TRY(pfr_release(tracks->sink, &track->name));
+        TC_TRY(pftrace_release(tracks->sink, &track->name));
         tc_table_remove(&tracks->table, track);
     }
     const size_t count = tracks->table.count;
@@ -64,7 +65,7 @@ static tc_status forget_idle_tracks(pfr_tracks *tracks)
     return TC_OK;
 }
 
-static tc_status get_track(pfr_tracks *tracks, uint64_t uuid, pfr_track **track)
+static tc_status get_track(pftrace_tracks *tracks, uint64_t uuid, pftrace_track **track)
 {
     *track = tc_table_find(&tracks->table, tc_word_key(uuid));
     if (*track)
@@ -72,7 +73,7 @@ static tc_status get_track(pfr_tracks *tracks, uint64_t uuid, pfr_track **track)
     if (tracks->table.count >= tracks->sweep_at)
         TC_TRY(forget_idle_tracks(tracks));
     if (tracks->table.count == TC_MAX_TRACKS)
-        return pfr_fail_limit(tracks->sink, TC_MAX_TRACKS, "tracks");
+        return pftrace_fail_limit(tracks->sink, TC_MAX_TRACKS, "tracks");
     *track = tc_table_add(&tracks->table, tc_word_key(uuid));
     if (!*track)
         return TC_ERR_MEMORY;
@@ -80,12 +81,12 @@ static tc_status get_track(pfr_tracks *tracks, uint64_t uuid, pfr_track **track)
     return TC_OK;
 }
 
-static tc_status note_first_thread(pfr_tracks *tracks, uint64_t pid, tc_thread thread)
+static tc_status note_first_thread(pftrace_tracks *tracks, uint64_t pid, tc_thread thread)
 {
     if (tc_table_find(&tracks->first_threads, tc_word_key(pid)))
         return TC_OK;
     if (tracks->first_threads.count > TC_MAX_THREADS)
-        return pfr_fail_limit(tracks->sink, TC_MAX_THREADS, "processes");
+        return pftrace_fail_limit(tracks->sink, TC_MAX_THREADS, "processes");
     first_thread *first = tc_table_add(&tracks->first_threads, tc_word_key(pid));
     if (!first)
         return TC_ERR_MEMORY;
@@ -93,35 +94,35 @@ static tc_status note_first_thread(pfr_tracks *tracks, uint64_t pid, tc_thread t
     return TC_OK;
 }
 
-static tc_status get_global_thread(pfr_tracks *tracks, tc_thread *thread)
+static tc_status get_global_thread(pftrace_tracks *tracks, tc_thread *thread)
 {
     static const tc_string name = TC_STRING("Global tracks");
     *thread = (tc_thread){GLOBAL_ID, GLOBAL_ID};
     if (tracks->has_global_process)
         return TC_OK;
     tracks->has_global_process = true;
-    return pfr_add_object(tracks->sink, TC_OBJECT_PROCESS, *thread, &name);
+    return pftrace_add_object(tracks->sink, TC_OBJECT_PROCESS, *thread, &name);
 }
 
-tc_status pfr_any_thread(pfr_tracks *tracks, uint64_t pid, tc_thread *thread)
+tc_status pftrace_any_thread(pftrace_tracks *tracks, uint64_t pid, tc_thread *thread)
 {
     const first_thread *first = tc_table_find(&tracks->first_threads, tc_word_key(pid));
     *thread = first ? first->thread : (tc_thread){pid, pid};
     return first || pid != TC_NO_PID ? TC_OK : get_global_thread(tracks, thread);
 }
 
-static tc_status announce(pfr_tracks *tracks, uint8_t type, const descriptor *d)
+static tc_status announce(pftrace_tracks *tracks, uint8_t type, const descriptor *d)
 {
     const tc_string *name;
-    TC_TRY(pfr_name(tracks->sink, d->name, &name));
-    return pfr_add_object(tracks->sink, type, d->thread, name);
+    TC_TRY(pftrace_name(tracks->sink, d->name, &name));
+    return pftrace_add_object(tracks->sink, type, d->thread, name);
 }
 
-static tc_status read_process(pfr_tracks *tracks, descriptor *d)
+static tc_status read_process(pftrace_tracks *tracks, descriptor *d)
 {
     tc_bytes command = {0};
     tc_bytes name = {0};
-    pb_cursor cursor = pfr_open(tracks->sink, d->details);
+    pb_cursor cursor = pftrace_open(tracks->sink, d->details);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_NUMBER(PROCESS_PID))
             d->thread.pid = pb_int32(&field);
@@ -135,9 +136,9 @@ static tc_status read_process(pfr_tracks *tracks, descriptor *d)
     return tracks->sink->is_broken ? TC_OK : announce(tracks, TC_OBJECT_PROCESS, d);
 }
 
-static tc_status read_thread(pfr_tracks *tracks, pfr_sequence *sequence, descriptor *d)
+static tc_status read_thread(pftrace_tracks *tracks, pftrace_sequence *sequence, descriptor *d)
 {
-    pb_cursor cursor = pfr_open(tracks->sink, d->details);
+    pb_cursor cursor = pftrace_open(tracks->sink, d->details);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_NUMBER(THREAD_PID))
             d->thread.pid = pb_int32(&field);
@@ -159,34 +160,34 @@ static tc_status read_thread(pfr_tracks *tracks, pfr_sequence *sequence, descrip
     return announce(tracks, TC_OBJECT_THREAD, d);
 }
 
-tc_status pfr_read_process(pfr_tracks *tracks, tc_bytes message)
+tc_status pftrace_read_process(pftrace_tracks *tracks, tc_bytes message)
 {
     return read_process(tracks, &(descriptor){.details = message});
 }
 
-tc_status pfr_read_thread(pfr_tracks *tracks, pfr_sequence *sequence, tc_bytes message)
+tc_status pftrace_read_thread(pftrace_tracks *tracks, pftrace_sequence *sequence, tc_bytes message)
 {
     return read_thread(tracks, sequence, &(descriptor){.details = message});
 }
 
-static tc_status read_counter(pfr_sink *sink, pfr_track *track, tc_bytes message)
+static tc_status read_counter(pftrace_sink *sink, pftrace_track *track, tc_bytes message)
 {
     if (!track->counter)
         track->counter = calloc(1, sizeof *track->counter);
     if (!track->counter)
         return TC_ERR_MEMORY;
-    const pb_cursor cursor = pfr_open(sink, message);
+    const pb_cursor cursor = pftrace_open(sink, message);
     track->counter->type = (uint8_t)pb_get(cursor, PB_NUMBER(COUNTER_TYPE)).value;
     track->counter->multiplier = (int64_t)pb_get(cursor, PB_NUMBER(COUNTER_MULTIPLIER)).value;
     track->counter->is_incremental = pb_get(cursor, PB_NUMBER(COUNTER_IS_INCREMENTAL)).value != 0;
     return TC_OK;
 }
 
-static descriptor parse_descriptor(pfr_sink *sink, tc_bytes message)
+static descriptor parse_descriptor(pftrace_sink *sink, tc_bytes message)
 {
-    descriptor d = {.kind = PFR_PLAIN_TRACK};
+    descriptor d = {.kind = PFTRACE_PLAIN_TRACK};
     bool has_unread_fields = false;
-    pb_cursor cursor = pfr_open(sink, message);
+    pb_cursor cursor = pftrace_open(sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
         switch (field.tag) {
         case PB_NUMBER(TRACK_UUID):
@@ -201,14 +202,15 @@ static descriptor parse_descriptor(pfr_sink *sink, tc_bytes message)
             d.name = pb_content(&field);
             break;
         case PB_BYTES(TRACK_THREAD):
-            d.kind = PFR_THREAD_TRACK;
+            d.kind = PFTRACE_THREAD_TRACK;
             d.details = pb_content(&field);
             break;
         case PB_BYTES(TRACK_PROCESS):
         case PB_BYTES(TRACK_COUNTER):
-            if (d.kind == PFR_THREAD_TRACK)
+            if (d.kind == PFTRACE_THREAD_TRACK)
                 break;
-            d.kind = field.tag == PB_BYTES(TRACK_PROCESS) ? PFR_PROCESS_TRACK : PFR_COUNTER_TRACK;
+            d.kind = field.tag == PB_BYTES(TRACK_PROCESS) ? PFTRACE_PROCESS_TRACK
+                                                          : PFTRACE_COUNTER_TRACK;
             d.details = pb_content(&field);
             break;
         default:
@@ -216,134 +218,140 @@ static descriptor parse_descriptor(pfr_sink *sink, tc_bytes message)
         }
     }
     if (has_unread_fields && !sink->is_broken)
-        pfr_found(sink, TC_FOUND_SKIPPED_FIELD);
+        pftrace_found(sink, TC_FOUND_SKIPPED_FIELD);
     return d;
 }
 
 /* A thread or process takes its latest name. Any other track keeps its first, as in Perfetto. */
-static tc_status rename_track(pfr_tracks *tracks, pfr_track *track, const descriptor *d)
+static tc_status rename_track(pftrace_tracks *tracks, pftrace_track *track, const descriptor *d)
 {
-    const bool is_late = track->kind == PFR_UNDESCRIBED && track->role > PFR_WAITING;
-    const bool is_named_anew = d->kind == PFR_THREAD_TRACK && !track->counter;
+    const bool is_late = track->kind == PFTRACE_UNDESCRIBED && track->role > PFTRACE_WAITING;
+    const bool is_named_anew = d->kind == PFTRACE_THREAD_TRACK && !track->counter;
     if (d->name.size == 0 || (track->name->size > 0 && !is_late && !is_named_anew))
         return TC_OK;
-    TC_TRY(pfr_release(tracks->sink, &track->name));
-    TC_TRY(pfr_keep(tracks->sink, d->name, true, &track->name));
+    TC_TRY(pftrace_release(tracks->sink, &track->name));
+    TC_TRY(pftrace_keep(tracks->sink, d->name, true, &track->name));
     if (track->counter)
         track->counter->has_series = false;
-    if (is_late && track->role == PFR_ON_THREAD)
-        return pfr_add_object(tracks->sink, TC_OBJECT_THREAD, track->thread, track->name);
+    if (is_late && track->role == PFTRACE_ON_THREAD)
+        return pftrace_add_object(tracks->sink, TC_OBJECT_THREAD, track->thread, track->name);
     return TC_OK;
 }
 
-tc_status pfr_read_track_descriptor(pfr_tracks *tracks, pfr_sequence *sequence, tc_bytes message)
+tc_status pftrace_read_track_descriptor(pftrace_tracks *tracks, pftrace_sequence *sequence,
+                                        tc_bytes message)
 {
-    pfr_sink *sink = tracks->sink;
+    pftrace_sink *sink = tracks->sink;
     descriptor d = parse_descriptor(sink, message);
-    if (d.kind == PFR_THREAD_TRACK)
+    if (d.kind == PFTRACE_THREAD_TRACK)
         TC_TRY(read_thread(tracks, sequence, &d));
-    else if (d.kind == PFR_PROCESS_TRACK)
+    else if (d.kind == PFTRACE_PROCESS_TRACK)
         TC_TRY(read_process(tracks, &d));
     if (sink->is_broken)
         return TC_OK;
-    pfr_track *track = tc_table_find(&tracks->table, tc_word_key(d.parent));
+    pftrace_track *track = tc_table_find(&tracks->table, tc_word_key(d.parent));
     if (track)
         track->is_parent = true;
     TC_TRY(get_track(tracks, d.uuid, &track));
     TC_TRY(rename_track(tracks, track, &d));
     /* A counter has no slices that must stay together, so a late descriptor can still place it. */
-    if (track->kind == PFR_UNDESCRIBED && track->role == PFR_ASYNC && d.kind == PFR_COUNTER_TRACK)
-        track->role = PFR_UNUSED;
-    if (track->role <= PFR_WAITING)
+    if (track->kind == PFTRACE_UNDESCRIBED && track->role == PFTRACE_ASYNC &&
+        d.kind == PFTRACE_COUNTER_TRACK)
+        track->role = PFTRACE_UNUSED;
+    if (track->role <= PFTRACE_WAITING)
         track->thread = d.thread;
     track->kind = (uint8_t)d.kind;
     track->parent = d.parent;
     track->generation = tracks->generation;
-    return d.kind == PFR_COUNTER_TRACK ? read_counter(sink, track, d.details) : TC_OK;
+    return d.kind == PFTRACE_COUNTER_TRACK ? read_counter(sink, track, d.details) : TC_OK;
 }
 
 /* The thread or process track that a track is or lies under, or NULL. */
-static const pfr_track *find_owner(pfr_tracks *tracks, const pfr_track *track)
+static const pftrace_track *find_owner(pftrace_tracks *tracks, const pftrace_track *track)
 {
     for (unsigned depth = 0; track && depth < MAX_ANCESTORS; depth++) {
-        if (track->kind == PFR_THREAD_TRACK || track->kind == PFR_PROCESS_TRACK)
+        if (track->kind == PFTRACE_THREAD_TRACK || track->kind == PFTRACE_PROCESS_TRACK)
             return track;
         if (track->parent == 0)
             return NULL;
         track = tc_table_find(&tracks->table, tc_word_key(track->parent));
     }
-    pfr_found(tracks->sink, TC_FOUND_UNRESOLVED);
+    pftrace_found(tracks->sink, TC_FOUND_UNRESOLVED);
     return NULL;
 }
 
-static tc_status put_number(pfr_sink *sink, const char *label, uint64_t number)
+static tc_status put_number(pftrace_sink *sink, const char *label, uint64_t number)
 {
-    TC_TRY(pfr_put(sink, label));
-    TC_TRY(pfr_reserve_text(sink, TC_NUMBER_ROOM));
+    TC_TRY(pftrace_put(sink, label));
+    TC_TRY(pftrace_reserve_text(sink, TC_NUMBER_ROOM));
     tc_buffer_end_at(&sink->text, tc_put_uint(tc_buffer_end(&sink->text), number));
     return TC_OK;
 }
 
-static tc_status put_name_or_number(pfr_sink *sink, const tc_string *name, const char *label,
+static tc_status put_name_or_number(pftrace_sink *sink, const tc_string *name, const char *label,
                                     uint64_t number)
 {
-    return name->size > 0 ? pfr_put_bytes(sink, tc_string_bytes(name))
+    return name->size > 0 ? pftrace_put_bytes(sink, tc_string_bytes(name))
                           : put_number(sink, label, number);
 }
 
-static tc_status make_up_thread(pfr_tracks *tracks, pfr_track *track, uint64_t pid,
+static tc_status make_up_thread(pftrace_tracks *tracks, pftrace_track *track, uint64_t pid,
                                 const tc_string *name)
 {
-    track->role = PFR_ON_THREAD;
+    track->role = PFTRACE_ON_THREAD;
     track->thread = (tc_thread){pid, TC_MADE_UP_ID(++tracks->made_up_count)};
-    return pfr_add_object(tracks->sink, TC_OBJECT_THREAD, track->thread, name);
+    return pftrace_add_object(tracks->sink, TC_OBJECT_THREAD, track->thread, name);
 }
 
 /* Named "<thread> (<track>)", like the extra rows of overlapping slices. */
-static tc_status settle_under_thread(pfr_tracks *tracks, pfr_track *track, const pfr_track *owner)
+static tc_status settle_under_thread(pftrace_tracks *tracks, pftrace_track *track,
+                                     const pftrace_track *owner)
 {
-    pfr_sink *sink = tracks->sink;
+    pftrace_sink *sink = tracks->sink;
     const tc_string *name;
     sink->text.size = 0;
     TC_TRY(put_name_or_number(sink, owner->name, "tid ", owner->thread.tid));
-    TC_TRY(pfr_put(sink, " ("));
+    TC_TRY(pftrace_put(sink, " ("));
     TC_TRY(put_name_or_number(sink, track->name, "track ", track->uuid.first));
-    TC_TRY(pfr_put(sink, ")"));
-    TC_TRY(pfr_name(sink, pfr_text(sink), &name));
+    TC_TRY(pftrace_put(sink, ")"));
+    TC_TRY(pftrace_name(sink, pftrace_text(sink), &name));
     return make_up_thread(tracks, track, owner->thread.pid, name);
 }
 
 /* As a thread, it keeps its slices whatever it is, and a late descriptor can still name it. */
-static tc_status settle_undescribed(pfr_tracks *tracks, pfr_track *track, bool for_counter)
+static tc_status settle_undescribed(pftrace_tracks *tracks, pftrace_track *track, bool for_counter)
 {
     const tc_string *name;
-    TC_TRY(pfr_placeholder(tracks->sink, "track", track->uuid.first, &name));
-    TC_TRY(pfr_keep(tracks->sink, tc_string_bytes(name), true, &track->name));
+    TC_TRY(pftrace_placeholder(tracks->sink, "track", track->uuid.first, &name));
+    TC_TRY(pftrace_keep(tracks->sink, tc_string_bytes(name), true, &track->name));
     TC_TRY(get_global_thread(tracks, &track->thread));
-    track->role = PFR_ASYNC;
+    track->role = PFTRACE_ASYNC;
     return for_counter ? TC_OK : make_up_thread(tracks, track, GLOBAL_ID, name);
 }
 
-tc_status pfr_settle_track(pfr_tracks *tracks, uint64_t uuid, unsigned use, pfr_track **track)
+tc_status pftrace_settle_track(pftrace_tracks *tracks, uint64_t uuid, unsigned use,
+                               pftrace_track **track)
 {
     TC_TRY(get_track(tracks, uuid, track));
-    pfr_track *settled = *track;
-    const bool is_undescribed = settled->kind == PFR_UNDESCRIBED && uuid != 0;
-    if ((use & PFR_MAY_WAIT) && (is_undescribed || settled->role == PFR_WAITING)) {
-        settled->role = PFR_WAITING;
+    pftrace_track *settled = *track;
+    const bool is_undescribed = settled->kind == PFTRACE_UNDESCRIBED && uuid != 0;
+    if ((use & PFTRACE_MAY_WAIT) && (is_undescribed || settled->role == PFTRACE_WAITING)) {
+        settled->role = PFTRACE_WAITING;
         return TC_OK;
     }
     if (is_undescribed)
-        return settle_undescribed(tracks, settled, use & PFR_FOR_COUNTER);
-    const pfr_track *owner = find_owner(tracks, settled);
-    settled->role = settled->kind == PFR_THREAD_TRACK ? PFR_ON_THREAD : PFR_ASYNC;
+        return settle_undescribed(tracks, settled, use & PFTRACE_FOR_COUNTER);
+    const pftrace_track *owner = find_owner(tracks, settled);
+    settled->role = settled->kind == PFTRACE_THREAD_TRACK ? PFTRACE_ON_THREAD : PFTRACE_ASYNC;
     if (!owner) {
-        settled->is_global = uuid == 0 || tc_string_equals(settled->name, PF_GLOBAL_TRACK_NAME);
-        return settled->is_global ? pfr_any_thread(tracks, TC_NO_PID, &settled->thread)
+        settled->is_global =
+            uuid == 0 || tc_string_equals(settled->name, PERFETTO_GLOBAL_TRACK_NAME);
+        return settled->is_global ? pftrace_any_thread(tracks, TC_NO_PID, &settled->thread)
                                   : get_global_thread(tracks, &settled->thread);
     }
-    if (owner->kind == PFR_PROCESS_TRACK)
-        return pfr_any_thread(tracks, owner->thread.pid, &settled->thread);
+    if (owner->kind == PFTRACE_PROCESS_TRACK)
+        return pftrace_any_thread(tracks, owner->thread.pid, &settled->thread);
     settled->thread = owner->thread;
-    return settled->kind == PFR_PLAIN_TRACK ? settle_under_thread(tracks, settled, owner) : TC_OK;
+    return settled->kind == PFTRACE_PLAIN_TRACK ? settle_under_thread(tracks, settled, owner)
+                                                : TC_OK;
 }

@@ -5,29 +5,29 @@
 #include "parser/perfetto/sequences.h"
 
 /* What a track's descriptor calls it. */
-typedef enum pfr_track_kind {
-    PFR_UNDESCRIBED,
-    PFR_PLAIN_TRACK,
-    PFR_THREAD_TRACK,
-    PFR_PROCESS_TRACK,
-    PFR_COUNTER_TRACK,
-} pfr_track_kind;
+typedef enum pftrace_track_kind {
+    PFTRACE_UNDESCRIBED,
+    PFTRACE_PLAIN_TRACK,
+    PFTRACE_THREAD_TRACK,
+    PFTRACE_PROCESS_TRACK,
+    PFTRACE_COUNTER_TRACK,
+} pftrace_track_kind;
 
 /* What its slices become. That is settled at its first use, by when its parents are known. */
-typedef enum pfr_role {
-    PFR_UNUSED,
-    PFR_WAITING, /* it has events that are held back */
-    PFR_ON_THREAD,
-    PFR_ASYNC,
-} pfr_role;
+typedef enum pftrace_role {
+    PFTRACE_UNUSED,
+    PFTRACE_WAITING, /* it has events that are held back */
+    PFTRACE_ON_THREAD,
+    PFTRACE_ASYNC,
+} pftrace_role;
 
 /* How a track is used. */
 enum {
-    PFR_FOR_COUNTER = 1,
-    PFR_MAY_WAIT = 2 /* so if it is not described yet, its role is PFR_WAITING */
+    PFTRACE_FOR_COUNTER = 1,
+    PFTRACE_MAY_WAIT = 2 /* so if it is not described yet, its role is PFTRACE_WAITING */
 };
 
-typedef struct pfr_counter {
+typedef struct pftrace_counter {
     uint8_t type;
     bool is_incremental;
     int64_t multiplier;
@@ -39,53 +39,55 @@ typedef struct pfr_counter {
     uint64_t id;
     const tc_string *name; /* these two are NULL unless they are symbols */
     const tc_string *series;
-} pfr_counter;
+} pftrace_counter;
 
-typedef struct pfr_track {
+typedef struct pftrace_track {
     tc_key uuid;
-    uint8_t kind; /* a pfr_track_kind */
-    uint8_t role; /* a pfr_role */
+    uint8_t kind; /* a pftrace_track_kind */
+    uint8_t role; /* a pftrace_role */
     bool is_global;
     bool is_parent;
     uint32_t generation; /* of its latest use */
     uint64_t parent;
     tc_thread thread;
-    const tc_string *name; /* kept */
-    pfr_counter *counter;  /* or NULL */
-    int64_t open_spans;    /* begins less ends */
-} pfr_track;
+    const tc_string *name;    /* kept */
+    pftrace_counter *counter; /* or NULL */
+    int64_t open_spans;       /* begins less ends */
+} pftrace_track;
 
-typedef struct pfr_tracks {
-    pfr_sink *sink;
+typedef struct pftrace_tracks {
+    pftrace_sink *sink;
     tc_table table;
     tc_table first_threads; /* of each process */
     uint64_t made_up_count;
     bool has_global_process;
     uint32_t generation;
     size_t sweep_at;
-} pfr_tracks;
+} pftrace_tracks;
 
-pfr_tracks pfr_tracks_new(pfr_sink *sink);
-void pfr_tracks_free(pfr_tracks *tracks);
+pftrace_tracks pftrace_tracks_new(pftrace_sink *sink);
+void pftrace_tracks_free(pftrace_tracks *tracks);
 
-tc_status pfr_read_track_descriptor(pfr_tracks *tracks, pfr_sequence *sequence, tc_bytes message);
+tc_status pftrace_read_track_descriptor(pftrace_tracks *tracks, pftrace_sequence *sequence,
+                                        tc_bytes message);
 
 /* The old descriptors that are packets of their own. */
-tc_status pfr_read_process(pfr_tracks *tracks, tc_bytes message);
-tc_status pfr_read_thread(pfr_tracks *tracks, pfr_sequence *sequence, tc_bytes message);
+tc_status pftrace_read_process(pftrace_tracks *tracks, tc_bytes message);
+tc_status pftrace_read_thread(pftrace_tracks *tracks, pftrace_sequence *sequence, tc_bytes message);
 
 /* A thread for events that belong only to a process or, for TC_NO_PID, to none. */
-tc_status pfr_any_thread(pfr_tracks *tracks, uint64_t pid, tc_thread *thread);
+tc_status pftrace_any_thread(pftrace_tracks *tracks, uint64_t pid, tc_thread *thread);
 
-tc_status pfr_settle_track(pfr_tracks *tracks, uint64_t uuid, unsigned use, pfr_track **track);
+tc_status pftrace_settle_track(pftrace_tracks *tracks, uint64_t uuid, unsigned use,
+                               pftrace_track **track);
 
 /* Finds a track and settles its role. It stays in place until another is used or described. */
-TC_INLINE tc_status pfr_use_track(pfr_tracks *tracks, uint64_t uuid, unsigned use,
-                                  pfr_track **track)
+TC_INLINE tc_status pftrace_use_track(pftrace_tracks *tracks, uint64_t uuid, unsigned use,
+                                      pftrace_track **track)
 {
     *track = tc_table_find(&tracks->table, tc_word_key(uuid));
-    if (TC_UNLIKELY(!*track || (*track)->role <= PFR_WAITING))
-        TC_TRY(pfr_settle_track(tracks, uuid, use, track));
+    if (TC_UNLIKELY(!*track || (*track)->role <= PFTRACE_WAITING))
+        TC_TRY(pftrace_settle_track(tracks, uuid, use, track));
     (*track)->generation = tracks->generation;
     return TC_OK;
 }

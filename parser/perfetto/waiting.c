@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-tc_status pfr_hold_last(pfr_sink *sink, pfr_waiting *list)
+tc_status pftrace_hold_last(pftrace_sink *sink, pftrace_waiting *list)
 {
     if (list->taken > 0) {
         list->events.size -= list->taken * sizeof(tc_held);
-        memmove(list->events.data, pfr_first_waiting(list), list->events.size);
+        memmove(list->events.data, pftrace_first_waiting(list), list->events.size);
         list->taken = 0;
     }
     tc_held *held = tc_buffer_push(&list->events, sizeof *held);
@@ -18,9 +18,9 @@ tc_status pfr_hold_last(pfr_sink *sink, pfr_waiting *list)
     return TC_OK;
 }
 
-tc_status pfr_take_waiting(pfr_sink *sink, pfr_waiting *list, tc_record *event)
+tc_status pftrace_take_waiting(pftrace_sink *sink, pftrace_waiting *list, tc_record *event)
 {
-    tc_held *held = pfr_first_waiting(list);
+    tc_held *held = pftrace_first_waiting(list);
     TC_TRY(tc_held_release(held, sink->batch));
     *event = held->record;
     list->taken++;
@@ -37,19 +37,21 @@ static int compare_times(const void *left, const void *right)
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-void pfr_sort_waiting(pfr_waiting *list)
+void pftrace_sort_waiting(pftrace_waiting *list)
 {
-    for (size_t i = 1; i < pfr_waiting_count(list); i++) {
-        if (compare_times(pfr_first_waiting(list) + i - 1, pfr_first_waiting(list) + i) > 0) {
-            qsort(pfr_first_waiting(list), pfr_waiting_count(list), sizeof(tc_held), compare_times);
+    for (size_t i = 1; i < pftrace_waiting_count(list); i++) {
+        if (compare_times(pftrace_first_waiting(list) + i - 1, pftrace_first_waiting(list) + i) >
+            0) {
+            qsort(pftrace_first_waiting(list), pftrace_waiting_count(list), sizeof(tc_held),
+                  compare_times);
             return;
         }
     }
 }
 
-void pfr_waiting_free(pfr_waiting *list)
+void pftrace_waiting_free(pftrace_waiting *list)
 {
-    for (size_t i = 0; i < pfr_waiting_count(list); i++)
-        tc_held_free(pfr_first_waiting(list) + i);
+    for (size_t i = 0; i < pftrace_waiting_count(list); i++)
+        tc_held_free(pftrace_first_waiting(list) + i);
     tc_buffer_free(&list->events);
 }

@@ -5,7 +5,7 @@
 #include "core/ticks.h"
 #include "passes/merge/ids.h"
 #include "passes/sort/spool.h"
-#include "passes/whole_blobs.h"
+#include "passes/sort/whole_blobs.h"
 
 #include <stdlib.h>
 

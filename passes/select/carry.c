@@ -10,12 +10,12 @@ typedef struct latest {
     tc_arg_type type;
 } latest;
 
-sel_carry sel_carry_new(sel_threads *threads)
+select_carry select_carry_new(select_threads *threads)
 {
-    return (sel_carry){.threads = threads,
-                       .series = TC_TABLE_OF(latest),
-                       .cpus = TC_TABLE_OF(latest),
-                       .standing = tc_spool_new(threads->window->context)};
+    return (select_carry){.threads = threads,
+                          .series = TC_TABLE_OF(latest),
+                          .cpus = TC_TABLE_OF(latest),
+                          .standing = tc_spool_new(threads->window->context)};
 }
 
 static void free_entries(tc_table *table)
@@ -25,16 +25,16 @@ static void free_entries(tc_table *table)
     tc_table_free(table);
 }
 
-void sel_carry_free(sel_carry *carry)
+void select_carry_free(select_carry *carry)
 {
     free_entries(&carry->series);
     free_entries(&carry->cpus);
     tc_spool_free(&carry->standing);
 }
 
-static tc_status note_value(sel_carry *carry, const tc_record *counter, const tc_arg *value)
+static tc_status note_value(select_carry *carry, const tc_record *counter, const tc_arg *value)
 {
-    sel_window *window = carry->threads->window;
+    select_window *window = carry->threads->window;
     const tc_key key = tc_series_key(counter, value);
     latest *series = tc_table_find(&carry->series, key);
     if (!series) {
@@ -45,14 +45,14 @@ static tc_status note_value(sel_carry *carry, const tc_record *counter, const tc
         tc_record alone = *counter;
         alone.args = value;
         alone.arg_count = 1;
-        TC_TRY(sel_hold(window, &series->held, &alone));
+        TC_TRY(select_hold(window, &series->held, &alone));
     }
     series->bits = value->value.u;
     series->type = value->type;
     return TC_OK;
 }
 
-tc_status sel_note_counter(sel_carry *carry, const tc_record *counter)
+tc_status select_note_counter(select_carry *carry, const tc_record *counter)
 {
     for (uint32_t i = 0; i < counter->arg_count; i++) {
         if (tc_is_counter_value(&counter->args[i]))
@@ -61,21 +61,21 @@ tc_status sel_note_counter(sel_carry *carry, const tc_record *counter)
     return TC_OK;
 }
 
-tc_status sel_note_switch(sel_carry *carry, const tc_record *context_switch)
+tc_status select_note_switch(select_carry *carry, const tc_record *context_switch)
 {
     latest *cpu = tc_table_get(&carry->cpus, tc_word_key(context_switch->as.sched.cpu));
     if (!cpu)
         return TC_ERR_MEMORY;
-    TC_TRY(sel_release(carry->threads->window, &cpu->held));
-    return sel_hold(carry->threads->window, &cpu->held, context_switch);
+    TC_TRY(select_release(carry->threads->window, &cpu->held));
+    return select_hold(carry->threads->window, &cpu->held, context_switch);
 }
 
-tc_status sel_note_standing(sel_carry *carry, const tc_record *record)
+tc_status select_note_standing(select_carry *carry, const tc_record *record)
 {
     return tc_spool_append(&carry->standing, record, 1);
 }
 
-void sel_make_idle(tc_record *context_switch, bool is_incoming)
+void select_make_idle(tc_record *context_switch, bool is_incoming)
 {
     tc_sched *sched = &context_switch->as.sched;
     *(is_incoming ? &sched->next : &context_switch->thread) =
@@ -83,9 +83,9 @@ void sel_make_idle(tc_record *context_switch, bool is_incoming)
     *(is_incoming ? &sched->next_priority : &sched->priority) = 0;
 }
 
-static tc_status carry_standing(sel_carry *carry)
+static tc_status carry_standing(select_carry *carry)
 {
-    sel_window *window = carry->threads->window;
+    select_window *window = carry->threads->window;
     const size_t first = tc_batch_count(window->batch);
     tc_status status = TC_OK;
     tc_spool_rewind(&carry->standing);
@@ -97,42 +97,42 @@ static tc_status carry_standing(sel_carry *carry)
         tc_record *record = &tc_batch_records(window->batch)[i];
         bool passes = true;
         if (record->kind == TC_METADATA)
-            TC_TRY(sel_test_process(carry->threads, record->thread.pid, &passes));
+            TC_TRY(select_test_process(carry->threads, record->thread.pid, &passes));
         if (!passes) {
             record->kind = TC_REMOVED;
         } else if (tc_has_time(record)) {
             record->time = window->begin;
-            sel_keep_in_order(window, record);
+            select_keep_in_order(window, record);
         }
     }
     return TC_OK;
 }
 
-static tc_status carry_value(sel_carry *carry, const latest *series)
+static tc_status carry_value(select_carry *carry, const latest *series)
 {
-    sel_window *window = carry->threads->window;
+    select_window *window = carry->threads->window;
     tc_record counter = series->held.record;
     tc_arg *value = tc_arena_alloc(&window->batch->arena, sizeof *value);
     if (!value)
         return TC_ERR_MEMORY;
     *value = (tc_arg){.name = counter.args->name, .value.u = series->bits, .type = series->type};
     counter.args = value;
-    TC_TRY(sel_use_thread_of(carry->threads, counter.thread, counter.offset));
-    return sel_write_at(window, &counter, window->begin);
+    TC_TRY(select_use_thread_of(carry->threads, counter.thread, counter.offset));
+    return select_write_at(window, &counter, window->begin);
 }
 
-tc_status sel_carry_in(sel_carry *carry)
+tc_status select_carry_in(select_carry *carry)
 {
-    sel_window *window = carry->threads->window;
+    select_window *window = carry->threads->window;
     TC_TRY(carry_standing(carry));
-    window->has_events |= sel_count_busy_cpus(carry) > 0;
+    window->has_events |= select_count_busy_cpus(carry) > 0;
     for (size_t i = 0; i < carry->series.count; i++)
         TC_TRY(carry_value(carry, tc_table_at(&carry->series, i)));
     for (size_t i = 0; i < carry->cpus.count; i++) {
         tc_record entering = ((const latest *)tc_table_at(&carry->cpus, i))->held.record;
-        sel_make_idle(&entering, false);
-        TC_TRY(sel_use_thread_of(carry->threads, entering.as.sched.next, entering.offset));
-        TC_TRY(sel_write_at(window, &entering, window->begin));
+        select_make_idle(&entering, false);
+        TC_TRY(select_use_thread_of(carry->threads, entering.as.sched.next, entering.offset));
+        TC_TRY(select_write_at(window, &entering, window->begin));
     }
     return TC_OK;
 }
@@ -158,7 +158,7 @@ static bool enters_idle(const tc_record *context_switch)
     return sched->next.tid == 0 || (weight && weight->value.i == INT32_MIN);
 }
 
-size_t sel_count_busy_cpus(const sel_carry *carry)
+size_t select_count_busy_cpus(const select_carry *carry)
 {
     size_t count = 0;
     for (size_t i = 0; i < carry->cpus.count; i++)
@@ -166,18 +166,18 @@ size_t sel_count_busy_cpus(const sel_carry *carry)
     return count;
 }
 
-tc_status sel_clip_cpus(sel_carry *carry, int64_t edge)
+tc_status select_clip_cpus(select_carry *carry, int64_t edge)
 {
-    sel_window *window = carry->threads->window;
+    select_window *window = carry->threads->window;
     for (size_t i = 0; i < carry->cpus.count; i++) {
         tc_record leaving = ((const latest *)tc_table_at(&carry->cpus, i))->held.record;
         tc_sched *sched = &leaving.as.sched;
         leaving.thread = sched->next;
         sched->priority = sched->next_priority;
         sched->state = TC_THREAD_RUNNING;
-        sel_make_idle(&leaving, true);
+        select_make_idle(&leaving, true);
         TC_TRY(take_weight_out(window->batch, &leaving));
-        TC_TRY(sel_write_at(window, &leaving, edge));
+        TC_TRY(select_write_at(window, &leaving, edge));
     }
     return TC_OK;
 }

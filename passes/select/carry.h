@@ -6,30 +6,30 @@
 #include "passes/select/threads.h"
 #include "passes/sort/spool.h"
 
-typedef struct sel_carry {
-    sel_threads *threads;
+typedef struct select_carry {
+    select_threads *threads;
     tc_table series;
     tc_table cpus;
     tc_spool standing;
-} sel_carry;
+} select_carry;
 
-sel_carry sel_carry_new(sel_threads *threads);
-void sel_carry_free(sel_carry *carry);
+select_carry select_carry_new(select_threads *threads);
+void select_carry_free(select_carry *carry);
 
 /* Each takes a record that is kept. */
-tc_status sel_note_counter(sel_carry *carry, const tc_record *counter);
-tc_status sel_note_switch(sel_carry *carry, const tc_record *context_switch);
-tc_status sel_note_standing(sel_carry *carry, const tc_record *record);
+tc_status select_note_counter(select_carry *carry, const tc_record *counter);
+tc_status select_note_switch(select_carry *carry, const tc_record *context_switch);
+tc_status select_note_standing(select_carry *carry, const tc_record *record);
 
 /* Puts the idle thread in place of one side of a context switch. */
-void sel_make_idle(tc_record *context_switch, bool is_incoming);
+void select_make_idle(tc_record *context_switch, bool is_incoming);
 
 /* For a window that is opening. */
-tc_status sel_carry_in(sel_carry *carry);
+tc_status select_carry_in(select_carry *carry);
 
-size_t sel_count_busy_cpus(const sel_carry *carry);
+size_t select_count_busy_cpus(const select_carry *carry);
 
 /* For a window that is closing: ends the turn of the thread on each CPU. */
-tc_status sel_clip_cpus(sel_carry *carry, int64_t edge);
+tc_status select_clip_cpus(select_carry *carry, int64_t edge);
 
 #endif

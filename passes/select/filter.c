@@ -12,15 +12,15 @@ enum {
     NAME_SHIFT = 2
 };
 
-sel_filter sel_filter_new(const tc_selection *selection)
+select_filter select_filter_new(const tc_selection *selection)
 {
-    sel_filter filter = {.selection = selection};
+    select_filter filter = {.selection = selection};
     for (size_t i = 0; i < selection->glob_count; i++)
         filter.fields |= 1U << selection->globs[i].field;
     return filter;
 }
 
-void sel_filter_free(sel_filter *filter)
+void select_filter_free(select_filter *filter)
 {
     free(filter->verdicts);
     tc_buffer_free(&filter->text);
@@ -63,8 +63,8 @@ static bool passes_globs(const tc_selection *selection, tc_filter_field field, c
     return has_matched || !must_match;
 }
 
-tc_status sel_test_text(sel_filter *filter, tc_filter_field field, const tc_string *text,
-                        bool *passes)
+tc_status select_test_text(select_filter *filter, tc_filter_field field, const tc_string *text,
+                           bool *passes)
 {
     if (!(filter->fields & 1U << field))
         return TC_OK;
@@ -76,38 +76,38 @@ tc_status sel_test_text(sel_filter *filter, tc_filter_field field, const tc_stri
     return TC_OK;
 }
 
-tc_status sel_test_id(sel_filter *filter, tc_filter_field field, uint64_t id, const tc_string *name,
-                      bool *passes)
+tc_status select_test_id(select_filter *filter, tc_filter_field field, uint64_t id,
+                         const tc_string *name, bool *passes)
 {
     if (tc_is_made_up(id))
-        return sel_test_text(filter, field, name, passes);
+        return select_test_text(filter, field, name, passes);
     uint8_t digits[2 * TC_SLACK];
     const uint8_t *end = id == TC_NO_PID            ? digits
                          : tc_is_small_negative(id) ? tc_put_int(digits, (int64_t)id)
                                                     : tc_put_uint(digits, id);
     const tc_string text = {.bytes = (const char *)digits, .size = (uint32_t)(end - digits)};
-    return sel_test_text(filter, field, &text, passes);
+    return select_test_text(filter, field, &text, passes);
 }
 
-static tc_status test_symbol(sel_filter *filter, tc_filter_field field, const tc_string *text,
+static tc_status test_symbol(select_filter *filter, tc_filter_field field, const tc_string *text,
                              bool *passes)
 {
     if (text->symbol == 0 && text->size > 0)
-        return sel_test_text(filter, field, text, passes);
+        return select_test_text(filter, field, text, passes);
     if (!filter->verdicts && !(filter->verdicts = calloc(TC_MAX_SYMBOLS, 1)))
         return TC_ERR_MEMORY;
     uint8_t *verdict = &filter->verdicts[text->symbol];
     const unsigned shift = field == TC_BY_NAME ? NAME_SHIFT : 0;
     if (!(*verdict >> shift & KNOWN)) {
         bool is_passing = true;
-        TC_TRY(sel_test_text(filter, field, text, &is_passing));
+        TC_TRY(select_test_text(filter, field, text, &is_passing));
         *verdict |= (uint8_t)((is_passing ? KNOWN | PASSES : KNOWN) << shift);
     }
     *passes &= (*verdict >> shift & PASSES) != 0;
     return TC_OK;
 }
 
-tc_status sel_test_named(sel_filter *filter, const tc_record *record, bool *passes)
+tc_status select_test_named(select_filter *filter, const tc_record *record, bool *passes)
 {
     static const tc_string sched = TC_STRING("sched");
     static const tc_string names[TC_BACKTRACE + 1] = {

@@ -4,29 +4,29 @@
 
 #include "passes/select/select.h"
 
-typedef struct sel_filter {
+typedef struct select_filter {
     const tc_selection *selection;
     unsigned fields;   /* a bit for each tc_filter_field that has a glob */
     uint8_t *verdicts; /* for each symbol, what is known of it as a category and as a name */
     tc_buffer text;
-} sel_filter;
+} select_filter;
 
-sel_filter sel_filter_new(const tc_selection *selection);
-void sel_filter_free(sel_filter *filter);
+select_filter select_filter_new(const tc_selection *selection);
+void select_filter_free(select_filter *filter);
 
 /* Each of these clears *passes if the field does not pass, and otherwise leaves it. */
-tc_status sel_test_text(sel_filter *filter, tc_filter_field field, const tc_string *text,
-                        bool *passes);
+tc_status select_test_text(select_filter *filter, tc_filter_field field, const tc_string *text,
+                           bool *passes);
 /* A pid or tid. One that was made up goes by the `name` of its process or thread. */
-tc_status sel_test_id(sel_filter *filter, tc_filter_field field, uint64_t id, const tc_string *name,
-                      bool *passes);
-tc_status sel_test_named(sel_filter *filter, const tc_record *record, bool *passes);
+tc_status select_test_id(select_filter *filter, tc_filter_field field, uint64_t id,
+                         const tc_string *name, bool *passes);
+tc_status select_test_named(select_filter *filter, const tc_record *record, bool *passes);
 
 /* The category and name. Records that have none go by those that viewers show. */
-TC_INLINE tc_status sel_test_names(sel_filter *filter, const tc_record *record, bool *passes)
+TC_INLINE tc_status select_test_names(select_filter *filter, const tc_record *record, bool *passes)
 {
     const unsigned fields = 1U << TC_BY_CATEGORY | 1U << TC_BY_NAME;
-    return filter->fields & fields ? sel_test_named(filter, record, passes) : TC_OK;
+    return filter->fields & fields ? select_test_named(filter, record, passes) : TC_OK;
 }
 
 #endif

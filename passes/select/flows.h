@@ -5,18 +5,18 @@
 #include "core/table.h"
 #include "passes/select/window.h"
 
-typedef struct sel_flows {
-    sel_window *window;
+typedef struct select_flows {
+    select_window *window;
     tc_table runs;
-} sel_flows;
+} select_flows;
 
-sel_flows sel_flows_new(sel_window *window);
-void sel_flows_free(sel_flows *flows);
+select_flows select_flows_new(select_window *window);
+void select_flows_free(select_flows *flows);
 
 /* Takes each flow event of the window, in time order. */
-tc_status sel_take_flow(sel_flows *flows, const tc_record *event, bool is_kept);
+tc_status select_take_flow(select_flows *flows, const tc_record *event, bool is_kept);
 
 /* For a window that is closing. */
-tc_status sel_end_flows(sel_flows *flows);
+tc_status select_end_flows(select_flows *flows);
 
 #endif

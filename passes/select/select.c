@@ -1,18 +1,18 @@
 /* Moves the window along a trace that is in time order. */
 #include "passes/select/select.h"
 
-#include "passes/order.h"
 #include "passes/select/selector.h"
-#include "passes/whole_blobs.h"
+#include "passes/sort/whole_blobs.h"
+#include "passes/timeline/timeline.h"
 
 #include <stdlib.h>
 
 #define ENDING_KINDS (TC_KIND(TC_END_SLICE) | TC_KIND(TC_ASYNC_END))
 
 typedef struct cutter {
-    sel_selector selector;
-    const tc_piecing *piecing; /* or NULL */
-    tc_job piece;              /* what goes to `piecing` next */
+    select_selector selector;
+    const tc_pieces *pieces; /* or NULL */
+    tc_job piece;            /* what goes to `pieces` next */
     size_t next_cut;
 
     bool has_range;
@@ -49,22 +49,21 @@ static void set_range(cutter *c, int64_t earliest)
 /* Makes the window the piece that `time` lies in. */
 static void place_window(cutter *c, int64_t time)
 {
-    sel_window *window = &c->selector.window;
-    const tc_piecing *piecing = c->piecing;
+    select_window *window = &c->selector.window;
+    const tc_pieces *pieces = c->pieces;
     window->begin = c->edge;
     window->end = TC_NEVER;
-    if (piecing && piecing->every > 0) {
+    if (pieces && pieces->every > 0) {
         const uint64_t passed = (uint64_t)time - (uint64_t)c->from;
-        window->begin = (int64_t)((uint64_t)time - passed % (uint64_t)piecing->every);
-        if (window->begin < TC_LATEST_TIME - piecing->every)
-            window->end = window->begin + piecing->every;
-    } else if (piecing) {
-        for (; c->next_cut < piecing->cut_count && piecing->cuts[c->next_cut] <= time;
-             c->next_cut++)
-            if (piecing->cuts[c->next_cut] > window->begin)
-                window->begin = piecing->cuts[c->next_cut];
-        if (c->next_cut < piecing->cut_count)
-            window->end = piecing->cuts[c->next_cut];
+        window->begin = (int64_t)((uint64_t)time - passed % (uint64_t)pieces->every);
+        if (window->begin < TC_LATEST_TIME - pieces->every)
+            window->end = window->begin + pieces->every;
+    } else if (pieces) {
+        for (; c->next_cut < pieces->cut_count && pieces->cuts[c->next_cut] <= time; c->next_cut++)
+            if (pieces->cuts[c->next_cut] > window->begin)
+                window->begin = pieces->cuts[c->next_cut];
+        if (c->next_cut < pieces->cut_count)
+            window->end = pieces->cuts[c->next_cut];
     }
     if (window->end > c->until)
         window->end = c->until;
@@ -73,8 +72,8 @@ static void place_window(cutter *c, int64_t time)
 
 static tc_status hand_over(cutter *c)
 {
-    if (c->piecing && tc_batch_count(&c->piece.batch) > 0)
-        TC_TRY(c->piecing->take(c->piecing->state, &c->piece));
+    if (c->pieces && tc_batch_count(&c->piece.batch) > 0)
+        TC_TRY(c->pieces->take(c->pieces->state, &c->piece));
     tc_job_reset(&c->piece);
     return TC_OK;
 }
@@ -82,30 +81,29 @@ static tc_status hand_over(cutter *c)
 static tc_status end_piece(cutter *c)
 {
     TC_TRY(hand_over(c));
-    const sel_window *window = &c->selector.window;
-    return c->piecing ? c->piecing->end_piece(c->piecing->state, window->begin, window->end)
-                      : TC_OK;
+    const select_window *window = &c->selector.window;
+    return c->pieces ? c->pieces->end_piece(c->pieces->state, window->begin, window->end) : TC_OK;
 }
 
 /* `edge` is TC_NEVER where the trace ends first. */
 static tc_status leave_window(cutter *c, int64_t edge, size_t *open_count)
 {
-    sel_selector *s = &c->selector;
+    select_selector *s = &c->selector;
     /* Nothing that is kept is open, and to look at all the rest at each edge takes quadratic time.
      */
     if (s->is_inside && !s->window.is_open) {
         s->is_inside = false;
         return TC_OK;
     }
-    TC_TRY(sel_clip_slices(&s->slices, edge, open_count));
-    TC_TRY(sel_clip_spans(&s->spans, edge, open_count));
-    *open_count += sel_count_busy_cpus(&s->carry);
+    TC_TRY(select_clip_slices(&s->slices, edge, open_count));
+    TC_TRY(select_clip_spans(&s->spans, edge, open_count));
+    *open_count += select_count_busy_cpus(&s->carry);
     s->is_inside = false;
     if (!s->window.is_open)
         return TC_OK;
-    TC_TRY(sel_end_flows(&s->flows));
+    TC_TRY(select_end_flows(&s->flows));
     if (edge != TC_NEVER)
-        TC_TRY(sel_clip_cpus(&s->carry, edge));
+        TC_TRY(select_clip_cpus(&s->carry, edge));
     s->window.is_open = false;
     return end_piece(c);
 }
@@ -116,14 +114,14 @@ static TC_COLD tc_status cross_edge(cutter *c, int64_t now)
 {
     size_t open_count = 0;
     TC_TRY(leave_window(c, c->edge, &open_count));
-    const bool opens_at_once = open_count > 0 || !c->piecing;
+    const bool opens_at_once = open_count > 0 || !c->pieces;
     const int64_t time = opens_at_once ? c->edge : now;
     c->is_over = time >= c->until;
     if (c->is_over)
         return TC_OK;
     place_window(c, time);
     c->selector.is_inside = true;
-    return opens_at_once ? sel_open_window(&c->selector) : TC_OK;
+    return opens_at_once ? select_open_window(&c->selector) : TC_OK;
 }
 
 /* An end that falls on the edge still belongs before it. */
@@ -149,14 +147,14 @@ TC_INLINE tc_status advance_to(cutter *c, const tc_record *record)
 static tc_status select_job(void *state, tc_job *job)
 {
     cutter *c = state;
-    c->selector.window.batch = c->piecing ? &c->piece.batch : &job->batch;
+    c->selector.window.batch = c->pieces ? &c->piece.batch : &job->batch;
     tc_batch_take_records(&job->batch, &job->scratch);
     tc_record *records = TC_ITEMS(tc_record, &job->scratch);
     for (size_t i = 0; i < TC_ITEM_COUNT(tc_record, &job->scratch) && !c->is_over; i++) {
         if (tc_is_dated(&records[i]))
             TC_TRY(advance_to(c, &records[i]));
         if (!c->is_over)
-            TC_TRY(sel_take_record(&c->selector, &records[i]));
+            TC_TRY(select_take_record(&c->selector, &records[i]));
     }
     return hand_over(c);
 }
@@ -167,8 +165,8 @@ static tc_status drain(void *state, tc_job *job)
     if (c->has_drained)
         return TC_END;
     c->has_drained = true;
-    sel_window *window = &c->selector.window;
-    window->batch = c->piecing ? &c->piece.batch : &job->batch;
+    select_window *window = &c->selector.window;
+    window->batch = c->pieces ? &c->piece.batch : &job->batch;
     while (c->has_range && !c->is_over && c->edge < c->latest)
         TC_TRY(cross_edge(c, c->latest));
     size_t open_count = 0;
@@ -182,30 +180,31 @@ static tc_status drain(void *state, tc_job *job)
 static void destroy(void *state)
 {
     cutter *c = state;
-    sel_carry_free(&c->selector.carry);
-    sel_flows_free(&c->selector.flows);
-    sel_spans_free(&c->selector.spans);
-    sel_threads_free(&c->selector.threads);
-    sel_filter_free(&c->selector.window.filter);
+    select_carry_free(&c->selector.carry);
+    select_flows_free(&c->selector.flows);
+    select_spans_free(&c->selector.spans);
+    select_threads_free(&c->selector.threads);
+    select_filter_free(&c->selector.window.filter);
     tc_job_free(&c->piece);
     free(c);
 }
 
 tc_status tc_add_selector(tc_pipeline *pipeline, const tc_selection *selection,
-                          const tc_piecing *piecing)
+                          const tc_pieces *pieces)
 {
     cutter *c = calloc(1, sizeof *c);
     if (!c)
         return TC_ERR_MEMORY;
-    c->piecing = piecing;
-    sel_selector *s = &c->selector;
-    s->window = (sel_window){
-        .context = pipeline->context, .filter = sel_filter_new(selection), .last_time = INT64_MIN};
-    s->threads = sel_threads_new(&s->window);
-    s->slices = (sel_slices){.threads = &s->threads};
-    s->spans = sel_spans_new(&s->threads);
-    s->flows = sel_flows_new(&s->window);
-    s->carry = sel_carry_new(&s->threads);
+    c->pieces = pieces;
+    select_selector *s = &c->selector;
+    s->window = (select_window){.context = pipeline->context,
+                                .filter = select_filter_new(selection),
+                                .last_time = INT64_MIN};
+    s->threads = select_threads_new(&s->window);
+    s->slices = (select_slices){.threads = &s->threads};
+    s->spans = select_spans_new(&s->threads);
+    s->flows = select_flows_new(&s->window);
+    s->carry = select_carry_new(&s->threads);
     tc_pipeline_add(
         pipeline,
         (tc_stage){

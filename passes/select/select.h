@@ -47,7 +47,7 @@ bool tc_selects_everything(const tc_selection *selection);
 tc_status tc_add_selection(tc_pipeline *pipeline, const tc_selection *selection);
 
 /* Where pieces start, and who takes them. A piece in which nothing happens is skipped. */
-typedef struct tc_piecing {
+typedef struct tc_pieces {
     int64_t every;       /* from the start of the selection; 0 to go by `cuts` */
     const int64_t *cuts; /* increasing times */
     size_t cut_count;
@@ -55,12 +55,12 @@ typedef struct tc_piecing {
     /* Gets the next records of a piece, which last only for the call. */
     tc_job_function *take;
     tc_status (*end_piece)(void *state, int64_t begin, int64_t end);
-} tc_piecing;
+} tc_pieces;
 
 /* The two halves of tc_add_selection(), for a caller that splits. No record gets past the second
- * unless `piecing` is NULL. */
+ * unless `pieces` is NULL. */
 tc_status tc_add_selection_order(tc_pipeline *pipeline, const tc_selection *selection);
 tc_status tc_add_selector(tc_pipeline *pipeline, const tc_selection *selection,
-                          const tc_piecing *piecing);
+                          const tc_pieces *pieces);
 
 #endif

@@ -7,22 +7,22 @@
 #include "passes/select/slices.h"
 #include "passes/select/spans.h"
 
-typedef struct sel_selector {
-    sel_window window;
-    sel_threads threads;
-    sel_slices slices;
-    sel_spans spans;
-    sel_flows flows;
-    sel_carry carry;
+typedef struct select_selector {
+    select_window window;
+    select_threads threads;
+    select_slices slices;
+    select_spans spans;
+    select_flows flows;
+    select_carry carry;
     bool is_inside;      /* the window has begun and not ended, though it may not be open yet */
     bool keeps_blob;     /* the large blob whose pieces are coming */
     int64_t time_offset; /* see TC_TIME_OFFSET */
-} sel_selector;
+} select_selector;
 
 /* Writes what carries in. */
-tc_status sel_open_window(sel_selector *selector);
+tc_status select_open_window(select_selector *selector);
 
 /* Takes a record from before or inside the window, and writes what is kept of it, now or later. */
-tc_status sel_take_record(sel_selector *selector, tc_record *record);
+tc_status select_take_record(select_selector *selector, tc_record *record);
 
 #endif

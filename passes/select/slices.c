@@ -6,21 +6,22 @@ enum {
     FIRST_SWEEP = 64
 };
 
-static size_t depth_of(const sel_thread *thread)
+static size_t depth_of(const select_thread *thread)
 {
-    return TC_ITEM_COUNT(sel_frame, &thread->frames);
+    return TC_ITEM_COUNT(select_frame, &thread->frames);
 }
 
-static sel_frame *top_of(const sel_thread *thread)
+static select_frame *top_of(const select_thread *thread)
 {
-    return thread->frames.size ? &TC_ITEMS(sel_frame, &thread->frames)[depth_of(thread) - 1] : NULL;
+    return thread->frames.size ? &TC_ITEMS(select_frame, &thread->frames)[depth_of(thread) - 1]
+                               : NULL;
 }
 
 /* Writes what the window has of a frame, up to `edge`. */
-static tc_status write_clipped(sel_window *window, const sel_frame *frame, int64_t edge)
+static tc_status write_clipped(select_window *window, const select_frame *frame, int64_t edge)
 {
     const int64_t end = frame->end < edge ? frame->end : edge;
-    if (!sel_is_shown(window, frame, end))
+    if (!select_is_shown(window, frame, end))
         return TC_OK;
     window->has_events = true;
     tc_record first = frame->held.record;
@@ -34,20 +35,20 @@ static tc_status write_clipped(sel_window *window, const sel_frame *frame, int64
     tc_record last = tc_record_of(TC_END_SLICE);
     last.thread = first.thread;
     last.offset = first.offset;
-    return sel_write_at(window, &last, end);
+    return select_write_at(window, &last, end);
 }
 
-static tc_status forget(sel_slices *slices, sel_thread *thread, sel_frame *frame)
+static tc_status forget(select_slices *slices, select_thread *thread, select_frame *frame)
 {
     slices->open_count--;
     thread->kept_depth -= frame->is_kept;
-    return sel_release(slices->threads->window, &frame->held);
+    return select_release(slices->threads->window, &frame->held);
 }
 
-static tc_status pop_ended_before(sel_slices *slices, sel_thread *thread, int64_t time)
+static tc_status pop_ended_before(select_slices *slices, select_thread *thread, int64_t time)
 {
-    sel_window *window = slices->threads->window;
-    for (sel_frame *top; (top = top_of(thread)) && top->end < time;) {
+    select_window *window = slices->threads->window;
+    for (select_frame *top; (top = top_of(thread)) && top->end < time;) {
         TC_TRY(write_clipped(window, top, window->end));
         TC_TRY(forget(slices, thread, top));
         thread->frames.size -= sizeof *top;
@@ -56,9 +57,9 @@ static tc_status pop_ended_before(sel_slices *slices, sel_thread *thread, int64_
 }
 
 /* Forgets the frames that end before `time`, wherever they lie in the stack. */
-static tc_status remove_ended(sel_slices *slices, sel_thread *thread, int64_t time)
+static tc_status remove_ended(select_slices *slices, select_thread *thread, int64_t time)
 {
-    sel_frame *frames = TC_ITEMS(sel_frame, &thread->frames);
+    select_frame *frames = TC_ITEMS(select_frame, &thread->frames);
     for (size_t i = 0; i < depth_of(thread); i++) {
         if (frames[i].end < time)
             TC_TRY(forget(slices, thread, &frames[i]));
@@ -74,10 +75,10 @@ static tc_status remove_ended(sel_slices *slices, sel_thread *thread, int64_t ti
 }
 
 /* Where slices overlap partly, ended ones lie buried under open ones. */
-static tc_status sweep(sel_slices *slices, sel_thread *thread, int64_t time)
+static tc_status sweep(select_slices *slices, select_thread *thread, int64_t time)
 {
-    sel_window *window = slices->threads->window;
-    const sel_frame *frames = TC_ITEMS(sel_frame, &thread->frames);
+    select_window *window = slices->threads->window;
+    const select_frame *frames = TC_ITEMS(select_frame, &thread->frames);
     for (size_t i = 0; i < depth_of(thread); i++) {
         if (frames[i].end < time)
             TC_TRY(write_clipped(window, &frames[i], window->end));
@@ -85,8 +86,8 @@ static tc_status sweep(sel_slices *slices, sel_thread *thread, int64_t time)
     return remove_ended(slices, thread, time);
 }
 
-tc_status sel_test_slice(sel_slices *slices, sel_thread *thread, const tc_record *event,
-                         bool *passes)
+tc_status select_test_slice(select_slices *slices, select_thread *thread, const tc_record *event,
+                            bool *passes)
 {
     const tc_selection *selection = slices->threads->window->filter.selection;
     if (event->kind == TC_COMPLETE) {
@@ -101,53 +102,53 @@ tc_status sel_test_slice(sel_slices *slices, sel_thread *thread, const tc_record
     return TC_OK;
 }
 
-tc_status sel_begin_slice(sel_slices *slices, sel_thread *thread, const tc_record *event,
-                          bool is_kept)
+tc_status select_begin_slice(select_slices *slices, select_thread *thread, const tc_record *event,
+                             bool is_kept)
 {
-    sel_window *window = slices->threads->window;
+    select_window *window = slices->threads->window;
     if (++slices->open_count > TC_MAX_OPEN_SLICES)
         return tc_fail_limit(window->context, event->offset, TC_MAX_OPEN_SLICES, "open slices");
     thread->kept_depth += is_kept;
-    sel_frame *frame = tc_buffer_push(&thread->frames, sizeof *frame);
-    return frame ? sel_start_frame(window, frame, event, is_kept) : TC_ERR_MEMORY;
+    select_frame *frame = tc_buffer_push(&thread->frames, sizeof *frame);
+    return frame ? select_start_frame(window, frame, event, is_kept) : TC_ERR_MEMORY;
 }
 
-tc_status sel_end_slice(sel_slices *slices, sel_thread *thread, tc_record *end)
+tc_status select_end_slice(select_slices *slices, select_thread *thread, tc_record *end)
 {
-    sel_window *window = slices->threads->window;
-    sel_frame *top = top_of(thread);
+    select_window *window = slices->threads->window;
+    select_frame *top = top_of(thread);
     if (!top || top->held.record.kind != TC_BEGIN) {
         tc_found(window->context, TC_FOUND_LOST_END, end->offset);
         return TC_OK;
     }
-    if (sel_is_shown(window, top, end->time)) {
+    if (select_is_shown(window, top, end->time)) {
         window->has_events = true;
-        sel_keep_in_order(window, end);
+        select_keep_in_order(window, end);
         TC_TRY(tc_batch_add(window->batch, &top->held.record));
         TC_TRY(tc_batch_add(window->batch, end));
     } else {
-        sel_drop_end(window, top, end);
+        select_drop_end(window, top, end);
     }
     TC_TRY(forget(slices, thread, top));
     thread->frames.size -= sizeof *top;
     return TC_OK;
 }
 
-tc_status sel_enclosing_slice(sel_slices *slices, sel_thread *thread, int64_t time,
-                              const sel_frame **frame)
+tc_status select_enclosing_slice(select_slices *slices, select_thread *thread, int64_t time,
+                                 const select_frame **frame)
 {
     TC_TRY(pop_ended_before(slices, thread, time));
     *frame = top_of(thread);
     return TC_OK;
 }
 
-tc_status sel_clip_slices(sel_slices *slices, int64_t edge, size_t *open_count)
+tc_status select_clip_slices(select_slices *slices, int64_t edge, size_t *open_count)
 {
     const tc_table *threads = &slices->threads->threads;
     for (size_t i = 0; i < threads->count && slices->open_count > 0; i++) {
-        sel_thread *thread = tc_table_at(threads, i);
+        select_thread *thread = tc_table_at(threads, i);
         for (size_t level = 0; level < depth_of(thread); level++) {
-            const sel_frame *frame = &TC_ITEMS(sel_frame, &thread->frames)[level];
+            const select_frame *frame = &TC_ITEMS(select_frame, &thread->frames)[level];
             TC_TRY(write_clipped(slices->threads->window, frame, edge));
             *open_count += frame->is_kept && frame->end > edge;
         }
@@ -156,18 +157,18 @@ tc_status sel_clip_slices(sel_slices *slices, int64_t edge, size_t *open_count)
     return TC_OK;
 }
 
-tc_status sel_carry_slices(sel_slices *slices)
+tc_status select_carry_slices(select_slices *slices)
 {
-    sel_window *window = slices->threads->window;
+    select_window *window = slices->threads->window;
     const tc_table *threads = &slices->threads->threads;
     for (size_t i = 0; i < threads->count && slices->open_count > 0; i++) {
-        sel_thread *thread = tc_table_at(threads, i);
+        select_thread *thread = tc_table_at(threads, i);
         for (size_t level = 0; level < depth_of(thread); level++) {
-            sel_frame *frame = &TC_ITEMS(sel_frame, &thread->frames)[level];
-            if (!sel_is_shown(window, frame, frame->end))
+            select_frame *frame = &TC_ITEMS(select_frame, &thread->frames)[level];
+            if (!select_is_shown(window, frame, frame->end))
                 continue;
-            sel_carry_frame(window, frame);
-            TC_TRY(sel_use_thread(slices->threads, thread));
+            select_carry_frame(window, frame);
+            TC_TRY(select_use_thread(slices->threads, thread));
         }
     }
     return TC_OK;

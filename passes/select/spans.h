@@ -6,20 +6,20 @@
 #include "core/open_spans.h"
 #include "passes/select/threads.h"
 
-typedef struct sel_spans {
-    sel_threads *threads;
-    tc_open_spans open; /* of sel_frame */
+typedef struct select_spans {
+    select_threads *threads;
+    tc_open_spans open; /* of select_frame */
     tc_buffer list;
-} sel_spans;
+} select_spans;
 
-sel_spans sel_spans_new(sel_threads *threads);
-void sel_spans_free(sel_spans *spans);
+select_spans select_spans_new(select_threads *threads);
+void select_spans_free(select_spans *spans);
 
-tc_status sel_begin_span(sel_spans *spans, const tc_record *begin, bool is_kept);
-tc_status sel_end_span(sel_spans *spans, sel_thread *thread, tc_record *end);
+tc_status select_begin_span(select_spans *spans, const tc_record *begin, bool is_kept);
+tc_status select_end_span(select_spans *spans, select_thread *thread, tc_record *end);
 
-/* As sel_clip_slices() and sel_carry_slices(). */
-tc_status sel_clip_spans(sel_spans *spans, int64_t edge, size_t *open_count);
-tc_status sel_carry_spans(sel_spans *spans);
+/* As select_clip_slices() and select_carry_slices(). */
+tc_status select_clip_spans(select_spans *spans, int64_t edge, size_t *open_count);
+tc_status select_carry_spans(select_spans *spans);
 
 #endif

@@ -7,33 +7,33 @@ typedef struct tid_owner {
     uint64_t pid;
 } tid_owner;
 
-sel_threads sel_threads_new(sel_window *window)
+select_threads select_threads_new(select_window *window)
 {
-    return (sel_threads){.window = window,
-                         .threads = TC_TABLE_OF(sel_thread),
-                         .processes = TC_TABLE_OF(sel_thread),
-                         .pids_by_tid = TC_TABLE_OF(tid_owner)};
+    return (select_threads){.window = window,
+                            .threads = TC_TABLE_OF(select_thread),
+                            .processes = TC_TABLE_OF(select_thread),
+                            .pids_by_tid = TC_TABLE_OF(tid_owner)};
 }
 
 static void free_entries(tc_table *table)
 {
     for (size_t i = 0; i < table->count; i++) {
-        sel_thread *entry = tc_table_at(table, i);
+        select_thread *entry = tc_table_at(table, i);
         tc_held_free(&entry->object);
-        sel_free_frames(&entry->frames);
+        select_free_frames(&entry->frames);
     }
     tc_table_free(table);
 }
 
-void sel_threads_free(sel_threads *threads)
+void select_threads_free(select_threads *threads)
 {
     free_entries(&threads->threads);
     free_entries(&threads->processes);
     tc_table_free(&threads->pids_by_tid);
 }
 
-static tc_status get_entry(sel_threads *threads, tc_table *table, tc_key key, uint64_t offset,
-                           sel_thread **entry)
+static tc_status get_entry(select_threads *threads, tc_table *table, tc_key key, uint64_t offset,
+                           select_thread **entry)
 {
     *entry = tc_table_get(table, key);
     if (!*entry)
@@ -44,8 +44,8 @@ static tc_status get_entry(sel_threads *threads, tc_table *table, tc_key key, ui
                          table == &threads->threads ? "threads" : "processes");
 }
 
-static tc_status get_thread(sel_threads *threads, tc_thread id, uint64_t offset,
-                            sel_thread **thread)
+static tc_status get_thread(select_threads *threads, tc_thread id, uint64_t offset,
+                            select_thread **thread)
 {
     TC_TRY(get_entry(threads, &threads->threads, tc_thread_key(id), offset, thread));
     if (id.pid == TC_NO_PID || (*thread)->is_judged)
@@ -57,22 +57,22 @@ static tc_status get_thread(sel_threads *threads, tc_thread id, uint64_t offset,
     return TC_OK;
 }
 
-tc_status sel_learn_name(sel_threads *threads, const tc_record *object)
+tc_status select_learn_name(select_threads *threads, const tc_record *object)
 {
-    sel_thread *entry;
+    select_thread *entry;
     TC_TRY(object->as.object.type == TC_OBJECT_THREAD
                ? get_thread(threads, object->thread, object->offset, &entry)
                : get_entry(threads, &threads->processes, tc_word_key(object->thread.pid),
                            object->offset, &entry));
     if (entry->has_object && object->name->size == 0)
         return TC_OK;
-    TC_TRY(sel_release(threads->window, &entry->object));
+    TC_TRY(select_release(threads->window, &entry->object));
     entry->has_object = true;
-    return sel_hold(threads->window, &entry->object, object);
+    return select_hold(threads->window, &entry->object, object);
 }
 
 /* As its input has it, so that a filter keeps the same with and without a merge. */
-static tc_string name_of(const sel_thread *entry)
+static tc_string name_of(const select_thread *entry)
 {
     if (!entry || !entry->has_object)
         return tc_empty_string;
@@ -82,43 +82,44 @@ static tc_string name_of(const sel_thread *entry)
 }
 
 /* Scheduling records name a thread by its tid alone. */
-static sel_thread *find_by_tid_alone(sel_threads *threads, uint64_t tid)
+static select_thread *find_by_tid_alone(select_threads *threads, uint64_t tid)
 {
     return tc_table_find(&threads->threads, (tc_key){TC_NO_PID, tid});
 }
 
-static tc_status test_id(sel_window *window, tc_filter_field field, uint64_t id,
+static tc_status test_id(select_window *window, tc_filter_field field, uint64_t id,
                          const tc_string *name, bool *passes)
 {
-    return sel_test_id(&window->filter, field, tc_id_before_merge(window->context, id), name,
-                       passes);
+    return select_test_id(&window->filter, field, tc_id_before_merge(window->context, id), name,
+                          passes);
 }
 
-tc_status sel_test_process(sel_threads *threads, uint64_t pid, bool *passes)
+tc_status select_test_process(select_threads *threads, uint64_t pid, bool *passes)
 {
     const tc_string name = name_of(tc_table_find(&threads->processes, tc_word_key(pid)));
     return test_id(threads->window, TC_BY_PID, pid, &name, passes);
 }
 
-tc_status sel_judge_thread(sel_threads *threads, tc_thread id, uint64_t offset, sel_thread **thread)
+tc_status select_judge_thread(select_threads *threads, tc_thread id, uint64_t offset,
+                              select_thread **thread)
 {
     const tid_owner *owner = tc_table_find(&threads->pids_by_tid, tc_word_key(id.tid));
     if (id.pid == TC_NO_PID && owner)
         id.pid = owner->pid;
     TC_TRY(get_thread(threads, id, offset, thread));
-    sel_thread *found = *thread;
+    select_thread *found = *thread;
     if (found->is_judged)
         return TC_OK;
     tc_string name = name_of(found);
     if (name.size == 0)
         name = name_of(find_by_tid_alone(threads, id.tid));
     found->is_judged = found->is_kept = true;
-    TC_TRY(sel_test_process(threads, id.pid, &found->is_kept));
+    TC_TRY(select_test_process(threads, id.pid, &found->is_kept));
     TC_TRY(test_id(threads->window, TC_BY_TID, id.tid, &name, &found->is_kept));
-    return sel_test_text(&threads->window->filter, TC_BY_THREAD, &name, &found->is_kept);
+    return select_test_text(&threads->window->filter, TC_BY_THREAD, &name, &found->is_kept);
 }
 
-static tc_status write_name(const sel_window *window, sel_thread *entry)
+static tc_status write_name(const select_window *window, select_thread *entry)
 {
     if (!entry || entry->named_in == window->number)
         return TC_OK;
@@ -126,17 +127,17 @@ static tc_status write_name(const sel_window *window, sel_thread *entry)
     return entry->has_object ? tc_batch_add(window->batch, &entry->object.record) : TC_OK;
 }
 
-tc_status sel_write_names(sel_threads *threads, sel_thread *thread)
+tc_status select_write_names(select_threads *threads, select_thread *thread)
 {
-    const sel_window *window = threads->window;
+    const select_window *window = threads->window;
     TC_TRY(write_name(window, tc_table_find(&threads->processes, tc_word_key(thread->id.first))));
     TC_TRY(write_name(window, find_by_tid_alone(threads, thread->id.second)));
     return write_name(window, thread);
 }
 
-tc_status sel_use_thread_of(sel_threads *threads, tc_thread id, uint64_t offset)
+tc_status select_use_thread_of(select_threads *threads, tc_thread id, uint64_t offset)
 {
-    sel_thread *thread;
-    TC_TRY(sel_get_thread(threads, id, offset, &thread));
-    return sel_use_thread(threads, thread);
+    select_thread *thread;
+    TC_TRY(select_get_thread(threads, id, offset, &thread));
+    return select_use_thread(threads, thread);
 }

@@ -2,15 +2,15 @@
 
 #include "core/limits.h"
 
-tc_status sel_write_at(sel_window *window, const tc_record *record, int64_t time)
+tc_status select_write_at(select_window *window, const tc_record *record, int64_t time)
 {
     tc_record moved = *record;
     moved.time = time;
-    sel_keep_in_order(window, &moved);
+    select_keep_in_order(window, &moved);
     return tc_batch_add(window->batch, &moved);
 }
 
-tc_status sel_hold(sel_window *window, tc_held *held, const tc_record *record)
+tc_status select_hold(select_window *window, tc_held *held, const tc_record *record)
 {
     TC_TRY(tc_hold(held, record));
     window->held_size += held->size;
@@ -20,7 +20,7 @@ tc_status sel_hold(sel_window *window, tc_held *held, const tc_record *record)
                          "bytes in open slices, flows and names");
 }
 
-tc_status sel_release(sel_window *window, tc_held *held)
+tc_status select_release(select_window *window, tc_held *held)
 {
     if (!held->memory)
         return TC_OK;
@@ -28,35 +28,35 @@ tc_status sel_release(sel_window *window, tc_held *held)
     return tc_held_release(held, window->batch);
 }
 
-tc_status sel_start_frame(sel_window *window, sel_frame *frame, const tc_record *event,
-                          bool is_kept)
+tc_status select_start_frame(select_window *window, select_frame *frame, const tc_record *event,
+                             bool is_kept)
 {
     frame->start = event->time;
     frame->end = event->kind == TC_COMPLETE ? event->as.slice.end : TC_NEVER;
     frame->is_kept = is_kept;
     if (is_kept)
-        return sel_hold(window, &frame->held, event);
+        return select_hold(window, &frame->held, event);
     /* Only its kind is looked at. */
     frame->held.record.kind = event->kind;
     frame->held.memory = NULL;
     return TC_OK;
 }
 
-void sel_drop_end(const sel_window *window, const sel_frame *frame, const tc_record *end)
+void select_drop_end(const select_window *window, const select_frame *frame, const tc_record *end)
 {
     if (frame->is_kept && window->number > 1 && end->time == window->begin && end->arg_count > 0)
         tc_found(window->context, TC_FOUND_LOST_ARGUMENT, end->offset);
 }
 
-void sel_carry_frame(sel_window *window, sel_frame *frame)
+void select_carry_frame(select_window *window, select_frame *frame)
 {
     frame->held.record.time = window->begin;
-    sel_keep_in_order(window, &frame->held.record);
+    select_keep_in_order(window, &frame->held.record);
 }
 
-void sel_free_frames(tc_buffer *frames)
+void select_free_frames(tc_buffer *frames)
 {
-    for (size_t i = 0; i < TC_ITEM_COUNT(sel_frame, frames); i++)
-        tc_held_free(&TC_ITEMS(sel_frame, frames)[i].held);
+    for (size_t i = 0; i < TC_ITEM_COUNT(select_frame, frames); i++)
+        tc_held_free(&TC_ITEMS(select_frame, frames)[i].held);
     tc_buffer_free(frames);
 }

@@ -6,9 +6,9 @@
 #include "core/ticks.h"
 #include "passes/select/filter.h"
 
-typedef struct sel_window {
+typedef struct select_window {
     tc_context *context;
-    sel_filter filter;
+    select_filter filter;
     tc_batch *batch; /* where records go */
     int64_t begin;
     int64_t end;
@@ -18,19 +18,19 @@ typedef struct sel_window {
     int64_t last_time;
     uint64_t last_place;
     size_t held_size;
-} sel_window;
+} select_window;
 
 /* A slice or async span that has started. It is written once its end, or the window's, is known. */
-typedef struct sel_frame {
+typedef struct select_frame {
     tc_held held; /* its first event, with the time and offset that it has in this window */
     int64_t start;
     int64_t end; /* TC_NEVER but for a complete event */
     bool is_kept;
-} sel_frame;
+} select_frame;
 
 /* Clipping makes times equal that were not, and among equal times the later sort goes by offset. So
  * each record's offset is raised, if need be, past that of the one before it. */
-TC_INLINE void sel_keep_in_order(sel_window *window, tc_record *record)
+TC_INLINE void select_keep_in_order(select_window *window, tc_record *record)
 {
     const uint64_t place = tc_offset_in_source(record->offset);
     if (record->time == window->last_time && place <= window->last_place)
@@ -40,17 +40,17 @@ TC_INLINE void sel_keep_in_order(sel_window *window, tc_record *record)
 }
 
 /* Writes a copy of `record` at an edge of the window, after all that is there so far. */
-tc_status sel_write_at(sel_window *window, const tc_record *record, int64_t time);
+tc_status select_write_at(select_window *window, const tc_record *record, int64_t time);
 
 /* tc_hold() and tc_held_release(), within the limit on held bytes. */
-tc_status sel_hold(sel_window *window, tc_held *held, const tc_record *record);
-tc_status sel_release(sel_window *window, tc_held *held);
+tc_status select_hold(select_window *window, tc_held *held, const tc_record *record);
+tc_status select_release(select_window *window, tc_held *held);
 
-tc_status sel_start_frame(sel_window *window, sel_frame *frame, const tc_record *event,
-                          bool is_kept);
+tc_status select_start_frame(select_window *window, select_frame *frame, const tc_record *event,
+                             bool is_kept);
 
 /* Whether any of a frame that ends at `end` is kept in the window. */
-TC_INLINE bool sel_is_shown(const sel_window *window, const sel_frame *frame, int64_t end)
+TC_INLINE bool select_is_shown(const select_window *window, const select_frame *frame, int64_t end)
 {
     return frame->is_kept && window->is_open &&
            (end > window->begin || frame->start >= window->begin);
@@ -58,11 +58,11 @@ TC_INLINE bool sel_is_shown(const sel_window *window, const sel_frame *frame, in
 
 /* An end on the edge between two pieces may come once the first is written, too late for its
  * arguments. Takes each end that is not written. */
-void sel_drop_end(const sel_window *window, const sel_frame *frame, const tc_record *end);
+void select_drop_end(const select_window *window, const select_frame *frame, const tc_record *end);
 
 /* Moves a frame to the start of a window that is opening. */
-void sel_carry_frame(sel_window *window, sel_frame *frame);
+void select_carry_frame(select_window *window, select_frame *frame);
 
-void sel_free_frames(tc_buffer *frames);
+void select_free_frames(tc_buffer *frames);
 
 #endif

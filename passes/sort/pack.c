@@ -90,6 +90,14 @@ TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
         return put_string(put_number(to, record->as.blob.type), tc_payload_of(record));
     case TC_KERNEL_OBJECT:
         return put_number(put_number(to, record->as.object.id), record->as.object.type);
+    case TC_COUNTER:
+    case TC_ASYNC_BEGIN:
+    case TC_ASYNC_INSTANT:
+    case TC_ASYNC_END:
+        return put_number(put_number(to, record->as.id), record->track);
+    case TC_TRACK:
+        memcpy(to, &record->as.track, sizeof(tc_track));
+        return put_number(to + sizeof(tc_track), record->track);
     case TC_CLOCK:
         return put_number(to, record->as.clock.has_anchor ? record->as.clock.wall_time : 0);
     default:
@@ -243,6 +251,18 @@ TC_INLINE void take_details(source *from, const sort_key *key, tc_record *record
     case TC_KERNEL_OBJECT:
         record->as.object.id = take_number(&from->at);
         record->as.object.type = (uint8_t)take_number(&from->at);
+        break;
+    case TC_COUNTER:
+    case TC_ASYNC_BEGIN:
+    case TC_ASYNC_INSTANT:
+    case TC_ASYNC_END:
+        record->as.id = take_number(&from->at);
+        record->track = (uint32_t)take_number(&from->at);
+        break;
+    case TC_TRACK:
+        memcpy(&record->as.track, from->at, sizeof(tc_track));
+        from->at += sizeof(tc_track);
+        record->track = (uint32_t)take_number(&from->at);
         break;
     case TC_CLOCK:
         record->as.clock.wall_time = take_number(&from->at);

@@ -1,7 +1,7 @@
 #include "tests/support/packets.h"
 
 #include "core/word.h"
-#include "writers/dump.h"
+#include "writers/dump/writer.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>

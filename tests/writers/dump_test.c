@@ -1,4 +1,4 @@
-#include "writers/dump.h"
+#include "writers/dump/writer.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

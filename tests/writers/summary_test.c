@@ -1,9 +1,9 @@
 /* The findings and limits of the summary formats. tests/acceptance judges their figures. */
 #include "core/limits.h"
+#include "passes/analysis/percentiles.h"
+#include "passes/analysis/sums.h"
 #include "tests/support/trace.h"
 #include "tests/support/trial.h"
-#include "writers/summary/percentiles.h"
-#include "writers/summary/sums.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "writers/fxt/fold.h"
 
 #include "core/fxt.h"
-#include "writers/json/values.h"
+#include "core/json_values.h"
 
 enum {
     MAX_FRAMES = 255
@@ -19,11 +19,11 @@ static tc_status fold_args(tc_context *context, tc_batch *batch, tc_record *reco
         return TC_ERR_MEMORY;
     bool replaced = false;
     uint8_t *start = (uint8_t *)(text + 1);
-    uint8_t *to = is_array ? JSON_PUT(start, "[") : JSON_PUT(start, "{");
+    uint8_t *to = is_array ? TC_PUT(start, "[") : TC_PUT(start, "{");
     for (uint32_t i = first; i < record->arg_count; i++) {
         if (!is_array)
-            to = JSON_PUT(json_put_text(to, args[i].name, &replaced), ":");
-        to = JSON_PUT(json_put_value(to, &args[i], &replaced), ",");
+            to = TC_PUT(json_put_text(to, args[i].name, &replaced), ":");
+        to = TC_PUT(json_put_value(to, &args[i], &replaced), ",");
     }
     to = json_close_list(to, is_array ? ']' : '}');
     if (replaced)

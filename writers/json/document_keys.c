@@ -1,6 +1,6 @@
 #include "writers/json/document_keys.h"
 
-#include "writers/json/values.h"
+#include "core/json_values.h"
 
 enum {
     MEMORY_LIMIT = 1 << 20,
@@ -24,8 +24,7 @@ static tc_status start_key(json_document_keys *keys, const tc_record *piece, tc_
     scratch->size = 0;
     TC_TRY(tc_buffer_reserve(scratch, KEY_ROOM + TC_TEXT_GROWTH * (size_t)piece->name->size));
     tc_buffer_end_at(
-        scratch,
-        JSON_PUT(json_put_text(JSON_PUT(scratch->data, ",\n"), piece->name, &replaced), ":"));
+        scratch, TC_PUT(json_put_text(TC_PUT(scratch->data, ",\n"), piece->name, &replaced), ":"));
     if (replaced)
         tc_found(keys->text.context, TC_FOUND_INVALID_UTF8, piece->offset);
     TC_TRY(tc_spill_append(&keys->text, scratch->data, scratch->size));
@@ -46,7 +45,7 @@ tc_status json_keep_document_key(json_document_keys *keys, const tc_record *piec
 
 static uint8_t *put_time_offset(uint8_t *to, int64_t time_offset)
 {
-    return tc_put_int(JSON_PUT(to, "\"traceconv_time_offset_ns\":"), time_offset);
+    return tc_put_int(TC_PUT(to, "\"traceconv_time_offset_ns\":"), time_offset);
 }
 
 static tc_status add_own_metadata(json_document_keys *keys, int64_t time_offset, tc_buffer *output)
@@ -54,8 +53,8 @@ static tc_status add_own_metadata(json_document_keys *keys, int64_t time_offset,
     if (time_offset == 0 || keys->metadata_position > 0)
         return TC_END;
     keys->metadata_position = UINT64_MAX;
-    uint8_t *to = JSON_PUT(tc_buffer_end(output), ",\n\"metadata\":{");
-    tc_buffer_end_at(output, JSON_PUT(put_time_offset(to, time_offset), "}"));
+    uint8_t *to = TC_PUT(tc_buffer_end(output), ",\n\"metadata\":{");
+    tc_buffer_end_at(output, TC_PUT(put_time_offset(to, time_offset), "}"));
     return TC_OK;
 }
 
@@ -69,7 +68,7 @@ tc_status json_write_document_keys(json_document_keys *keys, int64_t time_offset
         uint8_t next = 0;
         TC_TRY(tc_spill_read(&keys->text, keys->written, &next, 1));
         uint8_t *to = put_time_offset(tc_buffer_end(output), time_offset);
-        tc_buffer_end_at(output, next == '}' ? to : JSON_PUT(to, ","));
+        tc_buffer_end_at(output, next == '}' ? to : TC_PUT(to, ","));
     }
     const uint64_t end =
         keys->written < keys->metadata_position ? keys->metadata_position : keys->text.size;

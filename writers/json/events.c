@@ -1,6 +1,6 @@
 #include "writers/json/events.h"
 
-#include "writers/json/values.h"
+#include "core/json_values.h"
 #include "writers/viewer.h"
 
 enum {
@@ -30,19 +30,19 @@ void json_report_time(tc_context *context, int64_t time, uint64_t offset)
 
 static uint8_t *put_pid(uint8_t *to, uint64_t pid)
 {
-    return tc_put_uint(JSON_PUT(to, "\",\"pid\":"), pid);
+    return tc_put_uint(TC_PUT(to, "\",\"pid\":"), pid);
 }
 
 static TC_COLD void cache_thread(thread_text *cached, tc_thread thread)
 {
-    uint8_t *to = tc_put_uint(JSON_PUT(put_pid(cached->text, thread.pid), ",\"tid\":"), thread.tid);
+    uint8_t *to = tc_put_uint(TC_PUT(put_pid(cached->text, thread.pid), ",\"tid\":"), thread.tid);
     cached->thread = thread;
-    cached->size = (size_t)(JSON_PUT(to, ",\"ts\":") - cached->text);
+    cached->size = (size_t)(TC_PUT(to, ",\"ts\":") - cached->text);
 }
 
 TC_INLINE uint8_t *put_phase(uint8_t *to, char phase)
 {
-    to = JSON_PUT(to, ",\n{\"ph\":\"");
+    to = TC_PUT(to, ",\n{\"ph\":\"");
     *to = (uint8_t)phase;
     return to + 1;
 }
@@ -73,7 +73,7 @@ TC_INLINE uint8_t *put_text(formatter *f, uint8_t *to, const tc_string *text)
 
 TC_INLINE uint8_t *put_member(formatter *f, uint8_t *to, const tc_arg *arg)
 {
-    return json_put_value(JSON_PUT(put_text(f, to, arg->name), ":"), arg, &f->replaced);
+    return json_put_value(TC_PUT(put_text(f, to, arg->name), ":"), arg, &f->replaced);
 }
 
 static uint8_t *put_thread_times(uint8_t *to, const tc_record *record)
@@ -81,10 +81,10 @@ static uint8_t *put_thread_times(uint8_t *to, const tc_record *record)
     const tc_arg *start = tc_find_arg_of_type(record, TC_ARG_THREAD_TIME);
     const tc_arg *end = tc_find_arg_of_type(record, TC_ARG_THREAD_END_TIME);
     if (start || end)
-        to = tc_put_microseconds(JSON_PUT(to, ",\"tts\":"), (start ? start : end)->value.i);
+        to = tc_put_microseconds(TC_PUT(to, ",\"tts\":"), (start ? start : end)->value.i);
     if (start && end)
-        to = tc_put_microseconds(JSON_PUT(to, ",\"tdur\":"),
-                                 (int64_t)(end->value.u - start->value.u));
+        to =
+            tc_put_microseconds(TC_PUT(to, ",\"tdur\":"), (int64_t)(end->value.u - start->value.u));
     return to;
 }
 
@@ -93,7 +93,7 @@ static TC_COLD uint8_t *put_event_keys(formatter *f, uint8_t *to, const tc_recor
 {
     for (uint32_t i = 0; i < record->arg_count; i++) {
         if (record->args[i].type == TC_ARG_EVENT_KEY)
-            to = put_member(f, JSON_PUT(to, ","), &record->args[i]);
+            to = put_member(f, TC_PUT(to, ","), &record->args[i]);
     }
     return put_thread_times(to, record);
 }
@@ -101,27 +101,27 @@ static TC_COLD uint8_t *put_event_keys(formatter *f, uint8_t *to, const tc_recor
 TC_INLINE uint8_t *put_args_and_close(formatter *f, uint8_t *to, const tc_record *record)
 {
     if (record->arg_count == 0)
-        return JSON_PUT(to, "}");
+        return TC_PUT(to, "}");
     const bool numbers_only = record->kind == TC_COUNTER;
     bool has_others = false;
-    to = JSON_PUT(to, ",\"args\":{");
+    to = TC_PUT(to, ",\"args\":{");
     for (uint32_t i = 0; i < record->arg_count; i++) {
         const tc_arg *arg = &record->args[i];
         if (TC_UNLIKELY(arg->type > TC_ARG_JSON || (numbers_only && !tc_is_counter_value(arg))))
             has_others = true;
         else
-            to = JSON_PUT(put_member(f, to, arg), ",");
+            to = TC_PUT(put_member(f, to, arg), ",");
     }
     to = json_close_list(to, '}');
-    return JSON_PUT(TC_UNLIKELY(has_others) ? put_event_keys(f, to, record) : to, "}");
+    return TC_PUT(TC_UNLIKELY(has_others) ? put_event_keys(f, to, record) : to, "}");
 }
 
 TC_INLINE uint8_t *put_names(formatter *f, uint8_t *to, const tc_record *record)
 {
-    to = put_text(f, JSON_PUT(to, ",\"name\":"), record->name);
+    to = put_text(f, TC_PUT(to, ",\"name\":"), record->name);
     /* Viewers match spans and flows by category, and some insist on one. */
     if (record->category->size > 0 || (tc_is_event(record) && record->kind >= TC_ASYNC_BEGIN))
-        to = put_text(f, JSON_PUT(to, ",\"cat\":"), record->category);
+        to = put_text(f, TC_PUT(to, ",\"cat\":"), record->category);
     return to;
 }
 
@@ -131,21 +131,21 @@ TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
     case TC_BEGIN:
         return to;
     case TC_COMPLETE:
-        return tc_put_microseconds(JSON_PUT(to, ",\"dur\":"), record->as.slice.end - record->time);
+        return tc_put_microseconds(TC_PUT(to, ",\"dur\":"), record->as.slice.end - record->time);
     case TC_INSTANT:
         if (record->as.instant.json_phase && record->as.instant.scope == TC_SCOPE_THREAD)
             return to;
-        to = JSON_PUT(to, ",\"s\":\"");
+        to = TC_PUT(to, ",\"s\":\"");
         *to = (uint8_t) "tpg"[record->as.instant.scope];
-        return JSON_PUT(to + 1, "\"");
+        return TC_PUT(to + 1, "\"");
     case TC_COUNTER:
-        return record->as.id ? json_put_hex(JSON_PUT(to, ",\"id\":"), record->as.id) : to;
+        return record->as.id ? json_put_hex(TC_PUT(to, ",\"id\":"), record->as.id) : to;
     case TC_FLOW_END:
         if (!tc_find_arg_of_type(record, TC_ARG_BINDS_NEXT))
-            to = JSON_PUT(to, ",\"bp\":\"e\"");
-        return json_put_hex(JSON_PUT(to, ",\"id\":"), record->as.id);
+            to = TC_PUT(to, ",\"bp\":\"e\"");
+        return json_put_hex(TC_PUT(to, ",\"id\":"), record->as.id);
     default:
-        return json_put_hex(JSON_PUT(to, ",\"id\":"), record->as.id);
+        return json_put_hex(TC_PUT(to, ",\"id\":"), record->as.id);
     }
 }
 
@@ -172,8 +172,8 @@ TC_INLINE uint8_t *put_event(formatter *f, uint8_t *to, const tc_record *record)
 static uint8_t *put_log(formatter *f, uint8_t *to, const tc_record *log)
 {
     to = put_start(f, to, 'i', log);
-    to = JSON_PUT(to, ",\"name\":\"log\",\"s\":\"t\",\"args\":{\"message\":");
-    return JSON_PUT(put_text(f, to, log->name), "}}");
+    to = TC_PUT(to, ",\"name\":\"log\",\"s\":\"t\",\"args\":{\"message\":");
+    return TC_PUT(put_text(f, to, log->name), "}}");
 }
 
 static uint8_t *put_backtrace(formatter *f, uint8_t *to, const tc_record *backtrace)
@@ -181,35 +181,34 @@ static uint8_t *put_backtrace(formatter *f, uint8_t *to, const tc_record *backtr
     if (backtrace->as.sample.is_in_document_keys)
         return to;
     to = put_start(f, to, 'i', backtrace);
-    to = JSON_PUT(to, ",\"name\":\"backtrace\",\"s\":\"t\",\"args\":{\"frames\":[");
+    to = TC_PUT(to, ",\"name\":\"backtrace\",\"s\":\"t\",\"args\":{\"frames\":[");
     for (uint32_t i = 0; i < backtrace->arg_count; i++)
-        to = JSON_PUT(json_put_value(to, &backtrace->args[i], &f->replaced), ",");
-    return JSON_PUT(json_close_list(to, ']'), "}}");
+        to = TC_PUT(json_put_value(to, &backtrace->args[i], &f->replaced), ",");
+    return TC_PUT(json_close_list(to, ']'), "}}");
 }
 
 static uint8_t *put_module(formatter *f, uint8_t *to, const tc_record *module)
 {
-    to = JSON_PUT(put_start(f, to, 'M', module), ",\"name\":\"module\",\"args\":{\"id\":");
-    to = put_text(f, JSON_PUT(tc_put_uint(to, module->as.module.id), ",\"name\":"), module->name);
-    return JSON_PUT(json_put_blob(JSON_PUT(to, ",\"build_id\":"), module->as.module.build_id),
-                    "}}");
+    to = TC_PUT(put_start(f, to, 'M', module), ",\"name\":\"module\",\"args\":{\"id\":");
+    to = put_text(f, TC_PUT(tc_put_uint(to, module->as.module.id), ",\"name\":"), module->name);
+    return TC_PUT(json_put_blob(TC_PUT(to, ",\"build_id\":"), module->as.module.build_id), "}}");
 }
 
 static uint8_t *put_mapping(formatter *f, uint8_t *to, const tc_record *record)
 {
     const tc_mapping *mapping = record->as.mapping;
-    to = JSON_PUT(put_start(f, to, 'M', record), ",\"name\":\"mapping\",\"args\":{\"module\":");
-    to = json_put_hex(JSON_PUT(tc_put_uint(to, mapping->module), ",\"start\":"), mapping->start);
-    to = json_put_hex(JSON_PUT(to, ",\"size\":"), mapping->size);
-    to = json_put_hex(JSON_PUT(to, ",\"module_address\":"), mapping->module_address);
-    return JSON_PUT(tc_put_uint(JSON_PUT(to, ",\"flags\":"), mapping->flags), "}}");
+    to = TC_PUT(put_start(f, to, 'M', record), ",\"name\":\"mapping\",\"args\":{\"module\":");
+    to = json_put_hex(TC_PUT(tc_put_uint(to, mapping->module), ",\"start\":"), mapping->start);
+    to = json_put_hex(TC_PUT(to, ",\"size\":"), mapping->size);
+    to = json_put_hex(TC_PUT(to, ",\"module_address\":"), mapping->module_address);
+    return TC_PUT(tc_put_uint(TC_PUT(to, ",\"flags\":"), mapping->flags), "}}");
 }
 
 static uint8_t *put_blob_event(formatter *f, uint8_t *to, const tc_record *blob)
 {
     tc_report_lost_blob(f->context, blob);
     to = put_names(f, put_start(f, to, 'i', blob), blob);
-    return put_args_and_close(f, JSON_PUT(to, ",\"s\":\"t\""), blob);
+    return put_args_and_close(f, TC_PUT(to, ",\"s\":\"t\""), blob);
 }
 
 static uint8_t *put_buffer_full(formatter *f, uint8_t *to, const tc_record *record)
@@ -218,7 +217,7 @@ static uint8_t *put_buffer_full(formatter *f, uint8_t *to, const tc_record *reco
     tc_record mark = tc_mark_buffer_full(record, &provider);
     if (mark.time < f->time_offset)
         mark.time = f->time_offset;
-    to = put_time(f, JSON_PUT(put_phase(to, 'i'), "\",\"ts\":"), &mark);
+    to = put_time(f, TC_PUT(put_phase(to, 'i'), "\",\"ts\":"), &mark);
     return put_args_and_close(f, put_details(put_names(f, to, &mark), &mark), &mark);
 }
 
@@ -229,22 +228,22 @@ static uint8_t *put_name_event(formatter *f, uint8_t *to, const tc_record *objec
         return to;
     to = put_pid(put_phase(to, 'M'), object->thread.pid);
     if (is_thread)
-        to = tc_put_uint(JSON_PUT(to, ",\"tid\":"), object->thread.tid);
-    to = is_thread ? JSON_PUT(to, ",\"name\":\"thread_name\"")
-                   : JSON_PUT(to, ",\"name\":\"process_name\"");
-    to = put_text(f, JSON_PUT(to, ",\"args\":{\"name\":"), object->name);
+        to = tc_put_uint(TC_PUT(to, ",\"tid\":"), object->thread.tid);
+    to = is_thread ? TC_PUT(to, ",\"name\":\"thread_name\"")
+                   : TC_PUT(to, ",\"name\":\"process_name\"");
+    to = put_text(f, TC_PUT(to, ",\"args\":{\"name\":"), object->name);
     const tc_arg *original =
         tc_find_integer_arg(object, is_thread ? "original_tid" : "original_pid");
     if (original)
-        to = put_member(f, JSON_PUT(to, ","), original);
-    return JSON_PUT(to, "}}");
+        to = put_member(f, TC_PUT(to, ","), original);
+    return TC_PUT(to, "}}");
 }
 
 static uint8_t *put_metadata(formatter *f, uint8_t *to, const tc_record *record)
 {
     to = put_pid(put_phase(to, 'M'), record->thread.pid);
     if (record->thread.tid)
-        to = tc_put_uint(JSON_PUT(to, ",\"tid\":"), record->thread.tid);
+        to = tc_put_uint(TC_PUT(to, ",\"tid\":"), record->thread.tid);
     return put_args_and_close(f, put_names(f, to, record), record);
 }
 
@@ -256,12 +255,12 @@ static uint8_t *put_object(formatter *f, uint8_t *to, const tc_record *object)
         return put_name_event(f, to, object);
     to = put_pid(put_phase(to, 'M'), object->thread.pid);
     if (object->kind == TC_KERNEL_OBJECT)
-        to = tc_put_uint(JSON_PUT(to, ",\"name\":\"kernel_object\",\"args\":{\"type\":"), type);
+        to = tc_put_uint(TC_PUT(to, ",\"name\":\"kernel_object\",\"args\":{\"type\":"), type);
     else
-        to = JSON_PUT(to, ",\"name\":\"userspace_object\",\"args\":{\"type\":\"pointer\"");
-    to = json_put_hex(JSON_PUT(to, ",\"id\":"), object->as.object.id);
-    to = put_text(f, JSON_PUT(to, ",\"name\":"), object->name);
-    return JSON_PUT(put_args_and_close(f, to, object), "}");
+        to = TC_PUT(to, ",\"name\":\"userspace_object\",\"args\":{\"type\":\"pointer\"");
+    to = json_put_hex(TC_PUT(to, ",\"id\":"), object->as.object.id);
+    to = put_text(f, TC_PUT(to, ",\"name\":"), object->name);
+    return TC_PUT(put_args_and_close(f, to, object), "}");
 }
 
 static TC_COLD uint8_t *put_other(formatter *f, uint8_t *to, const tc_record *record)

@@ -1,9 +1,9 @@
 #include "writers/json/ftrace.h"
 
+#include "core/literal.h"
 #include "core/number.h"
 #include "core/text.h"
 #include "writers/json/events.h"
-#include "writers/json/literal.h"
 #include "writers/viewer.h"
 
 enum {
@@ -13,32 +13,32 @@ enum {
 /* ftrace writes "<...>" for a task whose name it does not repeat. */
 TC_INLINE uint8_t *put_line_start(uint8_t *to, uint64_t running_tid, uint16_t cpu, int64_t time)
 {
-    to = tc_put_uint(JSON_PUT(to, "<...>-"), running_tid);
-    to = tc_put_uint(JSON_PUT(to, " ["), cpu);
-    return tc_put_seconds(JSON_PUT(to, "] "), time > 0 ? (uint64_t)time : 0);
+    to = tc_put_uint(TC_PUT(to, "<...>-"), running_tid);
+    to = tc_put_uint(TC_PUT(to, " ["), cpu);
+    return tc_put_seconds(TC_PUT(to, "] "), time > 0 ? (uint64_t)time : 0);
 }
 
 TC_INLINE uint8_t *put_switch(uint8_t *to, const tc_record *record, int64_t time)
 {
     const tc_sched *sched = &record->as.sched;
     to = put_line_start(to, record->thread.tid, sched->cpu, time);
-    to = tc_put_string(JSON_PUT(to, ": sched_switch: prev_comm="), record->name);
-    to = tc_put_uint(JSON_PUT(to, " prev_pid="), record->thread.tid);
-    to = tc_put_int(JSON_PUT(to, " prev_prio="), tc_outgoing_priority(record));
-    to = JSON_PUT(to, " prev_state=");
+    to = tc_put_string(TC_PUT(to, ": sched_switch: prev_comm="), record->name);
+    to = tc_put_uint(TC_PUT(to, " prev_pid="), record->thread.tid);
+    to = tc_put_int(TC_PUT(to, " prev_prio="), tc_outgoing_priority(record));
+    to = TC_PUT(to, " prev_state=");
     *to = (uint8_t)tc_ftrace_state_of(sched->state).letter;
-    to = tc_put_string(JSON_PUT(to + 1, " ==> next_comm="), record->category);
-    to = tc_put_uint(JSON_PUT(to, " next_pid="), sched->next.tid);
-    return tc_put_int(JSON_PUT(to, " next_prio="), tc_incoming_priority(record));
+    to = tc_put_string(TC_PUT(to + 1, " ==> next_comm="), record->category);
+    to = tc_put_uint(TC_PUT(to, " next_pid="), sched->next.tid);
+    return tc_put_int(TC_PUT(to, " next_prio="), tc_incoming_priority(record));
 }
 
 static uint8_t *put_wakeup(uint8_t *to, const tc_record *record, int64_t time)
 {
     to = put_line_start(to, record->as.sched.next.tid, record->as.sched.cpu, time);
-    to = tc_put_string(JSON_PUT(to, ": sched_waking: comm="), record->name);
-    to = tc_put_uint(JSON_PUT(to, " pid="), record->thread.tid);
-    to = tc_put_int(JSON_PUT(to, " prio="), tc_outgoing_priority(record));
-    return tc_put_uint(JSON_PUT(to, " target_cpu="), record->as.sched.cpu);
+    to = tc_put_string(TC_PUT(to, ": sched_waking: comm="), record->name);
+    to = tc_put_uint(TC_PUT(to, " pid="), record->thread.tid);
+    to = tc_put_int(TC_PUT(to, " prio="), tc_outgoing_priority(record));
+    return tc_put_uint(TC_PUT(to, " target_cpu="), record->as.sched.cpu);
 }
 
 tc_status json_format_ftrace(tc_context *context, const tc_batch *batch, int64_t time_offset,
@@ -58,7 +58,7 @@ tc_status json_format_ftrace(tc_context *context, const tc_batch *batch, int64_t
         uint8_t *to = tc_buffer_end(output);
         to =
             record->kind == TC_WAKEUP ? put_wakeup(to, record, time) : put_switch(to, record, time);
-        tc_buffer_end_at(output, JSON_PUT(to, "\\n"));
+        tc_buffer_end_at(output, TC_PUT(to, "\\n"));
     }
     return TC_OK;
 }

@@ -6,7 +6,7 @@
 #include "core/context.h"
 
 /* Appends a line, escaped for a JSON string, for each scheduling record. They come from
- * passes/sched.h with names fit for text. */
+ * writers/sched.h with names fit for text. */
 tc_status json_format_ftrace(tc_context *context, const tc_batch *batch, int64_t time_offset,
                              tc_buffer *output);
 

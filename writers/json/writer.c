@@ -1,10 +1,10 @@
 #include "writers/json/writer.h"
 
+#include "core/literal.h"
 #include "core/number.h"
 #include "writers/json/document_keys.h"
 #include "writers/json/events.h"
 #include "writers/json/ftrace.h"
-#include "writers/json/literal.h"
 #include "writers/viewer.h"
 
 #include <stdlib.h>
@@ -104,10 +104,10 @@ static tc_status close_events(void *state, tc_job *job)
     TC_TRY(tc_buffer_reserve(&job->output, ENDING_ROOM));
     uint8_t *to = tc_buffer_end(&job->output);
     if (!writer->has_opened)
-        to = JSON_PUT(to, opening);
-    to = JSON_PUT(to, "\n]");
+        to = TC_PUT(to, opening);
+    to = TC_PUT(to, "\n]");
     if (writer->has_sched)
-        to = JSON_PUT(to, ",\n\"systemTraceEvents\":\"# tracer: nop\\n");
+        to = TC_PUT(to, ",\n\"systemTraceEvents\":\"# tracer: nop\\n");
     tc_buffer_end_at(&job->output, to);
     return TC_OK;
 }
@@ -128,7 +128,7 @@ static uint8_t *put_anchor(const tc_json_writer *writer, uint8_t *to)
     int64_t base = 0;
     if (!__builtin_sub_overflow(writer->anchor.wall_time, writer->anchor.time, &base) &&
         !__builtin_add_overflow(base, writer->time_offset, &base))
-        return tc_put_int(JSON_PUT(to, ",\n\"baseTimeNanoseconds\":"), base);
+        return tc_put_int(TC_PUT(to, ",\n\"baseTimeNanoseconds\":"), base);
     tc_found(writer->context, TC_FOUND_LOST_ANCHOR, 0);
     return to;
 }
@@ -142,7 +142,7 @@ static tc_status end_document(void *state, tc_job *job)
     if (!writer->has_closed_sched) {
         uint8_t *to = tc_buffer_end(&job->output);
         if (writer->has_sched)
-            to = JSON_PUT(to, "\"");
+            to = TC_PUT(to, "\"");
         tc_buffer_end_at(&job->output, writer->anchor.is_set ? put_anchor(writer, to) : to);
         writer->has_closed_sched = true;
     }

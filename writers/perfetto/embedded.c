@@ -27,12 +27,12 @@ typedef struct field {
     tc_bytes content;
 } field;
 
-pf_embedded pf_embedded_new(pf_sequence *sequence)
+perfetto_embedded perfetto_embedded_new(perfetto_sequence *sequence)
 {
-    return (pf_embedded){.sequence = sequence, .streams = TC_TABLE_OF(stream)};
+    return (perfetto_embedded){.sequence = sequence, .streams = TC_TABLE_OF(stream)};
 }
 
-void pf_embedded_free(pf_embedded *embedded)
+void perfetto_embedded_free(perfetto_embedded *embedded)
 {
     for (size_t i = 0; i < embedded->streams.count; i++)
         tc_buffer_free(&((stream *)tc_table_at(&embedded->streams, i))->pending);
@@ -91,16 +91,16 @@ static bool find_sequence_id(tc_bytes packet, uint64_t *id)
     return true;
 }
 
-static tc_status copy_packet(pf_sequence *sequence, tc_bytes content, uint64_t sequence_id)
+static tc_status copy_packet(perfetto_sequence *sequence, tc_bytes content, uint64_t sequence_id)
 {
-    TC_TRY(tc_buffer_reserve(sequence->output, PF_PACKET_ROOM + content.size));
+    TC_TRY(tc_buffer_reserve(sequence->output, PERFETTO_PACKET_ROOM + content.size));
     uint8_t *packet = pb_open(tc_buffer_end(sequence->output), TRACE_PACKET);
     memcpy(packet, content.data, content.size);
     uint8_t *to = packet + content.size;
     /* Of a field that is given twice, the last value counts. */
-    if (sequence_id == PF_SEQUENCE_ID)
+    if (sequence_id == PERFETTO_SEQUENCE_ID)
         to = pb_put_uint(to, PACKET_SEQUENCE_ID, MOVED_SEQUENCE_ID);
-    pf_close_packet(sequence, packet, to);
+    perfetto_close_packet(sequence, packet, to);
     return TC_OK;
 }
 
@@ -111,7 +111,7 @@ static void report_lost(tc_context *context, uint64_t offset, size_t size)
 }
 
 /* Leaves in *unread the start of a packet that a later blob may finish. */
-static tc_status copy_packets(pf_sequence *sequence, tc_bytes *unread, uint64_t offset)
+static tc_status copy_packets(perfetto_sequence *sequence, tc_bytes *unread, uint64_t offset)
 {
     while (unread->size > 0) {
         tc_bytes rest = *unread;
@@ -132,7 +132,7 @@ static tc_status copy_packets(pf_sequence *sequence, tc_bytes *unread, uint64_t 
     return TC_OK;
 }
 
-tc_status pf_write_embedded(pf_embedded *embedded, const tc_record *blob)
+tc_status perfetto_write_embedded(perfetto_embedded *embedded, const tc_record *blob)
 {
     stream *s = tc_table_get(&embedded->streams, tc_word_key(tc_name_key(blob->name)));
     if (!s)
@@ -159,7 +159,7 @@ tc_status pf_write_embedded(pf_embedded *embedded, const tc_record *blob)
     return TC_OK;
 }
 
-void pf_finish_embedded(const pf_embedded *embedded)
+void perfetto_finish_embedded(const perfetto_embedded *embedded)
 {
     for (size_t i = 0; i < embedded->streams.count; i++) {
         const stream *s = tc_table_at(&embedded->streams, i);

@@ -6,18 +6,18 @@
 #include "core/table.h"
 #include "writers/perfetto/sequence.h"
 
-typedef struct pf_embedded {
-    pf_sequence *sequence;
+typedef struct perfetto_embedded {
+    perfetto_sequence *sequence;
     tc_table streams; /* those that are in the middle of a packet */
     size_t pending_size;
-} pf_embedded;
+} perfetto_embedded;
 
-pf_embedded pf_embedded_new(pf_sequence *sequence);
-void pf_embedded_free(pf_embedded *embedded);
+perfetto_embedded perfetto_embedded_new(perfetto_sequence *sequence);
+void perfetto_embedded_free(perfetto_embedded *embedded);
 
-tc_status pf_write_embedded(pf_embedded *embedded, const tc_record *blob);
+tc_status perfetto_write_embedded(perfetto_embedded *embedded, const tc_record *blob);
 
 /* Reports the packets that were never finished. */
-void pf_finish_embedded(const pf_embedded *embedded);
+void perfetto_finish_embedded(const perfetto_embedded *embedded);
 
 #endif

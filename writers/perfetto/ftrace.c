@@ -70,7 +70,7 @@ static uint8_t *put_bundle(uint8_t *to, const tc_record *records, uint32_t first
     return to;
 }
 
-tc_status pf_format_ftrace(const tc_batch *batch, tc_buffer *scratch, tc_buffer *output)
+tc_status perfetto_format_ftrace(const tc_batch *batch, tc_buffer *scratch, tc_buffer *output)
 {
     const tc_record *records = tc_batch_records(batch);
     const uint32_t count = (uint32_t)tc_batch_count(batch);

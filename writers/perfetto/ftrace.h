@@ -5,7 +5,7 @@
 #include "core/batch.h"
 
 /* Appends a bundle for each CPU that has scheduling records in the batch. They come from
- * passes/sched.h. `scratch` is empty. */
-tc_status pf_format_ftrace(const tc_batch *batch, tc_buffer *scratch, tc_buffer *output);
+ * writers/sched.h. `scratch` is empty. */
+tc_status perfetto_format_ftrace(const tc_batch *batch, tc_buffer *scratch, tc_buffer *output);
 
 #endif

@@ -26,15 +26,15 @@ typedef struct cached {
     uint64_t iid;
 } cached;
 
-pf_profile pf_profile_new(pf_sequence *sequence)
+perfetto_profile perfetto_profile_new(perfetto_sequence *sequence)
 {
-    return (pf_profile){.sequence = sequence,
-                        .modules = TC_TABLE_OF(module),
-                        .frames = TC_TABLE_OF(cached),
-                        .stacks = TC_TABLE_OF(cached)};
+    return (perfetto_profile){.sequence = sequence,
+                              .modules = TC_TABLE_OF(module),
+                              .frames = TC_TABLE_OF(cached),
+                              .stacks = TC_TABLE_OF(cached)};
 }
 
-void pf_profile_free(pf_profile *profile)
+void perfetto_profile_free(perfetto_profile *profile)
 {
     tc_table_free(&profile->modules);
     tc_buffer_free(&profile->mappings);
@@ -44,7 +44,7 @@ void pf_profile_free(pf_profile *profile)
 }
 
 /* Starts an interned entry under a new iid; *to is where its other fields go. */
-static uint8_t *open_entry(pf_sequence *sequence, unsigned field, uint64_t *iid, uint8_t **to)
+static uint8_t *open_entry(perfetto_sequence *sequence, unsigned field, uint64_t *iid, uint8_t **to)
 {
     uint8_t *entry = pb_open(tc_buffer_end(&sequence->interned), field);
     *iid = ++sequence->entry_count;
@@ -52,22 +52,22 @@ static uint8_t *open_entry(pf_sequence *sequence, unsigned field, uint64_t *iid,
     return entry;
 }
 
-static void close_entry(pf_sequence *sequence, uint8_t *entry, uint8_t *to)
+static void close_entry(perfetto_sequence *sequence, uint8_t *entry, uint8_t *to)
 {
     tc_buffer_end_at(&sequence->interned, pb_close(entry, to));
 }
 
-static void intern_module(pf_sequence *sequence, const tc_string *path, const tc_string *build_id,
-                          module *interned)
+static void intern_module(perfetto_sequence *sequence, const tc_string *path,
+                          const tc_string *build_id, module *interned)
 {
-    interned->path_iid = pf_intern_text(sequence, INTERNED_MAPPING_PATH, path);
+    interned->path_iid = perfetto_intern_text(sequence, INTERNED_MAPPING_PATH, path);
     uint8_t *to;
     uint8_t *entry = open_entry(sequence, INTERNED_BUILD_ID, &interned->build_id_iid, &to);
     close_entry(sequence, entry, pb_put_bytes(to, ENTRY_TEXT, build_id->bytes, build_id->size));
 }
 
 /* `of` is NULL for a module that was not declared. */
-static uint64_t intern_mapping(pf_sequence *sequence, const module *of, uint64_t start,
+static uint64_t intern_mapping(perfetto_sequence *sequence, const module *of, uint64_t start,
                                uint64_t size)
 {
     static const tc_string unknown_path = TC_STRING("unknown");
@@ -86,7 +86,7 @@ static uint64_t intern_mapping(pf_sequence *sequence, const module *of, uint64_t
     return iid;
 }
 
-static tc_status add_module(pf_profile *profile, const tc_record *record)
+static tc_status add_module(perfetto_profile *profile, const tc_record *record)
 {
     module *added =
         tc_table_get(&profile->modules, (tc_key){record->thread.pid, record->as.module.id});
@@ -101,13 +101,13 @@ static tc_status add_module(pf_profile *profile, const tc_record *record)
 
 _Static_assert(TC_MAX_MAPPINGS <= UINT16_MAX + 1, "an index must fit in by_address");
 
-static mapping *mapping_at(const pf_profile *profile, size_t place)
+static mapping *mapping_at(const perfetto_profile *profile, size_t place)
 {
     return &TC_ITEMS(mapping, &profile->mappings)[TC_ITEMS(uint16_t, &profile->by_address)[place]];
 }
 
 /* How many mappings start at or before this address. */
-static size_t mappings_up_to(const pf_profile *profile, uint64_t pid, uint64_t address)
+static size_t mappings_up_to(const perfetto_profile *profile, uint64_t pid, uint64_t address)
 {
     size_t low = 0;
     for (size_t high = TC_ITEM_COUNT(mapping, &profile->mappings); low < high;) {
@@ -121,7 +121,7 @@ static size_t mappings_up_to(const pf_profile *profile, uint64_t pid, uint64_t a
     return low;
 }
 
-static tc_status add_mapping(pf_profile *profile, const tc_record *record)
+static tc_status add_mapping(perfetto_profile *profile, const tc_record *record)
 {
     const tc_mapping *given = record->as.mapping;
     const uint64_t pid = record->thread.pid;
@@ -147,7 +147,7 @@ static tc_status add_mapping(pf_profile *profile, const tc_record *record)
     return TC_OK;
 }
 
-static uint64_t unknown_mapping(pf_profile *profile)
+static uint64_t unknown_mapping(perfetto_profile *profile)
 {
     if (profile->unknown_mapping == 0)
         profile->unknown_mapping = intern_mapping(profile->sequence, NULL, 0, 0);
@@ -155,7 +155,7 @@ static uint64_t unknown_mapping(pf_profile *profile)
 }
 
 /* A frame as its mapping's iid and its place in that module, or as 0 and a hash of its name. */
-static tc_key locate(pf_profile *profile, uint64_t pid, const tc_arg *frame)
+static tc_key locate(perfetto_profile *profile, uint64_t pid, const tc_arg *frame)
 {
     if (frame->type == TC_ARG_STRING)
         return (tc_key){0, tc_name_key(frame->value.string)};
@@ -168,9 +168,9 @@ static tc_key locate(pf_profile *profile, uint64_t pid, const tc_arg *frame)
 }
 
 /* An address is its own name, so that frames are told apart before they are symbolised. */
-static uint64_t intern_frame(pf_profile *profile, const tc_arg *frame, tc_key place)
+static uint64_t intern_frame(perfetto_profile *profile, const tc_arg *frame, tc_key place)
 {
-    pf_sequence *sequence = profile->sequence;
+    perfetto_sequence *sequence = profile->sequence;
     uint8_t text[2 + TC_NUMBER_ROOM] = "0x";
     tc_string name = {.bytes = (const char *)text,
                       .size = (uint32_t)(tc_put_hex(text + 2, place.second) - text)};
@@ -178,7 +178,7 @@ static uint64_t intern_frame(pf_profile *profile, const tc_arg *frame, tc_key pl
         name = *frame->value.string;
         place = (tc_key){unknown_mapping(profile), 0};
     }
-    const uint64_t name_iid = pf_intern_text(sequence, INTERNED_FUNCTION_NAME, &name);
+    const uint64_t name_iid = perfetto_intern_text(sequence, INTERNED_FUNCTION_NAME, &name);
     uint64_t iid = 0;
     uint8_t *to;
     uint8_t *entry = open_entry(sequence, INTERNED_FRAME, &iid, &to);
@@ -188,9 +188,9 @@ static uint64_t intern_frame(pf_profile *profile, const tc_arg *frame, tc_key pl
 }
 
 /* Interns the frames, and gives two hashes of their iids as the key of the stack. */
-static tc_status intern_frames(pf_profile *profile, const tc_record *backtrace, tc_key *stack)
+static tc_status intern_frames(perfetto_profile *profile, const tc_record *backtrace, tc_key *stack)
 {
-    if (profile->frames.count + backtrace->arg_count > PF_CACHE_SIZE)
+    if (profile->frames.count + backtrace->arg_count > PERFETTO_CACHE_SIZE)
         tc_table_free(&profile->frames);
     *stack = (tc_key){0, backtrace->arg_count};
     for (uint32_t i = 0; i < backtrace->arg_count; i++) {
@@ -206,11 +206,11 @@ static tc_status intern_frames(pf_profile *profile, const tc_record *backtrace, 
     return TC_OK;
 }
 
-static tc_status intern_stack(pf_profile *profile, const tc_record *backtrace, uint64_t *iid)
+static tc_status intern_stack(perfetto_profile *profile, const tc_record *backtrace, uint64_t *iid)
 {
     tc_key key;
     TC_TRY(intern_frames(profile, backtrace, &key));
-    if (profile->stacks.count >= PF_CACHE_SIZE)
+    if (profile->stacks.count >= PERFETTO_CACHE_SIZE)
         tc_table_free(&profile->stacks);
     cached *stack = tc_table_get(&profile->stacks, key);
     if (!stack)
@@ -229,13 +229,13 @@ static tc_status intern_stack(pf_profile *profile, const tc_record *backtrace, u
     return TC_OK;
 }
 
-static tc_status put_sample(pf_profile *profile, const tc_record *backtrace, uint8_t **end)
+static tc_status put_sample(perfetto_profile *profile, const tc_record *backtrace, uint8_t **end)
 {
     uint64_t stack = 0;
     if (backtrace->arg_count > 0)
         TC_TRY(intern_stack(profile, backtrace, &stack));
     uint8_t *sample =
-        pb_open(pf_put_time(profile->sequence, *end, backtrace->time), PACKET_PERF_SAMPLE);
+        pb_open(perfetto_put_time(profile->sequence, *end, backtrace->time), PACKET_PERF_SAMPLE);
     uint8_t *to = pb_put_uint(sample, SAMPLE_PID, backtrace->thread.pid);
     to = pb_put_uint(to, SAMPLE_TID, backtrace->thread.tid);
     if (stack)
@@ -244,22 +244,22 @@ static tc_status put_sample(pf_profile *profile, const tc_record *backtrace, uin
     return TC_OK;
 }
 
-tc_status pf_write_profile(pf_profile *profile, const tc_record *record)
+tc_status perfetto_write_profile(perfetto_profile *profile, const tc_record *record)
 {
     const size_t build_id_size = record->kind == TC_MODULE ? record->as.module.build_id->size : 0;
-    uint8_t *packet = pf_open_packet(profile->sequence,
-                                     ((size_t)record->arg_count + 1) * FRAME_ROOM +
-                                         TC_TEXT_GROWTH * (tc_text_size(record) + build_id_size));
+    uint8_t *packet = perfetto_open_packet(
+        profile->sequence, ((size_t)record->arg_count + 1) * FRAME_ROOM +
+                               TC_TEXT_GROWTH * (tc_text_size(record) + build_id_size));
     if (!packet)
         return TC_ERR_MEMORY;
     uint8_t *to = packet;
     if (record->kind == TC_BACKTRACE) {
         TC_TRY(put_sample(profile, record, &to));
     } else {
-        to = pf_put_sequence(to);
+        to = perfetto_put_sequence(to);
         TC_TRY(record->kind == TC_MODULE ? add_module(profile, record)
                                          : add_mapping(profile, record));
     }
-    pf_close_packet(profile->sequence, packet, to);
+    perfetto_close_packet(profile->sequence, packet, to);
     return TC_OK;
 }

@@ -5,20 +5,20 @@
 #include "core/table.h"
 #include "writers/perfetto/sequence.h"
 
-typedef struct pf_profile {
-    pf_sequence *sequence;
+typedef struct perfetto_profile {
+    perfetto_sequence *sequence;
     tc_table modules;
     tc_buffer mappings;
     tc_buffer by_address; /* of uint16_t: their indexes, by process and address */
     uint64_t unknown_mapping;
     tc_table frames; /* a cache */
     tc_table stacks; /* a cache */
-} pf_profile;
+} perfetto_profile;
 
-pf_profile pf_profile_new(pf_sequence *sequence);
-void pf_profile_free(pf_profile *profile);
+perfetto_profile perfetto_profile_new(perfetto_sequence *sequence);
+void perfetto_profile_free(perfetto_profile *profile);
 
 /* Takes modules, mappings and backtraces, in time order. */
-tc_status pf_write_profile(pf_profile *profile, const tc_record *record);
+tc_status perfetto_write_profile(perfetto_profile *profile, const tc_record *record);
 
 #endif

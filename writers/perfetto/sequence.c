@@ -1,17 +1,18 @@
 #include "writers/perfetto/sequence.h"
 
-tc_status pf_start_sequence(pf_sequence *sequence)
+tc_status perfetto_start_sequence(perfetto_sequence *sequence)
 {
-    uint8_t *packet = pf_open_packet(sequence, 0);
+    uint8_t *packet = perfetto_open_packet(sequence, 0);
     if (!packet)
         return TC_ERR_MEMORY;
-    uint8_t *to = pb_put_uint(packet, PACKET_SEQUENCE_ID, PF_SEQUENCE_ID);
+    uint8_t *to = pb_put_uint(packet, PACKET_SEQUENCE_ID, PERFETTO_SEQUENCE_ID);
     to = pb_put_uint(to, PACKET_SEQUENCE_FLAGS, SEQUENCE_CLEARED);
 
     uint8_t *defaults = pb_open(to, PACKET_DEFAULTS);
     uint8_t *event =
         pb_open(pb_put_uint(defaults, DEFAULTS_CLOCK_ID, DELTA_CLOCK), DEFAULTS_TRACK_EVENT);
-    to = pb_close(defaults, pb_close(event, pb_put_uint(event, EVENT_TRACK, PF_DEFAULT_TRACK)));
+    to = pb_close(defaults,
+                  pb_close(event, pb_put_uint(event, EVENT_TRACK, PERFETTO_DEFAULT_TRACK)));
 
     uint8_t *snapshot = pb_open(to, PACKET_CLOCK_SNAPSHOT);
     uint8_t *clock = pb_open(snapshot, SNAPSHOT_CLOCK);
@@ -20,11 +21,12 @@ tc_status pf_start_sequence(pf_sequence *sequence)
     clock = pb_open(to, SNAPSHOT_CLOCK);
     to = pb_put_uint(pb_put_uint(clock, CLOCK_ID, DELTA_CLOCK), CLOCK_TIMESTAMP, 0);
     to = pb_close(clock, pb_put_uint(to, CLOCK_IS_INCREMENTAL, true));
-    pf_close_packet(sequence, packet, pb_close(snapshot, to));
+    perfetto_close_packet(sequence, packet, pb_close(snapshot, to));
     return TC_OK;
 }
 
-static void add_entry(pf_sequence *sequence, unsigned field, uint64_t iid, const tc_string *text)
+static void add_entry(perfetto_sequence *sequence, unsigned field, uint64_t iid,
+                      const tc_string *text)
 {
     uint8_t *entry = pb_open(tc_buffer_end(&sequence->interned), field);
     uint8_t *to =
@@ -32,13 +34,14 @@ static void add_entry(pf_sequence *sequence, unsigned field, uint64_t iid, const
     tc_buffer_end_at(&sequence->interned, pb_close(entry, to));
 }
 
-uint32_t pf_intern_symbol(pf_sequence *sequence, pf_table table, const tc_string *symbol)
+uint32_t perfetto_intern_symbol(perfetto_sequence *sequence, perfetto_table table,
+                                const tc_string *symbol)
 {
-    static const unsigned fields[PF_TABLES] = {
-        [PF_CATEGORIES] = INTERNED_CATEGORY,
-        [PF_NAMES] = INTERNED_EVENT_NAME,
-        [PF_ARG_NAMES] = INTERNED_ANNOTATION_NAME,
-        [PF_ARG_VALUES] = INTERNED_ANNOTATION_STRING,
+    static const unsigned fields[PERFETTO_TABLES] = {
+        [PERFETTO_CATEGORIES] = INTERNED_CATEGORY,
+        [PERFETTO_NAMES] = INTERNED_EVENT_NAME,
+        [PERFETTO_ARG_NAMES] = INTERNED_ANNOTATION_NAME,
+        [PERFETTO_ARG_VALUES] = INTERNED_ANNOTATION_STRING,
     };
     const uint32_t iid = ++sequence->iid_counts[table];
     sequence->iids[table][symbol->symbol] = iid;
@@ -46,7 +49,7 @@ uint32_t pf_intern_symbol(pf_sequence *sequence, pf_table table, const tc_string
     return iid;
 }
 
-uint64_t pf_intern_text(pf_sequence *sequence, unsigned field, const tc_string *text)
+uint64_t perfetto_intern_text(perfetto_sequence *sequence, unsigned field, const tc_string *text)
 {
     add_entry(sequence, field, ++sequence->entry_count, text);
     return sequence->entry_count;

@@ -9,47 +9,48 @@
 #include "writers/perfetto/wire.h"
 
 enum {
-    PF_PACKET_ROOM = 256, /* for all of a packet but its text and arguments */
-    PF_ARG_ROOM = 64,
+    PERFETTO_PACKET_ROOM = 256, /* for all of a packet but its text and arguments */
+    PERFETTO_ARG_ROOM = 64,
 };
 
-typedef enum pf_table {
-    PF_CATEGORIES,
-    PF_NAMES,
-    PF_ARG_NAMES,
-    PF_ARG_VALUES,
-    PF_TABLES
-} pf_table;
+typedef enum perfetto_table {
+    PERFETTO_CATEGORIES,
+    PERFETTO_NAMES,
+    PERFETTO_ARG_NAMES,
+    PERFETTO_ARG_VALUES,
+    PERFETTO_TABLES
+} perfetto_table;
 
-typedef struct pf_sequence {
+typedef struct perfetto_sequence {
     tc_context *context;
     tc_buffer *output;
     int64_t time;         /* of the delta clock */
     bool replaced;        /* some text of this record was not UTF-8 */
     tc_buffer interned;   /* the entries that the packet under way must bring */
     uint64_t entry_count; /* iids for the tables that are not keyed by symbol */
-    uint32_t iid_counts[PF_TABLES];
-    uint32_t iids[PF_TABLES][TC_MAX_SYMBOLS];
-} pf_sequence;
+    uint32_t iid_counts[PERFETTO_TABLES];
+    uint32_t iids[PERFETTO_TABLES][TC_MAX_SYMBOLS];
+} perfetto_sequence;
 
 /* Writes the packet that starts the sequence. */
-tc_status pf_start_sequence(pf_sequence *sequence);
+tc_status perfetto_start_sequence(perfetto_sequence *sequence);
 
 /* Each of these adds an entry to the packet under way, which has reserved room for it. */
-uint32_t pf_intern_symbol(pf_sequence *sequence, pf_table table, const tc_string *symbol);
-uint64_t pf_intern_text(pf_sequence *sequence, unsigned field, const tc_string *text);
+uint32_t perfetto_intern_symbol(perfetto_sequence *sequence, perfetto_table table,
+                                const tc_string *symbol);
+uint64_t perfetto_intern_text(perfetto_sequence *sequence, unsigned field, const tc_string *text);
 
-/* Opens a packet, with room for `size` bytes beyond PF_PACKET_ROOM, be they fields or interned
- * entries. Returns the place of its content, or NULL if out of memory. */
-TC_INLINE uint8_t *pf_open_packet(pf_sequence *sequence, size_t size)
+/* Opens a packet, with room for `size` bytes beyond PERFETTO_PACKET_ROOM, be they fields or
+ * interned entries. Returns the place of its content, or NULL if out of memory. */
+TC_INLINE uint8_t *perfetto_open_packet(perfetto_sequence *sequence, size_t size)
 {
-    if (tc_buffer_reserve(sequence->output, PF_PACKET_ROOM + size) != TC_OK ||
-        tc_buffer_reserve(&sequence->interned, PF_PACKET_ROOM + size) != TC_OK)
+    if (tc_buffer_reserve(sequence->output, PERFETTO_PACKET_ROOM + size) != TC_OK ||
+        tc_buffer_reserve(&sequence->interned, PERFETTO_PACKET_ROOM + size) != TC_OK)
         return NULL;
     return pb_open(tc_buffer_end(sequence->output), TRACE_PACKET);
 }
 
-TC_INLINE void pf_close_packet(pf_sequence *sequence, uint8_t *packet, uint8_t *to)
+TC_INLINE void perfetto_close_packet(perfetto_sequence *sequence, uint8_t *packet, uint8_t *to)
 {
     if (TC_UNLIKELY(sequence->interned.size > 0)) {
         to = pb_put_bytes(to, PACKET_INTERNED_DATA, sequence->interned.data,
@@ -59,14 +60,14 @@ TC_INLINE void pf_close_packet(pf_sequence *sequence, uint8_t *packet, uint8_t *
     tc_buffer_end_at(sequence->output, pb_close(packet, to));
 }
 
-TC_INLINE uint8_t *pf_put_sequence(uint8_t *to)
+TC_INLINE uint8_t *perfetto_put_sequence(uint8_t *to)
 {
-    to = pb_put_uint(to, PACKET_SEQUENCE_ID, PF_SEQUENCE_ID);
+    to = pb_put_uint(to, PACKET_SEQUENCE_ID, PERFETTO_SEQUENCE_ID);
     return pb_put_uint(to, PACKET_SEQUENCE_FLAGS, SEQUENCE_NEEDS_STATE);
 }
 
 /* A delta cannot go back, so an earlier time is written whole. */
-TC_INLINE uint8_t *pf_put_time(pf_sequence *sequence, uint8_t *to, int64_t time)
+TC_INLINE uint8_t *perfetto_put_time(perfetto_sequence *sequence, uint8_t *to, int64_t time)
 {
     if (TC_UNLIKELY(time < sequence->time)) {
         to = pb_put_uint(pb_put_int(to, PACKET_TIMESTAMP, time), PACKET_CLOCK_ID, BOOTTIME_CLOCK);
@@ -74,18 +75,19 @@ TC_INLINE uint8_t *pf_put_time(pf_sequence *sequence, uint8_t *to, int64_t time)
         to = pb_put_int(to, PACKET_TIMESTAMP, time - sequence->time);
         sequence->time = time;
     }
-    return pf_put_sequence(to);
+    return perfetto_put_sequence(to);
 }
 
 /* Writes a string as `iid_field` if it can be interned, and else as `text_field`. */
-TC_INLINE uint8_t *pf_put_string(pf_sequence *sequence, uint8_t *to, pf_table table,
-                                 unsigned iid_field, unsigned text_field, const tc_string *string)
+TC_INLINE uint8_t *perfetto_put_string(perfetto_sequence *sequence, uint8_t *to,
+                                       perfetto_table table, unsigned iid_field,
+                                       unsigned text_field, const tc_string *string)
 {
     if (!string->symbol)
         return pb_put_text(to, text_field, string, &sequence->replaced);
     const uint32_t iid = sequence->iids[table][string->symbol];
     return pb_put_uint(to, iid_field,
-                       TC_LIKELY(iid) ? iid : pf_intern_symbol(sequence, table, string));
+                       TC_LIKELY(iid) ? iid : perfetto_intern_symbol(sequence, table, string));
 }
 
 #endif

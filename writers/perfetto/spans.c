@@ -20,11 +20,11 @@ typedef struct row {
     tc_buffer free_uuids;
 } row;
 
-pf_spans pf_spans_new(pf_tracks *tracks)
+perfetto_spans perfetto_spans_new(perfetto_tracks *tracks)
 {
-    return (pf_spans){.tracks = tracks,
-                      .open = tc_open_spans_new(tracks->sequence->context, sizeof(open_span)),
-                      .rows = TC_TABLE_OF(row)};
+    return (perfetto_spans){.tracks = tracks,
+                            .open = tc_open_spans_new(tracks->sequence->context, sizeof(open_span)),
+                            .rows = TC_TABLE_OF(row)};
 }
 
 static void free_span(void *item)
@@ -32,21 +32,21 @@ static void free_span(void *item)
     free(tc_string_memory(((open_span *)item)->row_name));
 }
 
-static void forget_free_tracks(pf_spans *spans)
+static void forget_free_tracks(perfetto_spans *spans)
 {
     for (size_t i = 0; i < spans->rows.count; i++)
         tc_buffer_free(&((row *)tc_table_at(&spans->rows, i))->free_uuids);
     tc_table_free(&spans->rows);
 }
 
-void pf_spans_free(pf_spans *spans)
+void perfetto_spans_free(perfetto_spans *spans)
 {
     tc_open_spans_free(&spans->open, free_span);
     forget_free_tracks(spans);
 }
 
 /* Empty unless rows are grouped. */
-static const tc_string *group_of(const pf_spans *spans, const tc_record *event)
+static const tc_string *group_of(const perfetto_spans *spans, const tc_record *event)
 {
     return spans->open.context->groups_spans ? event->category : &tc_empty_string;
 }
@@ -62,7 +62,7 @@ static size_t size_held_for(const open_span *span)
     return tc_string_lasts(span->row_name) ? 0 : span->row_name->size;
 }
 
-static tc_status take_track(pf_spans *spans, open_span *span, const tc_string *group)
+static tc_status take_track(perfetto_spans *spans, open_span *span, const tc_string *group)
 {
     row *own = tc_table_find(&spans->rows, row_key(span, group));
     if (own && own->free_uuids.size > 0) {
@@ -71,11 +71,11 @@ static tc_status take_track(pf_spans *spans, open_span *span, const tc_string *g
         return TC_OK;
     }
     uint64_t process = 0;
-    TC_TRY(pf_process_track(spans->tracks, span->pid, &process));
-    return pf_new_track(spans->tracks, process, group, span->row_name, &span->uuid);
+    TC_TRY(perfetto_process_track(spans->tracks, span->pid, &process));
+    return perfetto_new_track(spans->tracks, process, group, span->row_name, &span->uuid);
 }
 
-static tc_status begin_span(pf_spans *spans, const tc_record *event, uint64_t *uuid)
+static tc_status begin_span(perfetto_spans *spans, const tc_record *event, uint64_t *uuid)
 {
     void *item;
     TC_TRY(tc_begin_span(&spans->open, event, &item));
@@ -94,7 +94,7 @@ static tc_status begin_span(pf_spans *spans, const tc_record *event, uint64_t *u
     return TC_OK;
 }
 
-static tc_status end_span(pf_spans *spans, const tc_record *event, uint64_t *uuid)
+static tc_status end_span(perfetto_spans *spans, const tc_record *event, uint64_t *uuid)
 {
     open_span *span = tc_end_span(&spans->open, event);
     if (!span)
@@ -108,7 +108,7 @@ static tc_status end_span(pf_spans *spans, const tc_record *event, uint64_t *uui
     return own ? tc_buffer_append(&own->free_uuids, uuid, sizeof *uuid) : TC_ERR_MEMORY;
 }
 
-tc_status pf_span_track(pf_spans *spans, const tc_record *event, uint64_t *uuid)
+tc_status perfetto_span_track(perfetto_spans *spans, const tc_record *event, uint64_t *uuid)
 {
     *uuid = 0;
     if (event->kind == TC_ASYNC_BEGIN)

@@ -10,17 +10,17 @@
 #include "core/open_spans.h"
 #include "writers/perfetto/tracks.h"
 
-typedef struct pf_spans {
-    pf_tracks *tracks;
+typedef struct perfetto_spans {
+    perfetto_tracks *tracks;
     tc_open_spans open;
     tc_table rows; /* those with free tracks */
     size_t held_size;
-} pf_spans;
+} perfetto_spans;
 
-pf_spans pf_spans_new(pf_tracks *tracks);
-void pf_spans_free(pf_spans *spans);
+perfetto_spans perfetto_spans_new(perfetto_tracks *tracks);
+void perfetto_spans_free(perfetto_spans *spans);
 
 /* Takes async events in time order. Sets *uuid to 0 for an end that has no begin. */
-tc_status pf_span_track(pf_spans *spans, const tc_record *event, uint64_t *uuid);
+tc_status perfetto_span_track(perfetto_spans *spans, const tc_record *event, uint64_t *uuid);
 
 #endif

@@ -10,17 +10,17 @@ typedef struct descriptor {
     uint8_t *to;
 } descriptor;
 
-pf_tracks pf_tracks_new(pf_sequence *sequence)
+perfetto_tracks perfetto_tracks_new(perfetto_sequence *sequence)
 {
-    return (pf_tracks){.sequence = sequence,
-                       .last_uuid = PF_DEFAULT_TRACK,
-                       .processes = TC_TABLE_OF(pf_track),
-                       .threads = TC_TABLE_OF(pf_track),
-                       .lanes = TC_TABLE_OF(pf_track),
-                       .counters = TC_TABLE_OF(pf_track)};
+    return (perfetto_tracks){.sequence = sequence,
+                             .last_uuid = PERFETTO_DEFAULT_TRACK,
+                             .processes = TC_TABLE_OF(perfetto_track),
+                             .threads = TC_TABLE_OF(perfetto_track),
+                             .lanes = TC_TABLE_OF(perfetto_track),
+                             .counters = TC_TABLE_OF(perfetto_track)};
 }
 
-void pf_tracks_free(pf_tracks *tracks)
+void perfetto_tracks_free(perfetto_tracks *tracks)
 {
     tc_table_free(&tracks->processes);
     tc_table_free(&tracks->threads);
@@ -28,16 +28,16 @@ void pf_tracks_free(pf_tracks *tracks)
     tc_table_free(&tracks->counters);
 }
 
-void pf_avoid_small_uuids(pf_tracks *tracks)
+void perfetto_avoid_small_uuids(perfetto_tracks *tracks)
 {
     tracks->last_uuid |= UINT64_C(0x74) << 40;
     tracks->default_is_taken = true;
 }
 
-static tc_status open_descriptor(pf_tracks *tracks, uint64_t uuid, uint64_t parent,
+static tc_status open_descriptor(perfetto_tracks *tracks, uint64_t uuid, uint64_t parent,
                                  size_t text_size, descriptor *d)
 {
-    d->packet = pf_open_packet(tracks->sequence, TC_TEXT_GROWTH * text_size);
+    d->packet = perfetto_open_packet(tracks->sequence, TC_TEXT_GROWTH * text_size);
     if (!d->packet)
         return TC_ERR_MEMORY;
     d->content = pb_open(d->packet, PACKET_TRACK_DESCRIPTOR);
@@ -47,9 +47,9 @@ static tc_status open_descriptor(pf_tracks *tracks, uint64_t uuid, uint64_t pare
     return TC_OK;
 }
 
-static void close_descriptor(pf_tracks *tracks, const descriptor *d)
+static void close_descriptor(perfetto_tracks *tracks, const descriptor *d)
 {
-    pf_close_packet(tracks->sequence, d->packet, pb_close(d->content, d->to));
+    perfetto_close_packet(tracks->sequence, d->packet, pb_close(d->content, d->to));
 }
 
 static uint8_t *put_numbered(uint8_t *to, unsigned field, const char *label, uint64_t number)
@@ -60,7 +60,7 @@ static uint8_t *put_numbered(uint8_t *to, unsigned field, const char *label, uin
     return pb_close(text, tc_put_uint(to, number));
 }
 
-static tc_status describe_process(pf_tracks *tracks, uint64_t uuid, const tc_record *object)
+static tc_status describe_process(perfetto_tracks *tracks, uint64_t uuid, const tc_record *object)
 {
     descriptor d;
     TC_TRY(open_descriptor(tracks, uuid, 0, object->name->size, &d));
@@ -76,7 +76,7 @@ static tc_status describe_process(pf_tracks *tracks, uint64_t uuid, const tc_rec
     return TC_OK;
 }
 
-static tc_status describe_thread(pf_tracks *tracks, uint64_t uuid, const tc_record *object)
+static tc_status describe_thread(perfetto_tracks *tracks, uint64_t uuid, const tc_record *object)
 {
     descriptor d;
     TC_TRY(open_descriptor(tracks, uuid, 0, object->name->size, &d));
@@ -94,15 +94,15 @@ static tc_status describe_thread(pf_tracks *tracks, uint64_t uuid, const tc_reco
 }
 
 /* Sets *is_new if the track has yet to be described. */
-static tc_status get_uuid(pf_tracks *tracks, tc_table *table, tc_key key, uint64_t *uuid,
+static tc_status get_uuid(perfetto_tracks *tracks, tc_table *table, tc_key key, uint64_t *uuid,
                           bool *is_new)
 {
-    pf_track *track = tc_table_get(table, key);
+    perfetto_track *track = tc_table_get(table, key);
     if (!track)
         return TC_ERR_MEMORY;
     *is_new = track->uuid == 0;
     if (*is_new && table == &tracks->threads && !tracks->default_is_taken) {
-        track->uuid = PF_DEFAULT_TRACK;
+        track->uuid = PERFETTO_DEFAULT_TRACK;
         tracks->default_is_taken = true;
     } else if (*is_new) {
         track->uuid = ++tracks->last_uuid;
@@ -111,7 +111,7 @@ static tc_status get_uuid(pf_tracks *tracks, tc_table *table, tc_key key, uint64
     return TC_OK;
 }
 
-tc_status pf_describe_object(pf_tracks *tracks, const tc_record *object)
+tc_status perfetto_describe_object(perfetto_tracks *tracks, const tc_record *object)
 {
     uint64_t uuid = 0;
     bool is_new = false;
@@ -124,8 +124,8 @@ tc_status pf_describe_object(pf_tracks *tracks, const tc_record *object)
     return describe_thread(tracks, uuid, object);
 }
 
-tc_status pf_new_track(pf_tracks *tracks, uint64_t parent, const tc_string *group,
-                       const tc_string *name, uint64_t *uuid)
+tc_status perfetto_new_track(perfetto_tracks *tracks, uint64_t parent, const tc_string *group,
+                             const tc_string *name, uint64_t *uuid)
 {
     descriptor d;
     *uuid = ++tracks->last_uuid;
@@ -139,16 +139,16 @@ tc_status pf_new_track(pf_tracks *tracks, uint64_t parent, const tc_string *grou
     return TC_OK;
 }
 
-tc_status pf_global_track(pf_tracks *tracks, uint64_t *uuid)
+tc_status perfetto_global_track(perfetto_tracks *tracks, uint64_t *uuid)
 {
-    static const tc_string name = TC_STRING(PF_GLOBAL_TRACK_NAME);
+    static const tc_string name = TC_STRING(PERFETTO_GLOBAL_TRACK_NAME);
     if (tracks->global_uuid == 0)
-        TC_TRY(pf_new_track(tracks, 0, &tc_empty_string, &name, &tracks->global_uuid));
+        TC_TRY(perfetto_new_track(tracks, 0, &tc_empty_string, &name, &tracks->global_uuid));
     *uuid = tracks->global_uuid;
     return TC_OK;
 }
 
-tc_status pf_process_track(pf_tracks *tracks, uint64_t pid, uint64_t *uuid)
+tc_status perfetto_process_track(perfetto_tracks *tracks, uint64_t pid, uint64_t *uuid)
 {
     bool is_new = false;
     TC_TRY(get_uuid(tracks, &tracks->processes, tc_word_key(pid), uuid, &is_new));
@@ -159,7 +159,8 @@ tc_status pf_process_track(pf_tracks *tracks, uint64_t pid, uint64_t *uuid)
     return describe_process(tracks, *uuid, &nameless);
 }
 
-tc_status pf_new_thread_or_lane_track(pf_tracks *tracks, const tc_record *record, uint64_t *uuid)
+tc_status perfetto_new_thread_or_lane_track(perfetto_tracks *tracks, const tc_record *record,
+                                            uint64_t *uuid)
 {
     bool is_new = false;
     TC_TRY(get_uuid(tracks, &tracks->threads, tc_thread_key(record->thread), uuid, &is_new));
@@ -200,8 +201,8 @@ static uint8_t *put_series_name(uint8_t *to, const tc_record *counter, const tc_
     return pb_close(text, to);
 }
 
-tc_status pf_counter_track(pf_tracks *tracks, const tc_record *counter, const tc_arg *series,
-                           uint64_t *uuid)
+tc_status perfetto_counter_track(perfetto_tracks *tracks, const tc_record *counter,
+                                 const tc_arg *series, uint64_t *uuid)
 {
     bool is_new = false;
     TC_TRY(get_uuid(tracks, &tracks->counters, tc_series_key(counter, series), uuid, &is_new));
@@ -212,7 +213,7 @@ tc_status pf_counter_track(pf_tracks *tracks, const tc_record *counter, const tc
                              "counter series");
     uint64_t process = 0;
     descriptor d;
-    TC_TRY(pf_process_track(tracks, counter->thread.pid, &process));
+    TC_TRY(perfetto_process_track(tracks, counter->thread.pid, &process));
     TC_TRY(open_descriptor(tracks, *uuid, process, (size_t)counter->name->size + series->name->size,
                            &d));
     d.to = put_series_name(d.to, counter, series, &tracks->sequence->replaced);

@@ -12,11 +12,11 @@ typedef struct writer {
     tc_context *context;
     bool has_started;
     tc_anchor anchor;
-    pf_tracks tracks;
-    pf_spans spans;
-    pf_profile profile;
-    pf_embedded embedded;
-    pf_sequence sequence;
+    perfetto_tracks tracks;
+    perfetto_spans spans;
+    perfetto_profile profile;
+    perfetto_embedded embedded;
+    perfetto_sequence sequence;
 } writer;
 
 /* A track event under way. */
@@ -26,30 +26,30 @@ typedef struct event {
     uint8_t *to;
 } event;
 
-TC_INLINE tc_status open_event(pf_sequence *sequence, const tc_record *record, unsigned type,
+TC_INLINE tc_status open_event(perfetto_sequence *sequence, const tc_record *record, unsigned type,
                                uint64_t track, event *e)
 {
-    e->packet = pf_open_packet(sequence, (size_t)record->arg_count * PF_ARG_ROOM +
-                                             TC_TEXT_GROWTH * tc_text_size(record));
+    e->packet = perfetto_open_packet(sequence, (size_t)record->arg_count * PERFETTO_ARG_ROOM +
+                                                   TC_TEXT_GROWTH * tc_text_size(record));
     if (!e->packet)
         return TC_ERR_MEMORY;
-    e->content = pb_open(pf_put_time(sequence, e->packet, record->time), PACKET_TRACK_EVENT);
+    e->content = pb_open(perfetto_put_time(sequence, e->packet, record->time), PACKET_TRACK_EVENT);
     e->to = pb_put_uint(e->content, EVENT_TYPE, type);
-    if (track != PF_DEFAULT_TRACK)
+    if (track != PERFETTO_DEFAULT_TRACK)
         e->to = pb_put_uint(e->to, EVENT_TRACK, track);
     return TC_OK;
 }
 
-TC_INLINE void close_event(pf_sequence *sequence, const event *e)
+TC_INLINE void close_event(perfetto_sequence *sequence, const event *e)
 {
-    pf_close_packet(sequence, e->packet, pb_close(e->content, e->to));
+    perfetto_close_packet(sequence, e->packet, pb_close(e->content, e->to));
 }
 
-TC_INLINE uint8_t *put_value(pf_sequence *sequence, uint8_t *to, const tc_arg *arg)
+TC_INLINE uint8_t *put_value(perfetto_sequence *sequence, uint8_t *to, const tc_arg *arg)
 {
     if (arg->type == TC_ARG_STRING)
-        return pf_put_string(sequence, to, PF_ARG_VALUES, ANNOTATION_STRING_IID, ANNOTATION_STRING,
-                             arg->value.string);
+        return perfetto_put_string(sequence, to, PERFETTO_ARG_VALUES, ANNOTATION_STRING_IID,
+                                   ANNOTATION_STRING, arg->value.string);
     switch (arg->type) {
     case TC_ARG_INT32:
     case TC_ARG_INT64:
@@ -75,14 +75,14 @@ TC_INLINE uint8_t *put_value(pf_sequence *sequence, uint8_t *to, const tc_arg *a
     }
 }
 
-TC_INLINE uint8_t *put_args(pf_sequence *sequence, uint8_t *to, const tc_record *record)
+TC_INLINE uint8_t *put_args(perfetto_sequence *sequence, uint8_t *to, const tc_record *record)
 {
     for (uint32_t i = 0; i < record->arg_count; i++) {
         const tc_arg *arg = &record->args[i];
         if (arg->type < TC_ARG_EVENT_KEY) {
             uint8_t *annotation = pb_open(to, EVENT_ANNOTATION);
-            to = pf_put_string(sequence, annotation, PF_ARG_NAMES, ANNOTATION_NAME_IID,
-                               ANNOTATION_NAME, arg->name);
+            to = perfetto_put_string(sequence, annotation, PERFETTO_ARG_NAMES, ANNOTATION_NAME_IID,
+                                     ANNOTATION_NAME, arg->name);
             to = pb_close(annotation, put_value(sequence, to, arg));
         } else if (arg->type == TC_ARG_EVENT_KEY) {
             tc_found(sequence->context, TC_FOUND_LOST_JSON_KEY, record->offset);
@@ -96,7 +96,7 @@ TC_INLINE uint8_t *put_args(pf_sequence *sequence, uint8_t *to, const tc_record 
     return to;
 }
 
-TC_INLINE tc_status write_event(pf_sequence *sequence, const tc_record *record, unsigned type,
+TC_INLINE tc_status write_event(perfetto_sequence *sequence, const tc_record *record, unsigned type,
                                 uint64_t track)
 {
     event e;
@@ -104,9 +104,10 @@ TC_INLINE tc_status write_event(pf_sequence *sequence, const tc_record *record, 
     /* An end has no name, since Perfetto would close only a slice of that name. */
     if (type != TYPE_SLICE_END) {
         if (record->category->size > 0)
-            e.to = pf_put_string(sequence, e.to, PF_CATEGORIES, EVENT_CATEGORY_IID, EVENT_CATEGORY,
-                                 record->category);
-        e.to = pf_put_string(sequence, e.to, PF_NAMES, EVENT_NAME_IID, EVENT_NAME, record->name);
+            e.to = perfetto_put_string(sequence, e.to, PERFETTO_CATEGORIES, EVENT_CATEGORY_IID,
+                                       EVENT_CATEGORY, record->category);
+        e.to = perfetto_put_string(sequence, e.to, PERFETTO_NAMES, EVENT_NAME_IID, EVENT_NAME,
+                                   record->name);
     }
     e.to = put_args(sequence, e.to, record);
     close_event(sequence, &e);
@@ -117,18 +118,18 @@ static tc_status write_instant(writer *w, const tc_record *record, tc_scope scop
 {
     uint64_t track = 0;
     if (scope == TC_SCOPE_THREAD)
-        TC_TRY(pf_thread_track(&w->tracks, record, &track));
+        TC_TRY(perfetto_thread_track(&w->tracks, record, &track));
     else if (scope == TC_SCOPE_PROCESS)
-        TC_TRY(pf_process_track(&w->tracks, record->thread.pid, &track));
+        TC_TRY(perfetto_process_track(&w->tracks, record->thread.pid, &track));
     else
-        TC_TRY(pf_global_track(&w->tracks, &track));
+        TC_TRY(perfetto_global_track(&w->tracks, &track));
     return write_event(&w->sequence, record, TYPE_INSTANT, track);
 }
 
 static tc_status write_async(writer *w, const tc_record *record)
 {
     uint64_t track = 0;
-    TC_TRY(pf_span_track(&w->spans, record, &track));
+    TC_TRY(perfetto_span_track(&w->spans, record, &track));
     if (track == 0) {
         tc_found(w->context, TC_FOUND_LOST_END, record->offset);
         return TC_OK;
@@ -159,7 +160,7 @@ static tc_status write_counter(writer *w, const tc_record *counter)
             continue;
         uint64_t track = 0;
         event e;
-        TC_TRY(pf_counter_track(&w->tracks, counter, &counter->args[i], &track));
+        TC_TRY(perfetto_counter_track(&w->tracks, counter, &counter->args[i], &track));
         TC_TRY(open_event(&w->sequence, &moment, TYPE_COUNTER, track, &e));
         e.to = put_counter_value(w, e.to, counter, counter->args[i]);
         close_event(&w->sequence, &e);
@@ -171,9 +172,9 @@ static tc_status write_log(writer *w, const tc_record *log)
 {
     uint64_t track = 0;
     event e;
-    TC_TRY(pf_thread_track(&w->tracks, log, &track));
+    TC_TRY(perfetto_thread_track(&w->tracks, log, &track));
     TC_TRY(open_event(&w->sequence, log, TYPE_INSTANT, track, &e));
-    const uint64_t body = pf_intern_text(&w->sequence, INTERNED_LOG_BODY, log->name);
+    const uint64_t body = perfetto_intern_text(&w->sequence, INTERNED_LOG_BODY, log->name);
     uint8_t *message = pb_open(pb_put_literal(e.to, EVENT_NAME, "log"), EVENT_LOG_MESSAGE);
     e.to = pb_close(message, pb_put_uint(message, LOG_BODY_IID, body));
     close_event(&w->sequence, &e);
@@ -197,21 +198,21 @@ static tc_status write_anchor(writer *w, const tc_record *clock)
 {
     if (!tc_take_anchor(w->context, &w->anchor, clock))
         return TC_OK;
-    uint8_t *packet = pf_open_packet(&w->sequence, 0);
+    uint8_t *packet = perfetto_open_packet(&w->sequence, 0);
     if (!packet)
         return TC_ERR_MEMORY;
     uint8_t *snapshot = pb_open(packet, PACKET_CLOCK_SNAPSHOT);
     uint8_t *to = put_clock(snapshot, BOOTTIME_CLOCK, w->anchor.time);
     to = put_clock(to, REALTIME_CLOCK, w->anchor.wall_time);
-    pf_close_packet(&w->sequence, packet, pb_close(snapshot, to));
+    perfetto_close_packet(&w->sequence, packet, pb_close(snapshot, to));
     return TC_OK;
 }
 
 static tc_status write_blob(writer *w, const tc_record *blob)
 {
     if (tc_is_perfetto_blob(blob)) {
-        pf_avoid_small_uuids(&w->tracks);
-        return pf_write_embedded(&w->embedded, blob);
+        perfetto_avoid_small_uuids(&w->tracks);
+        return perfetto_write_embedded(&w->embedded, blob);
     }
     tc_report_lost_blob(w->context, blob);
     return blob->kind == TC_BLOB_EVENT ? write_instant(w, blob, TC_SCOPE_THREAD) : TC_OK;
@@ -220,7 +221,7 @@ static tc_status write_blob(writer *w, const tc_record *blob)
 static tc_status write_object(writer *w, const tc_record *object)
 {
     if (tc_is_name(object))
-        return pf_describe_object(&w->tracks, object);
+        return perfetto_describe_object(&w->tracks, object);
     tc_found(w->context, TC_FOUND_LOST_OBJECT, object->offset);
     return TC_OK;
 }
@@ -241,7 +242,7 @@ static TC_COLD tc_status write_other(writer *w, const tc_record *record)
     case TC_MODULE:
     case TC_MAPPING:
     case TC_BACKTRACE:
-        return pf_write_profile(&w->profile, record);
+        return perfetto_write_profile(&w->profile, record);
     case TC_BUFFER_FULL:
         return write_buffer_full(w, record);
     case TC_BLOB_EVENT:
@@ -269,7 +270,7 @@ static tc_status write_job(void *state, tc_job *job)
     writer *w = state;
     w->sequence.output = &job->output;
     if (!w->has_started)
-        TC_TRY(pf_start_sequence(&w->sequence));
+        TC_TRY(perfetto_start_sequence(&w->sequence));
     w->has_started = true;
 
     const tc_record *records = tc_batch_records(&job->batch);
@@ -279,7 +280,7 @@ static tc_status write_job(void *state, tc_job *job)
         if (record->kind == TC_BEGIN || record->kind == TC_END_SLICE) {
             const unsigned type = record->kind == TC_BEGIN ? TYPE_SLICE_BEGIN : TYPE_SLICE_END;
             uint64_t track = 0;
-            TC_TRY(pf_thread_track(&w->tracks, record, &track));
+            TC_TRY(perfetto_thread_track(&w->tracks, record, &track));
             TC_TRY(write_event(&w->sequence, record, type, track));
         } else if (!tc_is_sched(record)) {
             TC_TRY(write_other(w, record));
@@ -295,23 +296,23 @@ static tc_status write_job(void *state, tc_job *job)
 static tc_status finish(void *state, tc_job *job)
 {
     (void)job;
-    pf_finish_embedded(&((writer *)state)->embedded);
+    perfetto_finish_embedded(&((writer *)state)->embedded);
     return TC_END;
 }
 
 static tc_status format_ftrace(void *state, tc_job *job)
 {
     (void)state;
-    return pf_format_ftrace(&job->batch, &job->scratch, &job->output);
+    return perfetto_format_ftrace(&job->batch, &job->scratch, &job->output);
 }
 
 static void destroy(void *state)
 {
     writer *w = state;
-    pf_embedded_free(&w->embedded);
-    pf_profile_free(&w->profile);
-    pf_spans_free(&w->spans);
-    pf_tracks_free(&w->tracks);
+    perfetto_embedded_free(&w->embedded);
+    perfetto_profile_free(&w->profile);
+    perfetto_spans_free(&w->spans);
+    perfetto_tracks_free(&w->tracks);
     tc_buffer_free(&w->sequence.interned);
     free(w);
 }
@@ -322,10 +323,10 @@ tc_status tc_add_perfetto_writer(tc_pipeline *pipeline)
     if (!w)
         return TC_ERR_MEMORY;
     w->context = w->sequence.context = pipeline->context;
-    w->tracks = pf_tracks_new(&w->sequence);
-    w->spans = pf_spans_new(&w->tracks);
-    w->profile = pf_profile_new(&w->sequence);
-    w->embedded = pf_embedded_new(&w->sequence);
+    w->tracks = perfetto_tracks_new(&w->sequence);
+    w->spans = perfetto_spans_new(&w->tracks);
+    w->profile = perfetto_profile_new(&w->sequence);
+    w->embedded = perfetto_embedded_new(&w->sequence);
     tc_pipeline_add(
         pipeline,
         (tc_stage){

@@ -1,0 +1,57 @@
+/* Counts the records of an input, and the bytes that they take, by kind, thread, name and category.
+ *
+ * A record takes the bytes from its offset to the next one's. The records of one packet or event
+ * have equal or successive offsets, and share its bytes. An end counts with the name and category
+ * of the begin before it in the input. */
+#ifndef TC_PASSES_ANALYSIS_CENSUS_H
+#define TC_PASSES_ANALYSIS_CENSUS_H
+
+#include "core/input.h"
+#include "passes/analysis/names.h"
+#include "passes/analysis/outline.h"
+
+typedef struct tc_usage {
+    uint64_t count;
+    uint64_t bytes;
+} tc_usage;
+
+typedef struct tc_thread_usage {
+    tc_key thread;
+    tc_usage usage;
+    tc_buffer open; /* the labels of its begins that have had no end */
+} tc_thread_usage;
+
+/* The usages of a name, as that of events and as their category. */
+typedef struct tc_name_usage {
+    tc_usage as_name;
+    tc_usage as_category;
+} tc_name_usage;
+
+typedef struct tc_census {
+    const tc_input *input;
+    tc_outline outline;
+    tc_names names;
+    tc_usage kinds[TC_REMOVED];
+    tc_table threads; /* of tc_thread_usage */
+    tc_buffer by_name;
+    tc_buffer unpaid;     /* the records of the latest packet */
+    uint64_t last_shared; /* the highest offset that would join them */
+    uint64_t paid;        /* the bytes put down to records so far */
+    uint64_t size;        /* of the input, once that has ended */
+    size_t open_count;
+    tc_pipeline sorting; /* empty if there is no need */
+    tc_job proxies;      /* on their way into it */
+} tc_census;
+
+/* Appends stages that sort instants by time. */
+typedef tc_status tc_sort_adder(tc_pipeline *pipeline);
+
+/* Follows the reader of `input`. `add_sort` may be NULL if that yields records in the order of
+ * their offsets. Whatever this returns, the caller frees `census`, after the pipeline. */
+tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, tc_sort_adder *add_sort,
+                        tc_census *census);
+
+/* Accepts a zeroed census. */
+void tc_census_free(tc_census *census);
+
+#endif

@@ -1,0 +1,146 @@
+#include "passes/analysis/timings.h"
+
+#include "passes/analysis/walk.h"
+
+#include <math.h>
+
+static tc_timing *timing_at(const tc_timings *t, uint32_t index)
+{
+    return &TC_ITEMS(tc_timing, &t->timings)[index];
+}
+
+static TC_COLD tc_status add_timing(tc_timings *t, uint32_t name, bool is_async)
+{
+    const size_t count = TC_ITEM_COUNT(tc_timing, &t->timings) + 1;
+    TC_TRY(tc_extend_zeroed(&t->places, 2 * ((size_t)name + 1), sizeof(uint32_t)));
+    TC_TRY(tc_extend_zeroed(&t->amounts, t->amount_name ? count : 0, sizeof(tc_amount)));
+    const tc_timing added = {.name = name, .is_async = is_async};
+    TC_ITEMS(uint32_t, &t->places)[2 * name + is_async] = (uint32_t)count;
+    return tc_buffer_append(&t->timings, &added, sizeof added);
+}
+
+TC_INLINE tc_status find_timing(tc_timings *t, const tc_record *begin, bool is_async,
+                                uint32_t *index)
+{
+    uint32_t name = 0;
+    TC_TRY(tc_names_number(&t->names, begin->name, begin->offset, &name));
+    const size_t place = 2 * name + is_async;
+    if (TC_UNLIKELY(place >= TC_ITEM_COUNT(uint32_t, &t->places) ||
+                    TC_ITEMS(uint32_t, &t->places)[place] == 0))
+        TC_TRY(add_timing(t, name, is_async));
+    *index = TC_ITEMS(uint32_t, &t->places)[place] - 1;
+    return TC_OK;
+}
+
+/* A slice's tag is the index of its timing, and its flag says that it is a recursive call. */
+static tc_status begin_slice(void *state, tc_slice *slice, const tc_slice *parent,
+                             const tc_record *begin)
+{
+    tc_timings *t = state;
+    (void)parent;
+    TC_TRY(find_timing(t, begin, tc_is_async(slice), &slice->tag));
+    if (tc_is_async(slice))
+        return TC_OK;
+    tc_timing *timing = timing_at(t, slice->tag);
+    const tc_key key = {slice->stack, slice->tag};
+    slice->flag = timing->open_on == slice->stack ||
+                  (timing->open_elsewhere_count > 0 && tc_table_find(&t->open_elsewhere, key));
+    if (slice->flag)
+        return TC_OK;
+    if (TC_LIKELY(timing->open_on == 0)) {
+        timing->open_on = slice->stack;
+        return TC_OK;
+    }
+    timing->open_elsewhere_count++;
+    return tc_table_add(&t->open_elsewhere, key) ? TC_OK : TC_ERR_MEMORY;
+}
+
+static void end_outermost(tc_timings *t, tc_timing *timing, const tc_slice *slice)
+{
+    timing->total += slice->duration;
+    /* For an async span, both are 0. */
+    if (TC_LIKELY(timing->open_on == slice->stack)) {
+        timing->open_on = 0;
+        return;
+    }
+    timing->open_elsewhere_count--;
+    tc_table_remove(&t->open_elsewhere,
+                    tc_table_find(&t->open_elsewhere, (tc_key){slice->stack, slice->tag}));
+}
+
+static bool is_number(const tc_arg *arg)
+{
+    if (arg->type == TC_ARG_DOUBLE)
+        return isfinite(arg->value.real);
+    return (arg->type >= TC_ARG_INT32 && arg->type <= TC_ARG_UINT64) ||
+           arg->type == TC_ARG_POINTER || arg->type == TC_ARG_KOID;
+}
+
+static const tc_arg *find_arg(const tc_record *event, const char *name)
+{
+    for (uint32_t i = event ? event->arg_count : 0; i > 0; i--) {
+        const tc_arg *arg = &event->args[i - 1];
+        if (arg->type <= TC_ARG_JSON && tc_string_equals(arg->name, name))
+            return arg;
+    }
+    return NULL;
+}
+
+static void add_amount(tc_timings *t, const tc_slice *slice, const tc_record *end)
+{
+    const tc_arg *arg = find_arg(end, t->amount_name);
+    if (!arg)
+        arg = find_arg(&slice->begin->record, t->amount_name);
+    if (!arg || !is_number(arg))
+        return;
+    tc_amount *amount = &TC_ITEMS(tc_amount, &t->amounts)[slice->tag];
+    amount->is_present = true;
+    amount->has_reals |= arg->type == TC_ARG_DOUBLE;
+    if (arg->type == TC_ARG_DOUBLE)
+        amount->reals += arg->value.real;
+    else if (arg->type == TC_ARG_INT32 || arg->type == TC_ARG_INT64)
+        amount->integers += arg->value.i;
+    else
+        amount->integers += arg->value.u;
+}
+
+static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, const tc_record *end)
+{
+    tc_timings *t = state;
+    (void)job;
+    tc_timing *timing = timing_at(t, slice->tag);
+    timing->count++;
+    timing->self += tc_self_time(slice);
+    timing->durations += slice->duration;
+    if (slice->duration > timing->max)
+        timing->max = slice->duration;
+    if (!slice->flag)
+        end_outermost(t, timing, slice);
+    if (t->amount_name)
+        add_amount(t, slice, end);
+    return tc_durations_add(&t->durations, slice->tag, slice->duration);
+}
+
+tc_status tc_add_timings(tc_pipeline *pipeline, const tc_outline *outline, const char *amount_name,
+                         tc_timings *timings)
+{
+    *timings = (tc_timings){.amount_name = amount_name,
+                            .open_elsewhere = TC_TABLE_OF(tc_key),
+                            .durations = tc_durations_new(pipeline->context)};
+    TC_TRY(tc_names_start(&timings->names, pipeline->context));
+    return tc_add_slice_walk(pipeline, outline,
+                             (tc_slice_visitor){.state = timings,
+                                                .holds_begins = amount_name != NULL,
+                                                .begin = begin_slice,
+                                                .end = end_slice});
+}
+
+void tc_timings_free(tc_timings *timings)
+{
+    tc_names_free(&timings->names);
+    tc_buffer_free(&timings->places);
+    tc_buffer_free(&timings->timings);
+    tc_buffer_free(&timings->amounts);
+    tc_table_free(&timings->open_elsewhere);
+    tc_durations_free(&timings->durations);
+}

@@ -1,0 +1,60 @@
+#include "writers/id_map.h"
+
+#include "core/held.h"
+
+#include <stdlib.h>
+
+tc_id_map tc_id_map_new(void)
+{
+    return (tc_id_map){
+        .ids = TC_TABLE_OF(tc_mapped_id), .taken = TC_TABLE_OF(tc_key), .next_spare = INT32_MAX};
+}
+
+static bool is_free(tc_id_map *map, uint64_t shown)
+{
+    const tc_mapped_id *same = tc_table_find(&map->ids, tc_word_key(shown));
+    return !(same && same->shown == shown) && !tc_table_find(&map->taken, tc_word_key(shown));
+}
+
+static tc_status take(tc_id_map *map, uint64_t shown)
+{
+    return tc_table_add(&map->taken, tc_word_key(shown)) ? TC_OK : TC_ERR_MEMORY;
+}
+
+tc_status tc_id_map_take_spare(tc_id_map *map, uint64_t *shown)
+{
+    while (!is_free(map, map->next_spare))
+        map->next_spare--;
+    *shown = map->next_spare--;
+    return take(map, *shown);
+}
+
+static tc_status choose_id(tc_id_map *map, uint64_t original, bool can_stay, uint64_t *shown)
+{
+    *shown = original;
+    if (can_stay && is_free(map, original))
+        return TC_OK;
+    *shown = original & INT32_MAX;
+    return *shown != 0 && is_free(map, *shown) ? take(map, *shown)
+                                               : tc_id_map_take_spare(map, shown);
+}
+
+tc_mapped_id *tc_id_map_get(tc_id_map *map, uint64_t original, bool can_stay)
+{
+    tc_mapped_id *mapped = tc_table_find(&map->ids, tc_word_key(original));
+    uint64_t shown = 0;
+    if (mapped || choose_id(map, original, can_stay, &shown) != TC_OK)
+        return mapped;
+    mapped = tc_table_add(&map->ids, tc_word_key(original));
+    if (mapped)
+        mapped->shown = shown;
+    return mapped;
+}
+
+void tc_id_map_free(tc_id_map *map)
+{
+    for (size_t i = 0; i < map->ids.count; i++)
+        free(tc_string_memory(((tc_mapped_id *)tc_table_at(&map->ids, i))->name));
+    tc_table_free(&map->ids);
+    tc_table_free(&map->taken);
+}

@@ -1,0 +1,166 @@
+#include "writers/jsonl/writer.h"
+
+#include "core/json_values.h"
+#include "core/spill.h"
+#include "passes/analysis/walk.h"
+
+enum {
+    ROW_ROOM = 512, /* for all of a row but its text */
+    MAX_JOB_OUTPUT = 4 << 20,
+};
+
+typedef struct tabulator {
+    tc_outline *outline;
+    const char *const *input_names;
+    const char *file_name; /* the one that `file` holds */
+    tc_buffer file;        /* with the slack that a string needs */
+    tc_buffer args;
+    /* An end is small and its row need not be. Once a job is full, all later rows wait here. */
+    tc_spill waiting;
+    tc_buffer unspilled;
+    uint64_t drained;
+} tabulator;
+
+static bool is_column_arg(const tc_arg *arg)
+{
+    return arg->type <= TC_ARG_THREAD_END_TIME;
+}
+
+/* The arguments as the text of a JSON object, valid until the next call. */
+static tc_status format_args(tabulator *t, const tc_record *slice, tc_string *text, bool *replaced)
+{
+    TC_TRY(tc_buffer_reserve(&t->args, ((size_t)slice->arg_count + 1) * JSON_ARG_ROOM +
+                                           TC_TEXT_GROWTH * tc_text_size(slice)));
+    uint8_t *to = TC_PUT(t->args.data, "{");
+    for (uint32_t i = 0; i < slice->arg_count; i++) {
+        const tc_arg *arg = &slice->args[i];
+        if (!is_column_arg(arg))
+            continue;
+        to = TC_PUT(json_put_text(to, arg->name, replaced), ":");
+        to = arg->type > TC_ARG_JSON ? tc_put_int(to, arg->value.i)
+                                     : json_put_value(to, arg, replaced);
+        to = TC_PUT(to, ",");
+    }
+    to = json_close_list(to, '}');
+    *text = (tc_string){.bytes = (const char *)t->args.data, .size = (uint32_t)(to - t->args.data)};
+    return TC_OK;
+}
+
+static tc_status find_file(tabulator *t, uint64_t offset, tc_string *text)
+{
+    const char *name = t->input_names ? t->input_names[tc_source_of(offset)] : "";
+    if (name != t->file_name) {
+        t->file.size = 0;
+        TC_TRY(tc_buffer_append(&t->file, name, strlen(name) + 1));
+        t->file_name = name;
+    }
+    *text = (tc_string){.bytes = (const char *)t->file.data, .size = (uint32_t)t->file.size - 1};
+    return TC_OK;
+}
+
+static uint8_t *put_bool(uint8_t *to, bool value)
+{
+    return value ? TC_PUT(to, "true") : TC_PUT(to, "false");
+}
+
+static uint8_t *put_times(uint8_t *to, const tc_outline *outline, const tc_slice *slice)
+{
+    to = tc_put_int(TC_PUT(to, ",\"start_ns\":"), tc_true_time(outline, slice->start));
+    to = tc_put_uint(TC_PUT(to, ",\"duration_ns\":"), slice->duration);
+    to = tc_put_uint(TC_PUT(to, ",\"self_ns\":"), tc_self_time(slice));
+    to = tc_put_uint(TC_PUT(to, ",\"depth\":"), slice->depth);
+    return put_bool(TC_PUT(to, ",\"async\":"), tc_is_async(slice));
+}
+
+static tc_status put_row(tabulator *t, const tc_slice *slice, const tc_record *event,
+                         bool is_finished, tc_buffer *output)
+{
+    const tc_thread id = event->thread;
+    const tc_string *process = tc_process_name(t->outline, id.pid);
+    const tc_string *thread = tc_thread_name(t->outline, id);
+    const tc_context *context = t->waiting.context;
+    const tc_thread stated = {tc_id_before_merge(context, id.pid),
+                              tc_id_before_merge(context, id.tid)};
+    bool replaced = false;
+    tc_string file;
+    tc_string args;
+    TC_TRY(find_file(t, event->offset, &file));
+    TC_TRY(format_args(t, event, &args, &replaced));
+    const size_t text_size = (size_t)file.size + process->size + thread->size + event->name->size +
+                             event->category->size + args.size;
+    TC_TRY(tc_buffer_reserve(output, ROW_ROOM + TC_TEXT_GROWTH * text_size));
+
+    uint8_t *to = json_put_text(TC_PUT(tc_buffer_end(output), "{\"file\":"), &file, &replaced);
+    to = tc_put_int(TC_PUT(to, ",\"pid\":"), tc_stated_pid(stated));
+    to = json_put_text(TC_PUT(to, ",\"process\":"), process, &replaced);
+    to = tc_put_int(TC_PUT(to, ",\"tid\":"), tc_stated_tid(stated));
+    to = json_put_text(TC_PUT(to, ",\"thread\":"), thread, &replaced);
+    to = json_put_text(TC_PUT(to, ",\"name\":"), event->name, &replaced);
+    to = json_put_text(TC_PUT(to, ",\"category\":"), event->category, &replaced);
+    to = put_bool(TC_PUT(put_times(to, t->outline, slice), ",\"finished\":"), is_finished);
+    to = json_put_text(TC_PUT(to, ",\"args\":"), &args, &replaced);
+    tc_buffer_end_at(output, TC_PUT(to, "}\n"));
+    if (TC_UNLIKELY(replaced))
+        tc_found(t->outline->context, TC_FOUND_INVALID_UTF8, event->offset);
+    return TC_OK;
+}
+
+static tc_status set_aside(tabulator *t, tc_buffer *output)
+{
+    TC_TRY(tc_spill_append(&t->waiting, output->data, output->size));
+    output->size = 0;
+    return TC_OK;
+}
+
+static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, const tc_record *end)
+{
+    tabulator *t = state;
+    tc_record event = slice->begin->record;
+    if (end)
+        TC_TRY(tc_merge_args(&job->batch, &event, end->args, end->arg_count));
+    const bool must_wait = t->waiting.size > 0;
+    tc_buffer *rows = must_wait ? &t->unspilled : &job->output;
+    TC_TRY(put_row(t, slice, &event, end != NULL, rows));
+    return rows->size > (must_wait ? TC_BATCH_TEXT : MAX_JOB_OUTPUT) ? set_aside(t, rows) : TC_OK;
+}
+
+static tc_status drain(void *state, tc_job *job)
+{
+    tabulator *t = state;
+    if (t->unspilled.size > 0)
+        TC_TRY(set_aside(t, &t->unspilled));
+    const uint64_t left = t->waiting.size - t->drained;
+    const size_t size = left < TC_BATCH_TEXT ? (size_t)left : TC_BATCH_TEXT;
+    if (size == 0)
+        return TC_END;
+    uint8_t *room = tc_buffer_push(&job->output, size);
+    if (!room)
+        return TC_ERR_MEMORY;
+    t->drained += size;
+    return tc_spill_read(&t->waiting, t->drained - size, room, size);
+}
+
+static void destroy(void *state)
+{
+    tabulator *t = state;
+    tc_buffer_free(&t->file);
+    tc_buffer_free(&t->args);
+    tc_buffer_free(&t->unspilled);
+    tc_spill_free(&t->waiting);
+    free(t);
+}
+
+tc_status tc_add_table_writer(tc_pipeline *pipeline, tc_outline *outline,
+                              const char *const *input_names)
+{
+    tabulator *t = malloc(sizeof *t);
+    if (!t)
+        return TC_ERR_MEMORY;
+    *t = (tabulator){.outline = outline,
+                     .input_names = input_names,
+                     .waiting = {.context = pipeline->context, .memory_limit = MAX_JOB_OUTPUT}};
+    const tc_status status = tc_add_slice_walk(
+        pipeline, outline, (tc_slice_visitor){.state = t, .holds_begins = true, .end = end_slice});
+    tc_pipeline_add(pipeline, (tc_stage){.state = t, .drain = drain, .destroy = destroy});
+    return status;
+}
