@@ -1,9 +1,8 @@
 #include "parser/foreign.h"
 
 #include "core/files/input_file.h"
+#include "parser/text/scan.h"
 
-#include <stdbool.h>
-#include <string.h>
 #include <strings.h>
 
 typedef struct signature {
@@ -53,14 +52,6 @@ static bool is_long_enough(tc_bytes start, const signature *sign)
     return start.size >= sign->offset + sign->size;
 }
 
-static tc_bytes skip_blank_start(tc_bytes text)
-{
-    size_t skipped = text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    while (skipped < text.size && text.data[skipped] && strchr(" \t\r\n", text.data[skipped]))
-        skipped++;
-    return (tc_bytes){text.data + skipped, text.size - skipped};
-}
-
 const char *tc_describe_foreign_file(tc_bytes start)
 {
     if (start.size == 0)
@@ -71,7 +62,8 @@ const char *tc_describe_foreign_file(tc_bytes start)
             memcmp(start.data + sign->offset, sign->bytes, sign->size) == 0)
             return sign->description;
     }
-    const tc_bytes text = skip_blank_start(start);
+    (void)tc_drop_start(&start, "\xef\xbb\xbf");
+    const tc_bytes text = tc_trim_start(start);
     for (size_t i = 0; i < TC_COUNT_OF(text_signatures); i++) {
         const signature *sign = &text_signatures[i];
         if (is_long_enough(text, sign) &&

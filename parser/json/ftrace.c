@@ -32,59 +32,16 @@ void json_ftrace_free(json_ftrace *ftrace)
     tc_table_free(&ftrace->comms);
 }
 
-/* Moves *text past the first `mark`, and sets *before to what came ahead of it. */
-static bool split_at(tc_bytes *text, const char *mark, tc_bytes *before)
-{
-    const size_t size = strlen(mark);
-    for (size_t at = 0; at + size <= text->size; at++) {
-        if (text->data[at] == (uint8_t)mark[0] && memcmp(text->data + at, mark, size) == 0) {
-            *before = (tc_bytes){text->data, at};
-            *text = (tc_bytes){text->data + at + size, text->size - at - size};
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Cuts *text at its last `byte`, and returns what followed; nothing if there is none. */
-static tc_bytes split_off_last(tc_bytes *text, char byte)
-{
-    for (size_t at = text->size; at-- > 0;) {
-        if (text->data[at] == (uint8_t)byte) {
-            const tc_bytes last = {text->data + at + 1, text->size - at - 1};
-            text->size = at;
-            return last;
-        }
-    }
-    return (tc_bytes){text->data, 0};
-}
-
-static tc_bytes trimmed(tc_bytes text)
-{
-    while (text.size > 0 && tc_json_is_space(text.data[text.size - 1]))
-        text.size--;
-    while (text.size > 0 && tc_json_is_space(text.data[0]))
-        text = (tc_bytes){text.data + 1, text.size - 1};
-    return text;
-}
-
-static tc_bytes first_word(tc_bytes text)
-{
-    tc_bytes word = text;
-    (void)split_at(&text, " ", &word);
-    return word;
-}
-
 static bool read_head(tc_bytes head, ftrace_line *line)
 {
-    line->seconds = split_off_last(&head, ' ');
-    (void)split_off_last(&head, ']');
-    if (!tc_parse_uint(split_off_last(&head, '['), &line->cpu) || line->cpu > UINT16_MAX)
+    line->seconds = tc_split_off_last(&head, " ");
+    (void)tc_split_off_last(&head, "]");
+    if (!tc_parse_uint(tc_split_off_last(&head, "["), &line->cpu) || line->cpu > UINT16_MAX)
         return false;
-    head = trimmed(head);
-    if (head.size > 0 && head.data[head.size - 1] == ')')
-        (void)split_off_last(&head, '(');
-    return tc_parse_uint(trimmed(split_off_last(&head, '-')), &line->running_tid) &&
+    head = tc_trim(head);
+    if (tc_ends_with(head, ")"))
+        (void)tc_split_off_last(&head, "(");
+    return tc_parse_uint(tc_trim(tc_split_off_last(&head, "-")), &line->running_tid) &&
            line->running_tid < TC_NO_PID;
 }
 
@@ -92,10 +49,13 @@ static bool read_head(tc_bytes head, ftrace_line *line)
 static bool read_task(tc_bytes *fields, const char *const keys[static 3], task *t)
 {
     tc_bytes passed;
-    return split_at(fields, keys[0], &passed) && split_at(fields, keys[1], &t->comm) &&
-           split_at(fields, keys[2], &passed) && tc_parse_uint(passed, &t->tid) &&
-           t->tid < TC_NO_PID && tc_parse_int(first_word(*fields), &t->priority) &&
-           t->priority > INT32_MIN && t->priority <= INT32_MAX;
+    if (!tc_split_at(fields, keys[0], &passed) || !tc_split_at(fields, keys[1], &t->comm) ||
+        !tc_split_at(fields, keys[2], &passed))
+        return false;
+    tc_bytes priority = *fields;
+    return tc_parse_uint(passed, &t->tid) && t->tid < TC_NO_PID &&
+           tc_parse_int(tc_take_until(&priority, ' '), &t->priority) && t->priority > INT32_MIN &&
+           t->priority <= INT32_MAX;
 }
 
 static tc_status learn_comm(json_builder *b, json_ftrace *ftrace, const task *t)
@@ -160,8 +120,8 @@ static tc_status add_switch(json_builder *b, json_ftrace *ftrace, ftrace_line *l
     task in;
     tc_bytes state;
     if (!read_task(&line->fields, out_keys, &out) ||
-        !split_at(&line->fields, " prev_state=", &state) ||
-        !split_at(&line->fields, " ==> ", &state) || !read_task(&line->fields, in_keys, &in))
+        !tc_split_at(&line->fields, " prev_state=", &state) ||
+        !tc_split_at(&line->fields, " ==> ", &state) || !read_task(&line->fields, in_keys, &in))
         return json_reject(b);
     TC_TRY(learn_comm(b, ftrace, &out));
     TC_TRY(learn_comm(b, ftrace, &in));
@@ -182,8 +142,8 @@ static tc_status add_wakeup(json_builder *b, json_ftrace *ftrace, ftrace_line *l
     task woken;
     tc_bytes passed;
     if (!read_task(&line->fields, keys, &woken) ||
-        (split_at(&line->fields, " target_cpu=", &passed) &&
-         (!tc_parse_uint(first_word(line->fields), &line->cpu) || line->cpu > UINT16_MAX)))
+        (tc_split_at(&line->fields, " target_cpu=", &passed) &&
+         (!tc_parse_uint(tc_take_until(&line->fields, ' '), &line->cpu) || line->cpu > UINT16_MAX)))
         return json_reject(b);
     TC_TRY(learn_comm(b, ftrace, &woken));
     tc_record record = json_record(b, TC_WAKEUP);
@@ -193,25 +153,21 @@ static tc_status add_wakeup(json_builder *b, json_ftrace *ftrace, ftrace_line *l
     return add_sched(b, line, &record, args);
 }
 
-static bool is(tc_bytes text, const char *word)
-{
-    return text.size == strlen(word) && memcmp(text.data, word, text.size) == 0;
-}
-
 /* A trace with "sched_waking" tells of each wakeup again in "sched_wakeup". */
 tc_status json_add_ftrace_line(json_builder *b, json_ftrace *ftrace, tc_bytes text)
 {
-    ftrace_line line = {.fields = trimmed(text)};
+    ftrace_line line = {.fields = tc_trim(text)};
     tc_bytes head;
     tc_bytes event;
     if (line.fields.size == 0 || line.fields.data[0] == '#')
         return TC_OK;
-    if (split_at(&line.fields, ": sched_", &head) && split_at(&line.fields, ": ", &event) &&
+    if (tc_split_at(&line.fields, ": sched_", &head) && tc_split_at(&line.fields, ": ", &event) &&
         read_head(head, &line)) {
-        ftrace->has_waking |= is(event, "waking");
-        if (is(event, "switch"))
+        ftrace->has_waking |= tc_text_is(event, "waking");
+        if (tc_text_is(event, "switch"))
             return add_switch(b, ftrace, &line);
-        if (is(event, ftrace->has_waking ? "waking" : "wakeup") || is(event, "wakeup_new"))
+        if (tc_text_is(event, ftrace->has_waking ? "waking" : "wakeup") ||
+            tc_text_is(event, "wakeup_new"))
             return add_wakeup(b, ftrace, &line);
     }
     json_found(b, TC_FOUND_SKIPPED_FTRACE);

@@ -1,17 +1,12 @@
 #include "parser/text/encoding.h"
 
-#include <string.h>
+#include "parser/text/scan.h"
 
 enum {
     UNIT_SIZE = 2,
     MAX_BYTES_FOR_UNIT = 3,
     INVALID_BYTE = 0xc0, /* never in UTF-8, and one unit to tc_utf16_size() */
 };
-
-static bool starts_with(tc_bytes text, const char *mark)
-{
-    return text.size >= strlen(mark) && memcmp(text.data, mark, strlen(mark)) == 0;
-}
 
 static uint32_t unit_at(const uint8_t *at, tc_encoding encoding)
 {
@@ -29,7 +24,7 @@ tc_encoding tc_detect_encoding(tc_bytes start, size_t *mark_size)
         [TC_UTF8] = "\xef\xbb\xbf", [TC_UTF16_LE] = "\xff\xfe", [TC_UTF16_BE] = "\xfe\xff"};
     for (tc_encoding encoding = TC_UTF8; encoding <= TC_UTF16_BE; encoding++) {
         *mark_size = strlen(marks[encoding]);
-        if (starts_with(start, marks[encoding]))
+        if (tc_starts_with(start, marks[encoding]))
             return encoding;
     }
     *mark_size = 0;
@@ -106,8 +101,7 @@ tc_status tc_decode_start(tc_bytes start, tc_buffer *text)
 {
     size_t mark_size = 0;
     const tc_encoding encoding = tc_detect_encoding(start, &mark_size);
-    if (mark_size > 0)
-        start = (tc_bytes){start.data + mark_size, start.size - mark_size};
+    start = tc_text_from(start, mark_size);
     TC_TRY(tc_buffer_reserve(text, start.size));
     TC_TRY(encoding == TC_UTF8 ? tc_buffer_append(text, start.data, start.size)
                                : tc_decode_utf16(&start, encoding, false, text));

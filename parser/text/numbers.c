@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     SAFE_DIGITS = 19,       /* fit in 64 bits whatever they are */
@@ -231,16 +230,12 @@ tc_fit tc_parse_fixed(tc_bytes text, unsigned decimals, tc_fixed *fixed)
     return TC_FIT_EXACT;
 }
 
-static bool is_word(tc_bytes text, const char *word)
-{
-    return text.size == strlen(word) && strncasecmp((const char *)text.data, word, text.size) == 0;
-}
-
 static bool parse_non_finite(tc_bytes text, double *value)
 {
     const bool is_negative = take_sign(&text);
-    const bool is_infinite = is_word(text, "inf") || is_word(text, "infinity");
-    if (!is_infinite && !is_word(text, "nan"))
+    const bool is_infinite =
+        tc_text_is_in_any_case(text, "inf") || tc_text_is_in_any_case(text, "infinity");
+    if (!is_infinite && !tc_text_is_in_any_case(text, "nan"))
         return false;
     *value = !is_infinite ? NAN : is_negative ? -INFINITY : INFINITY;
     return true;

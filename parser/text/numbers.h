@@ -3,14 +3,7 @@
 #ifndef TC_PARSER_TEXT_NUMBERS_H
 #define TC_PARSER_TEXT_NUMBERS_H
 
-#include "core/buffer.h"
-
-#include <stdbool.h>
-
-TC_INLINE bool tc_is_digit(uint8_t byte)
-{
-    return (uint8_t)(byte - '0') <= 9;
-}
+#include "parser/text/scan.h"
 
 /* These are false if the text is anything else, or the number does not fit. */
 bool tc_parse_uint(tc_bytes text, uint64_t *value); /* decimal digits */
