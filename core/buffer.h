@@ -35,6 +35,11 @@ tc_status tc_buffer_append(tc_buffer *buffer, const void *data, size_t size);
 void tc_buffer_swap(tc_buffer *a, tc_buffer *b);
 void tc_buffer_free(tc_buffer *buffer);
 
+TC_INLINE tc_bytes tc_buffer_bytes(const tc_buffer *buffer)
+{
+    return (tc_bytes){buffer->data, buffer->size};
+}
+
 /* Empties one of many buffers, keeping its memory only if that is little. */
 TC_INLINE void tc_buffer_empty(tc_buffer *buffer)
 {

@@ -8,7 +8,7 @@ static probes_column_kind kind_named(tc_bytes name)
     static const char *const names[PROBES_COLUMN_ARGUMENT] = {"time",   "pid",   "tid",
                                                               "thread", "probe", "_"};
     probes_column_kind kind = 0;
-    while (kind < PROBES_COLUMN_ARGUMENT && !text_is(name, names[kind]))
+    while (kind < PROBES_COLUMN_ARGUMENT && !tc_text_is(name, names[kind]))
         kind++;
     return kind;
 }
@@ -18,7 +18,7 @@ static const char *parse_unit(tc_bytes unit, unsigned *decimals)
     static const char *const units[] = {"ns", "us", "ms", "s"};
     for (unsigned i = 0; i < TC_COUNT_OF(units); i++) {
         *decimals = 3 * i;
-        if (text_is(unit, units[i]))
+        if (tc_text_is(unit, units[i]))
             return NULL;
     }
     return "the unit of time is ns, us, ms or s";
@@ -27,16 +27,16 @@ static const char *parse_unit(tc_bytes unit, unsigned *decimals)
 static const char *add_column(probes_columns *columns, tc_bytes text)
 {
     tc_bytes unit = text;
-    const tc_bytes name = probes_take_until(&unit, ':');
+    const tc_bytes name = tc_take_until(&unit, ':');
     const probes_column_kind kind = kind_named(name);
     if (name.size == 0)
         return "a column has no name; _ skips one";
-    if (!probes_is_identifier(name))
+    if (!tc_is_identifier(name))
         return "a name is letters, digits and _, and commas separate names";
     if (columns->count == TC_MAX_PROBE_COLUMNS)
         return "there are more than 32";
     for (size_t i = 0; i < columns->count; i++) {
-        if (kind != PROBES_COLUMN_SKIPPED && texts_equal(columns->columns[i].name, name))
+        if (kind != PROBES_COLUMN_SKIPPED && tc_texts_equal(columns->columns[i].name, name))
             return "a name is used twice";
     }
     columns->columns[columns->count++] = (probes_column){kind, name};
@@ -50,10 +50,10 @@ static const char *add_column(probes_columns *columns, tc_bytes text)
 const char *probes_parse_columns(const char *text, probes_columns *columns)
 {
     *columns = (probes_columns){0};
-    tc_bytes rest = text_of(text);
+    tc_bytes rest = tc_text_of(text);
     for (bool has_more = true; has_more;) {
-        has_more = find_byte(rest, ',') < rest.size;
-        const char *fault = add_column(columns, trimmed(probes_take_until(&rest, ',')));
+        has_more = tc_contains(rest, ",");
+        const char *fault = add_column(columns, tc_trim(tc_take_until(&rest, ',')));
         if (fault)
             return fault;
     }
@@ -91,7 +91,7 @@ static bool read_probe(tc_bytes field, tc_bytes *rest, probes_firing *firing)
         return true;
     }
     /* A script may put a colon after the name. */
-    (void)drop_end(&field, ":");
+    (void)tc_drop_end(&field, ":");
     return probes_set_probe(firing, field);
 }
 
@@ -120,12 +120,12 @@ static bool read_comma_separated(const probes_columns *columns, tc_bytes text,
     if (commas == 0 || commas + 1 < columns->count)
         return false;
     for (size_t i = 0; i < columns->count; i++) {
-        const probes_value value = probes_value_of(trimmed(probes_take_until(&text, ',')));
+        const probes_value value = probes_value_of(tc_trim(tc_take_until(&text, ',')));
         if (!set_column(columns, &columns->columns[i], value, firing))
             return false;
     }
     while (text.size > 0 && firing->value_count < TC_MAX_PROBE_VALUES - 1)
-        (void)probes_add_value(firing, probes_value_of(trimmed(probes_take_until(&text, ','))));
+        (void)probes_add_value(firing, probes_value_of(tc_trim(tc_take_until(&text, ','))));
     probes_add_fields(firing, text);
     return true;
 }

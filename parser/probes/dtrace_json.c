@@ -96,9 +96,9 @@ static tc_status read_item(probes_json_reader *r, const tc_json_value *item, pro
             TC_TRY(append_string(r, &value, &r->output));
         else if (is_stack && value.type == TC_JSON_ARRAY)
             TC_TRY(read_frames(r, &value));
-        else if (!*has_dummy || !text_is(value.text, "0"))
+        else if (!*has_dummy || !tc_text_is(value.text, "0"))
             TC_TRY(read_value(r, &key, &value, firing));
-        *has_dummy = is_message && find_byte(value.text, '0') == value.text.size;
+        *has_dummy = is_message && tc_find_byte(value.text, '0') == value.text.size;
     }
     return TC_OK;
 }
@@ -117,9 +117,9 @@ static tc_status read_output(probes_json_reader *r, const tc_json_value *output,
         if (item.type == TC_JSON_OBJECT)
             TC_TRY(read_item(r, &item, firing, &has_dummy));
     }
-    firing->stack = (tc_bytes){r->stack.data, r->stack.size};
-    firing->output = (tc_bytes){r->output.data, r->output.size};
-    (void)drop_end(&firing->output, "\n");
+    firing->stack = tc_buffer_bytes(&r->stack);
+    firing->output = tc_buffer_bytes(&r->output);
+    (void)tc_drop_end(&firing->output, "\n");
     return TC_OK;
 }
 
@@ -146,7 +146,7 @@ static bool find_thread(const probes_columns *columns, probes_firing *firing)
     tc_bytes name;
     if (firing->value_count >= 2 && tc_parse_uint(firing->values[0].text, &pid) &&
         probes_provider_has_pid(firing->provider, pid, &name) &&
-        is_digits(firing->values[1].text) && probes_set_pid(firing, firing->values[0].text) &&
+        tc_is_digits(firing->values[1].text) && probes_set_pid(firing, firing->values[0].text) &&
         probes_set_tid(firing, firing->values[1].text))
         probes_drop_values(firing, 2);
     return true;
@@ -179,7 +179,7 @@ static tc_status read_object(probes_json_reader *r, const tc_json_value *object,
     firing.offset = tc_text_offset(source);
     firing.line = tc_text_line(source);
     if (tc_json_is(&members[NAME], "DROP") && tc_parse_uint(members[COUNT].text, &drops)) {
-        const bool is_of_firings = text_is(members[KIND].text, "0");
+        const bool is_of_firings = tc_text_is(members[KIND].text, "0");
         probes_report_notice(r->builder, is_of_firings ? PROBES_DROPS : PROBES_TROUBLE, drops,
                              firing.offset, firing.line);
         *is_probe = true;
@@ -251,8 +251,8 @@ static void skip_other_text(probes_json_reader *r, tc_text_source *source)
         size++;
     bool is_interrupted = false;
     uint64_t drops = 0;
-    text = probes_tidy_line(text_before(text, size), &is_interrupted);
-    const bool is_notice = starts_with(text, "dtrace: ");
+    text = probes_tidy_line(tc_text_before(text, size), &is_interrupted);
+    const bool is_notice = tc_starts_with(text, "dtrace: ");
     if (is_notice) {
         const probes_notice notice = probes_read_notice(text, &drops);
         probes_report_notice(r->builder, notice, drops, tc_text_offset(source),

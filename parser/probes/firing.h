@@ -4,7 +4,7 @@
 
 #include "core/limits.h"
 #include "core/record.h"
-#include "parser/probes/fields.h"
+#include "parser/text/numbers.h"
 
 typedef enum probes_value_type {
     PROBES_UNTYPED, /* a number if it reads as one */
@@ -65,6 +65,11 @@ TC_INLINE void probes_restore_firing(probes_firing *firing, const probes_mark *m
 {
     memcpy(firing, mark->fields, sizeof mark->fields);
 }
+
+/* Takes a word, with any blanks inside brackets, as in "-[View draw:rect:]" or "f(int, int)". */
+tc_bytes probes_take_symbol(tc_bytes *rest);
+/* Takes a word, with any blanks between double quotes. */
+tc_bytes probes_take_value(tc_bytes *rest);
 
 /* Each of these is false if the text is not what it should be. */
 bool probes_set_time(probes_firing *firing, tc_bytes text, unsigned decimals);

@@ -16,7 +16,7 @@ enum {
 static bool is_probe_name(tc_bytes name)
 {
     for (size_t i = 0; i < name.size; i++) {
-        if (!is_word_byte(name.data[i]) && name.data[i] != '-')
+        if (!tc_is_word_byte(name.data[i]) && name.data[i] != '-')
             return false;
     }
     return name.size > 0;
@@ -24,9 +24,10 @@ static bool is_probe_name(tc_bytes name)
 
 static bool read_plain(tc_bytes line, probes_firing *firing)
 {
-    const tc_bytes time = take_field(&line);
-    if (!is_digits(time) || !probes_set_time(firing, time, 0) ||
-        !probes_set_pid(firing, take_field(&line)) || !probes_set_tid(firing, take_field(&line)))
+    const tc_bytes time = tc_take_word(&line);
+    if (!tc_is_digits(time) || !probes_set_time(firing, time, 0) ||
+        !probes_set_pid(firing, tc_take_word(&line)) ||
+        !probes_set_tid(firing, tc_take_word(&line)))
         return false;
     const tc_bytes probe = probes_take_symbol(&line);
     if (!probes_set_probe(firing, probe))
@@ -54,54 +55,50 @@ bool probes_read_printed_line(const probes_columns *columns, tc_bytes text, prob
 /* TIME function-entry: FILE:FUNCTION:LINE */
 static bool read_cpython(tc_bytes line, probes_firing *firing)
 {
-    const tc_bytes time = take_field(&line);
-    line = trimmed(line);
-    const bool is_entry = drop_start(&line, "function-entry:");
-    if (!(is_entry || drop_start(&line, "function-return:")) || !is_digits(time) ||
+    const tc_bytes time = tc_take_word(&line);
+    line = tc_trim(line);
+    const bool is_entry = tc_drop_start(&line, "function-entry:");
+    if (!(is_entry || tc_drop_start(&line, "function-return:")) || !tc_is_digits(time) ||
         !probes_set_time(firing, time, 0))
         return false;
-    const size_t line_colon = probes_find_last(line, ':');
-    const size_t function_colon = probes_find_last(text_before(line, line_colon), ':');
-    if (line_colon == line.size || function_colon + 1 >= line_colon)
-        return false;
-    firing->provider = text_of("python");
-    firing->function = text_from(text_before(line, line_colon), function_colon + 1);
-    firing->name = text_of(is_entry ? "entry" : "return");
+    const probes_value number = {tc_text_of("line"), tc_split_off_last(&line, ":"), PROBES_UNTYPED};
+    firing->function = tc_split_off_last(&line, ":");
+    firing->provider = tc_text_of("python");
+    firing->name = tc_text_of(is_entry ? "entry" : "return");
     firing->has_distinct_layout = true;
-    const probes_value file = {text_of("file"), trimmed(text_before(line, function_colon)),
-                               PROBES_TEXT};
-    const probes_value number = {text_of("line"), text_from(line, line_colon + 1), PROBES_UNTYPED};
-    return is_digits(number.text) && probes_add_value(firing, file) &&
-           probes_add_value(firing, number);
+    const probes_value file = {tc_text_of("file"), tc_trim(line), PROBES_TEXT};
+    return firing->function.size > 0 && tc_is_digits(number.text) &&
+           probes_add_value(firing, file) && probes_add_value(firing, number);
 }
 
 static bool is_perf_time(tc_bytes field)
 {
-    return drop_end(&field, ":") && is_digits(probes_take_until(&field, '.')) && is_digits(field);
+    return tc_drop_end(&field, ":") && tc_is_digits(tc_take_until(&field, '.')) &&
+           tc_is_digits(field);
 }
 
 /* A thread's name can be anything, so the time is found first. Leaves the event in *line. */
 static bool read_perf_head(tc_bytes *line, probes_firing *firing)
 {
     tc_bytes head = *line;
-    tc_bytes time = take_field(line);
+    tc_bytes time = tc_take_word(line);
     while (time.size > 0 && !is_perf_time(time))
-        time = take_field(line);
+        time = tc_take_word(line);
     head.size -= line->size + time.size;
-    if (!drop_end(&time, ":") || !probes_set_time(firing, time, SECOND_DECIMALS))
+    if (!tc_drop_end(&time, ":") || !probes_set_time(firing, time, SECOND_DECIMALS))
         return false;
 
-    tc_bytes ids = probes_take_last_field(&head);
+    tc_bytes ids = tc_take_last_word(&head);
     tc_bytes cpu = ids;
-    if (drop_start(&cpu, "[") && drop_end(&cpu, "]")) {
+    if (tc_drop_start(&cpu, "[") && tc_drop_end(&cpu, "]")) {
         while (cpu.size > 1 && cpu.data[0] == '0')
-            cpu = text_from(cpu, 1);
+            cpu = tc_text_from(cpu, 1);
         firing->cpu = cpu;
-        ids = probes_take_last_field(&head);
+        ids = tc_take_last_word(&head);
     }
-    firing->thread_name = trimmed(head);
-    const bool has_pid = find_byte(ids, '/') < ids.size;
-    return (!has_pid || probes_set_pid(firing, probes_take_until(&ids, '/'))) &&
+    firing->thread_name = tc_trim(head);
+    const bool has_pid = tc_contains(ids, "/");
+    return (!has_pid || probes_set_pid(firing, tc_take_until(&ids, '/'))) &&
            probes_set_tid(firing, ids);
 }
 
@@ -109,18 +106,17 @@ tc_bytes probes_perf_event(tc_bytes line)
 {
     probes_firing firing;
     probes_clear_firing(&firing);
-    return read_perf_head(&line, &firing) ? trimmed(line) : (tc_bytes){0};
+    return read_perf_head(&line, &firing) ? tc_trim(line) : (tc_bytes){0};
 }
 
 /* perf numbers the further sites of one probe: "copy_end_1". */
 static tc_bytes without_site_number(tc_bytes name)
 {
-    const size_t underscore = probes_find_last(name, '_');
+    tc_bytes bare = name;
     tc_bytes stem;
-    const bool has_number =
-        underscore < name.size && is_digits(text_from(name, underscore + 1)) &&
-        probes_side_of_name(text_before(name, underscore), &stem) != PROBES_NEITHER;
-    return has_number ? text_before(name, underscore) : name;
+    const bool has_number = tc_is_digits(tc_split_off_last(&bare, "_")) &&
+                            probes_side_of_name(bare, &stem) != PROBES_NEITHER;
+    return has_number ? bare : name;
 }
 
 /* THREAD PID/TID [CPU] SECONDS: sdt_PROVIDER:NAME: (ADDRESS) VALUE... */
@@ -128,22 +124,22 @@ static bool read_perf(tc_bytes line, probes_firing *firing)
 {
     if (!read_perf_head(&line, firing))
         return false;
-    tc_bytes name = take_field(&line);
-    firing->provider = probes_take_until(&name, ':');
-    if (!drop_end(&name, ":") || !is_probe_name(firing->provider) || !is_probe_name(name))
+    tc_bytes name = tc_take_word(&line);
+    firing->provider = tc_take_until(&name, ':');
+    if (!tc_drop_end(&name, ":") || !is_probe_name(firing->provider) || !is_probe_name(name))
         return false;
-    (void)drop_start(&firing->provider, "sdt_");
+    (void)tc_drop_start(&firing->provider, "sdt_");
     firing->name = without_site_number(name);
     /* Otherwise the line is more likely quoted in a log or in JSON. */
     const tc_bytes thread = firing->thread_name;
     firing->has_distinct_layout =
-        thread.size <= THREAD_WIDTH && find_byte(thread, '"') == thread.size;
+        thread.size <= THREAD_WIDTH && tc_find_byte(thread, '"') == thread.size;
 
     tc_bytes values = line;
-    tc_bytes address = take_field(&values);
+    tc_bytes address = tc_take_word(&values);
     uint64_t number = 0;
-    const bool has_address =
-        drop_start(&address, "(") && drop_end(&address, ")") && tc_parse_hex(address, &number);
+    const bool has_address = tc_drop_start(&address, "(") && tc_drop_end(&address, ")") &&
+                             tc_parse_hex(address, &number);
     probes_add_fields(firing, has_address ? values : line);
     return true;
 }
@@ -151,7 +147,7 @@ static bool read_perf(tc_bytes line, probes_firing *firing)
 /* The function may hold blanks and colons, and the name neither. */
 static bool take_function_and_name(tc_bytes *rest, probes_firing *firing)
 {
-    const tc_bytes text = text_from(*rest, count_blanks(*rest));
+    const tc_bytes text = tc_text_from(*rest, tc_count_blanks(*rest));
     size_t depth = 0;
     for (size_t at = 0; at < text.size; at++) {
         const uint8_t byte = text.data[at];
@@ -160,12 +156,12 @@ static bool take_function_and_name(tc_bytes *rest, probes_firing *firing)
         if (byte != ':' || depth > 0 || (at > 0 && text.data[at - 1] == ':'))
             continue;
         size_t end = at + 1;
-        while (end < text.size && (is_word_byte(text.data[end]) || text.data[end] == '-'))
+        while (end < text.size && (tc_is_word_byte(text.data[end]) || text.data[end] == '-'))
             end++;
-        if (end > at + 1 && (end == text.size || is_blank(text.data[end]))) {
-            firing->function = text_before(text, at);
-            firing->name = text_from(text_before(text, end), at + 1);
-            *rest = text_from(text, end);
+        if (end > at + 1 && (end == text.size || tc_is_blank(text.data[end]))) {
+            firing->function = tc_text_before(text, at);
+            firing->name = tc_text_from(tc_text_before(text, end), at + 1);
+            *rest = tc_text_from(text, end);
             return true;
         }
     }
@@ -176,20 +172,20 @@ static bool take_function_and_name(tc_bytes *rest, probes_firing *firing)
 static bool read_dtrace_head(tc_bytes *line, probes_firing *firing)
 {
     const size_t whole_size = line->size;
-    firing->cpu = take_field(line);
-    if (!is_digits(firing->cpu) || firing->cpu.size > MOST_CPU_DIGITS)
+    firing->cpu = tc_take_word(line);
+    if (!tc_is_digits(firing->cpu) || firing->cpu.size > MOST_CPU_DIGITS)
         return false;
     const size_t after_cpu = line->size;
-    const tc_bytes second = take_field(line);
-    if (is_digits(second)) {
+    const tc_bytes second = tc_take_word(line);
+    if (tc_is_digits(second)) {
         const bool is_read = take_function_and_name(line, firing);
         firing->has_distinct_layout = after_cpu - line->size >= ID_AND_PROBE_WIDTH;
         return is_read;
     }
-    if (text_is(second, "|"))
+    if (tc_text_is(second, "|"))
         return take_function_and_name(line, firing);
     const tc_bytes function = probes_take_symbol(line);
-    firing->has_distinct_layout = whole_size - after_cpu == CPU_WIDTH && !is_digits(function);
+    firing->has_distinct_layout = whole_size - after_cpu == CPU_WIDTH && !tc_is_digits(function);
     return probes_set_arrow(firing, second, function);
 }
 
@@ -197,7 +193,7 @@ static bool read_dtrace(const probes_columns *columns, tc_bytes line, probes_fir
 {
     if (!read_dtrace_head(&line, firing))
         return false;
-    if (trimmed(line).size == 0 || probes_read_printed_line(columns, line, firing))
+    if (tc_trim(line).size == 0 || probes_read_printed_line(columns, line, firing))
         return true;
     if (columns->count > 0)
         return probes_read_columns(columns, line, firing);
@@ -229,9 +225,11 @@ static bool has_timestamp(tc_bytes line)
 bool probes_resembles(probes_layout layout, tc_bytes line)
 {
     if (layout != PROBES_PERF)
-        return count_digits(trimmed(line)) > 0 || (layout != PROBES_DTRACE && has_timestamp(line));
-    for (tc_bytes field = take_field(&line); field.size > 0; field = take_field(&line)) {
-        const bool is_cpu = drop_start(&field, "[") && drop_end(&field, "]") && is_digits(field);
+        return tc_count_digits(tc_trim(line)) > 0 ||
+               (layout != PROBES_DTRACE && has_timestamp(line));
+    for (tc_bytes field = tc_take_word(&line); field.size > 0; field = tc_take_word(&line)) {
+        const bool is_cpu =
+            tc_drop_start(&field, "[") && tc_drop_end(&field, "]") && tc_is_digits(field);
         if (is_cpu || is_perf_time(field))
             return true;
     }
@@ -240,9 +238,9 @@ bool probes_resembles(probes_layout layout, tc_bytes line)
 
 bool probes_is_frame(probes_layout layout, tc_bytes line)
 {
-    if (count_blanks(line) < FRAME_INDENT && !starts_with(line, "\t"))
+    if (tc_count_blanks(line) < FRAME_INDENT && !tc_starts_with(line, "\t"))
         return false;
     if (layout == PROBES_PERF)
-        return !probes_resembles(layout, line) && (line.data[0] == '\t' || ends_with(line, ")"));
-    return !is_digits(take_field(&line));
+        return !probes_resembles(layout, line) && (line.data[0] == '\t' || tc_ends_with(line, ")"));
+    return !tc_is_digits(tc_take_word(&line));
 }

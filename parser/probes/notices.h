@@ -16,6 +16,9 @@ typedef enum probes_notice {
 /* Sets *drops for PROBES_DROPS. */
 probes_notice probes_read_notice(tc_bytes line, uint64_t *drops);
 
+/* Takes a line up to LF or CR, and gives it without blanks at its end. */
+tc_bytes probes_take_line(tc_bytes *rest);
+
 /* A line without blanks at its end, or the echo of Ctrl-C at either end. */
 tc_bytes probes_tidy_line(tc_bytes line, bool *is_interrupted);
 

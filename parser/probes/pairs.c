@@ -2,9 +2,9 @@
 
 probes_side probes_side_of_word(tc_bytes word)
 {
-    if (text_is(word, "start") || text_is(word, "begin") || text_is(word, "entry"))
+    if (tc_text_is(word, "start") || tc_text_is(word, "begin") || tc_text_is(word, "entry"))
         return PROBES_START;
-    if (text_is(word, "end") || text_is(word, "done") || text_is(word, "return"))
+    if (tc_text_is(word, "end") || tc_text_is(word, "done") || tc_text_is(word, "return"))
         return PROBES_END;
     return PROBES_NEITHER;
 }
@@ -14,24 +14,23 @@ probes_side probes_side_of_name(tc_bytes name, tc_bytes *stem)
     size_t size = name.size;
     while (size > 0 && name.data[size - 1] >= 'a' && name.data[size - 1] <= 'z')
         size--;
-    *stem = text_before(name, size);
-    const bool is_joined =
-        drop_end(stem, "__") || drop_end(stem, "_") || drop_end(stem, "-") || drop_end(stem, ":");
-    return is_joined && stem->size > 0 ? probes_side_of_word(text_from(name, size))
+    *stem = tc_text_before(name, size);
+    const bool is_joined = tc_drop_end(stem, "__") || tc_drop_end(stem, "_") ||
+                           tc_drop_end(stem, "-") || tc_drop_end(stem, ":");
+    return is_joined && stem->size > 0 ? probes_side_of_word(tc_text_from(name, size))
                                        : PROBES_NEITHER;
 }
 
 const char *probes_parse_pair(const char *text, probes_pair *pair)
 {
-    tc_bytes rest = text_of(text);
-    const size_t equals = find_byte(rest, '=');
-    if (equals == rest.size)
+    tc_bytes rest = tc_text_of(text);
+    tc_bytes start;
+    if (!tc_split_at(&rest, "=", &start))
         return "there is no =";
-    *pair = (probes_pair){.start = trimmed(text_before(rest, equals)),
-                          .end = trimmed(text_from(rest, equals + 1))};
+    *pair = (probes_pair){.start = tc_trim(start), .end = tc_trim(rest)};
     if (pair->start.size == 0 || pair->end.size == 0)
         return "a name is missing";
-    if (find_byte(pair->end, '=') < pair->end.size)
+    if (tc_contains(pair->end, "="))
         return "each pair takes a --pair of its own";
     if (probes_side_of_name(pair->start, &pair->slice) != PROBES_START)
         pair->slice = pair->start;
@@ -44,11 +43,11 @@ void probes_find_role(probes_pairs *pairs, tc_bytes name, probes_role *role)
     role->end_count = 0;
     for (size_t i = 0; i < pairs->count; i++) {
         probes_pair *pair = &pairs->pairs[i];
-        if (texts_equal(name, pair->start)) {
+        if (tc_texts_equal(name, pair->start)) {
             pair->has_started = true;
             role->starts = pair->slice;
         }
-        if (texts_equal(name, pair->end)) {
+        if (tc_texts_equal(name, pair->end)) {
             pair->has_ended = true;
             role->ends[role->end_count++] = pair->slice;
         }

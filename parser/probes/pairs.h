@@ -3,7 +3,7 @@
 #define TC_PARSER_PROBES_PAIRS_H
 
 #include "core/limits.h"
-#include "parser/probes/fields.h"
+#include "parser/text/scan.h"
 
 typedef struct probes_pair {
     tc_bytes start;

@@ -70,7 +70,7 @@ static tc_status make_position_name(probes_builder *b, unsigned position, const 
         return TC_OK;
     char text[sizeof "arg4294967295"];
     (void)snprintf(text, sizeof text, "arg%u", position);
-    TC_TRY(make_name(b, text_of(text), name));
+    TC_TRY(make_name(b, tc_text_of(text), name));
     if (is_cached && (*name)->symbol)
         b->positions[position] = *name;
     return TC_OK;
@@ -79,7 +79,7 @@ static tc_status make_position_name(probes_builder *b, unsigned position, const 
 static bool has_arg(const arg_list *list, tc_bytes name)
 {
     for (uint32_t i = 0; i < list->count; i++) {
-        if (texts_equal(tc_string_bytes(list->args[i].name), name))
+        if (tc_texts_equal(tc_string_bytes(list->args[i].name), name))
             return true;
     }
     return false;
@@ -89,13 +89,13 @@ static bool has_arg(const arg_list *list, tc_bytes name)
 static bool read_number(tc_bytes text, tc_arg *arg)
 {
     tc_bytes digits = text;
-    if (drop_start(&digits, "0x")) {
+    if (tc_drop_start(&digits, "0x")) {
         arg->type = TC_ARG_POINTER;
         return tc_parse_hex(digits, &arg->value.u);
     }
-    (void)drop_start(&digits, "-");
-    const bool has_point = find_byte(digits, '.') < digits.size;
-    return count_digits(digits) > 0 && tc_number_arg(text, arg) &&
+    (void)tc_drop_start(&digits, "-");
+    const bool has_point = tc_contains(digits, ".");
+    return tc_count_digits(digits) > 0 && tc_number_arg(text, arg) &&
            (arg->type != TC_ARG_DOUBLE || has_point);
 }
 
@@ -123,10 +123,10 @@ static tc_status make_args(probes_builder *b, const probes_firing *firing, tc_by
                            tc_record *event)
 {
     const probes_value own[OWN_ARGS] = {
-        {text_of("function"), function, PROBES_TEXT},
-        {text_of("cpu"), firing->cpu, PROBES_UNTYPED},
-        {text_of("stack"), firing->stack, PROBES_TEXT},
-        {text_of("output"), firing->output, PROBES_TEXT},
+        {tc_text_of("function"), function, PROBES_TEXT},
+        {tc_text_of("cpu"), firing->cpu, PROBES_UNTYPED},
+        {tc_text_of("stack"), firing->stack, PROBES_TEXT},
+        {tc_text_of("output"), firing->output, PROBES_TEXT},
     };
     arg_list list = {.args = tc_arena_alloc(&b->batch->arena,
                                             (firing->value_count + OWN_ARGS) * sizeof(tc_arg))};
@@ -205,7 +205,7 @@ static tc_status name_thread(probes_builder *b, const probes_firing *firing, con
     const tc_thread thread = event->thread;
     const tc_bytes text = firing->thread_name.size > 0 || !tc_is_made_up(thread.tid)
                               ? firing->thread_name
-                              : text_of("unknown thread");
+                              : tc_text_of("unknown thread");
     if (text.size == 0)
         return TC_OK;
     const tc_string *name;

@@ -80,7 +80,7 @@ static void count_line(tally *t, tc_bytes line)
     } else if (count_firing(t, line)) {
         t->firings++;
         t->follows_firing = true;
-    } else if (!t->follows_firing || count_blanks(line) == 0) {
+    } else if (!t->follows_firing || tc_count_blanks(line) == 0) {
         const probes_notice notice = probes_read_notice(line, &drops);
         t->others += notice == PROBES_NO_NOTICE;
         t->has_banner |= notice == PROBES_BANNER;
@@ -92,7 +92,7 @@ static bool starts_dtrace_json(tc_bytes text)
 {
     tc_json json = tc_json_over(text);
     tc_json_value key;
-    return starts_with(text, "{") && tc_json_enter(&json, '{') &&
+    return tc_starts_with(text, "{") && tc_json_enter(&json, '{') &&
            tc_json_next_member(&json, &key) && tc_json_is(&key, "dtrace") &&
            tc_json_enter(&json, '{') && tc_json_next_member(&json, &key) &&
            tc_json_is(&key, "probes");
@@ -104,11 +104,11 @@ static tc_status count_lines(tally *t, tc_buffer *text, tc_json_decoder *decoder
     for (size_t at = 0; at < text->size;) {
         tc_bytes rest = {text->data + at, text->size - at};
         t->is_dtrace_json = t->firings == 0 && t->others <= SCRIPT_LINES &&
-                            starts_dtrace_json(text_from(rest, count_blanks(rest)));
+                            starts_dtrace_json(tc_text_from(rest, tc_count_blanks(rest)));
         if (t->is_dtrace_json)
             break;
         bool is_interrupted = false;
-        const tc_bytes whole = probes_take_until(&rest, '\n');
+        const tc_bytes whole = tc_take_until(&rest, '\n');
         text->data[at + whole.size] = 0;
         at += whole.size + 1;
         tc_bytes lines;

@@ -18,8 +18,8 @@ static tc_status release_firing(probes_text_reader *r)
     if (!is_held)
         return TC_OK;
     probes_firing *firing = &r->lines[r->held].firing;
-    firing->stack = (tc_bytes){r->stack.data, r->stack.size};
-    firing->output = (tc_bytes){r->output.data, r->output.size};
+    firing->stack = tc_buffer_bytes(&r->stack);
+    firing->output = tc_buffer_bytes(&r->output);
     r->stack.size = r->output.size = 0;
     return probes_add_firing(r->builder, firing);
 }
@@ -81,9 +81,9 @@ static tc_status take_notice(probes_text_reader *r, probes_notice notice, uint64
  * can look like anything. */
 static tc_status take_unknown_line(probes_text_reader *r, tc_bytes text, const tc_line *line)
 {
-    const bool resembles = probes_resembles(r->survey->layout, text) || starts_with(text, "{\"");
+    const bool resembles = probes_resembles(r->survey->layout, text) || tc_starts_with(text, "{\"");
     const bool may_be_row = r->follows_blank && r->builder->firing_count > 0 &&
-                            r->survey->layout != PROBES_PERF && count_blanks(text) > 0;
+                            r->survey->layout != PROBES_PERF && tc_count_blanks(text) > 0;
     if (resembles && !may_be_row) {
         report(r, TC_FOUND_BAD_LINE, line);
         TC_TRY(release_firing(r));
@@ -92,7 +92,7 @@ static tc_status take_unknown_line(probes_text_reader *r, tc_bytes text, const t
         report(r, TC_FOUND_EXTRA_OUTPUT, line);
         return attach(r, &r->output, text, line);
     } else if (r->has_started ||
-               (r->is_interrupted && r->follows_blank && count_blanks(text) > 0)) {
+               (r->is_interrupted && r->follows_blank && tc_count_blanks(text) > 0)) {
         report(r, TC_FOUND_NO_PROBE, line);
     } else if (r->is_in_run && r->doubtful.count++ == 0) {
         r->doubtful.first_offset = line->offset;
@@ -120,7 +120,7 @@ static tc_status take_line(probes_text_reader *r, tc_bytes text, const tc_line *
     if (r->owner == PROBES_NO_OWNER || !probes_is_frame(r->survey->layout, text))
         return take_unknown_line(r, text, line);
     if (r->owner == PROBES_HELD_FIRING)
-        return attach(r, &r->stack, trimmed(text), line);
+        return attach(r, &r->stack, tc_trim(text), line);
     report(r, TC_FOUND_NO_PROBE, line);
     return TC_OK;
 }

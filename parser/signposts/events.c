@@ -1,7 +1,6 @@
 #include "parser/signposts/events.h"
 
 #include "core/ticks.h"
-#include "parser/signposts/scan.h"
 
 enum {
     MAX_ARGS = 6,
@@ -81,12 +80,12 @@ static const tc_string *intern_joined(draft *d, const tc_bytes *parts, size_t co
         if (parts[i].size > 0)
             d->status = tc_buffer_append(joined, parts[i].data, parts[i].size);
     }
-    return intern(d, sp_contents(joined));
+    return intern(d, tc_buffer_bytes(joined));
 }
 
 static const tc_string *intern_literal(draft *d, const char *literal)
 {
-    const tc_bytes text = sp_bytes(literal);
+    const tc_bytes text = tc_text_of(literal);
     return intern_joined(d, &text, 1);
 }
 
@@ -157,7 +156,7 @@ static draft start_event(sp_events *events, tc_record_kind kind, const signpost 
 {
     const tc_bytes subsystem = post->texts[SP_SUBSYSTEM];
     const tc_bytes category = post->texts[SP_CATEGORY];
-    const tc_bytes parts[] = {subsystem, sp_bytes(subsystem.size && category.size ? ":" : ""),
+    const tc_bytes parts[] = {subsystem, tc_text_of(subsystem.size && category.size ? ":" : ""),
                               category};
     draft d = start_record(events, kind, post);
     d.record.time = post->time;
@@ -177,7 +176,7 @@ static tc_status add_instant(sp_events *events, const signpost *post)
 {
     draft d = start_event(events, TC_INSTANT, post);
     if (post->kind != SP_EVENT)
-        add_text(&d, "unpaired", sp_bytes(post->kind == SP_BEGIN ? "begin" : "end"));
+        add_text(&d, "unpaired", tc_text_of(post->kind == SP_BEGIN ? "begin" : "end"));
     return finish_record(&d);
 }
 
@@ -190,7 +189,7 @@ static tc_status add_begin(sp_events *events, const signpost *post)
     /* Viewers draw a span under its process, and forget the thread. */
     if (post->thread.tid != SP_UNKNOWN)
         add_number(&d, "tid", TC_ARG_UINT64, post->thread.tid);
-    if (sp_contains(post->texts[SP_MESSAGE], "isAnimation=YES"))
+    if (tc_contains(post->texts[SP_MESSAGE], "isAnimation=YES"))
         add_number(&d, "animation", TC_ARG_BOOL, true);
     return finish_record(&d);
 }

@@ -2,13 +2,10 @@
 
 #include "core/hash.h"
 
-#include <strings.h>
-
 static bool find_word(tc_bytes word, const char *const *words, size_t count, uint8_t *index)
 {
     for (size_t i = 0; i < count; i++) {
-        if (word.size == strlen(words[i]) &&
-            strncasecmp((const char *)word.data, words[i], word.size) == 0) {
+        if (tc_text_is_in_any_case(word, words[i])) {
             *index = (uint8_t)i;
             return true;
         }

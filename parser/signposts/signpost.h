@@ -3,6 +3,7 @@
 #define TC_PARSER_SIGNPOSTS_SIGNPOST_H
 
 #include "core/context.h"
+#include "parser/text/scan.h"
 
 #define SP_NULL_ID UINT64_C(0)
 #define SP_INVALID_ID UINT64_MAX

@@ -23,9 +23,4 @@ bool tc_append_decompressed(tc_buffer *buffer, tc_compression compression, tc_by
 bool tc_buffer_starts_with(const tc_buffer *whole, const tc_buffer *start);
 bool tc_buffers_equal(const tc_buffer *a, const tc_buffer *b);
 
-TC_INLINE tc_bytes tc_buffer_bytes(const tc_buffer *buffer)
-{
-    return (tc_bytes){buffer->data, buffer->size};
-}
-
 #endif

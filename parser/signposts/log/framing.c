@@ -1,7 +1,6 @@
 #include "parser/signposts/log/framing.h"
 
 #include "core/limits.h"
-#include "parser/signposts/scan.h"
 
 enum {
     READ_SIZE = 64 << 10,
@@ -27,22 +26,22 @@ void log_framing_free(log_framing *framing)
 
 static bool is_banner(tc_bytes line)
 {
-    return sp_starts_with(line, filter_banner) || sp_starts_with(line, "Skipping info") ||
-           sp_starts_with(line, "Skipping debug") || sp_starts_with(line, "getpwuid_r ");
+    return tc_starts_with(line, filter_banner) || tc_starts_with(line, "Skipping info") ||
+           tc_starts_with(line, "Skipping debug") || tc_starts_with(line, "getpwuid_r ");
 }
 
 static bool ends_capture(tc_bytes line)
 {
-    return sp_starts_with(line, "^C") || sp_starts_with(line, "Child process terminated") ||
-           sp_starts_with(line, "----------------------------------------------------------") ||
-           sp_starts_with(line, "Log      - Default:");
+    return tc_starts_with(line, "^C") || tc_starts_with(line, "Child process terminated") ||
+           tc_starts_with(line, "----------------------------------------------------------") ||
+           tc_starts_with(line, "Log      - Default:");
 }
 
 /* Whether a line is what remains of an entry, and so is no prompt. */
 static bool is_remnant(tc_bytes line)
 {
-    return sp_contains(line, "[spid ") || sp_contains(line, "\"machTimestamp\"") ||
-           (line.size > 0 && line.data[line.size - 1] == '}' && sp_contains(line, "\":"));
+    return tc_contains(line, "[spid ") || tc_contains(line, "\"machTimestamp\"") ||
+           (tc_ends_with(line, "}") && tc_contains(line, "\":"));
 }
 
 /* The size of the punctuation that lies between objects, with any "^C" that fell there. */
@@ -50,7 +49,7 @@ static size_t lead_size(tc_bytes text)
 {
     size_t size = 0;
     while (size < text.size && size < LONGEST_LEAD) {
-        if (sp_starts_with(sp_after(text, size), "^C"))
+        if (tc_starts_with(tc_text_from(text, size), "^C"))
             size += 2;
         else if (text.data[size] && strchr(" \t[],}", text.data[size]))
             size++;
@@ -64,20 +63,20 @@ bool log_is_output(tc_bytes start)
 {
     bool has_dates = false;
     for (unsigned foreign = 0; start.size > 0 && foreign < MAX_FOREIGN_LINES;) {
-        const tc_bytes lead = sp_after(start, lead_size(start));
-        if (sp_starts_with(lead, "{") && !has_dates) {
+        const tc_bytes lead = tc_text_from(start, lead_size(start));
+        if (tc_starts_with(lead, "{") && !has_dates) {
             tc_json json = tc_json_over(lead);
             log_object object;
             log_read_object(&json, &object);
             if (log_is_own_object(&object) || json.fault != TC_JSON_BROKEN)
-                return log_is_own_object(&object) || sp_starts_with(lead, "{\"count\":0,\"fin");
+                return log_is_own_object(&object) || tc_starts_with(lead, "{\"count\":0,\"fin");
         }
-        const tc_bytes line = sp_take_line(&start);
+        const tc_bytes line = tc_take_line(&start);
         const log_entry entry = log_parse_line(line);
-        if (sp_starts_with(line, filter_banner) || log_is_header(line) ||
+        if (tc_starts_with(line, filter_banner) || log_is_header(line) ||
             entry.type == LOG_SIGNPOST)
             return true;
-        if (sp_is_binary(line))
+        if (tc_is_binary(line))
             return false;
         has_dates |= entry.has_time;
         foreign += !entry.has_time && line.size > 0;
@@ -109,9 +108,9 @@ static tc_status find_object(log_framing *f, size_t *lead, bool *is_found)
     do {
         TC_TRY(look_past(f, text.size, &text));
         *lead = lead_size(text);
-    } while ((*lead == text.size || sp_is(sp_after(text, *lead), "^")) &&
+    } while ((*lead == text.size || tc_text_is(tc_text_from(text, *lead), "^")) &&
              !f->lines.source.has_ended);
-    *is_found = sp_starts_with(sp_after(text, *lead), "{");
+    *is_found = tc_starts_with(tc_text_from(text, *lead), "{");
     return TC_OK;
 }
 
@@ -120,7 +119,7 @@ static tc_status parse_object(log_framing *f, size_t lead, tc_json *json, log_ob
     tc_bytes text = {0};
     do {
         TC_TRY(look_past(f, text.size, &text));
-        *json = tc_json_over(sp_after(text, lead));
+        *json = tc_json_over(tc_text_from(text, lead));
         log_read_object(json, object);
         if ((size_t)(json->at - text.data) > TC_MAX_ENTRY_SIZE)
             json->fault = TC_JSON_BROKEN;
@@ -130,7 +129,7 @@ static tc_status parse_object(log_framing *f, size_t lead, tc_json *json, log_ob
 
 static size_t indentation(tc_bytes line)
 {
-    return line.size - sp_trim_start(line).size;
+    return line.size - tc_trim_start(line).size;
 }
 
 /* The lines of a pretty-printed entry are indented further than its braces. */
@@ -143,8 +142,8 @@ static void report_broken_object(log_framing *f, const tc_json *json, sp_place p
 {
     const tc_bytes text = tc_text_unread(&f->lines.source);
     /* A broken line can take the last entry for one of its values. */
-    const bool is_cut =
-        json->fault == TC_JSON_CUT && !sp_contains(sp_after(text, sp_find(text, "\n")), "{\"");
+    const bool is_cut = json->fault == TC_JSON_CUT &&
+                        !tc_contains(tc_text_from(text, tc_find_text(text, "\n")), "{\"");
     sp_found(f->context, is_cut ? TC_FOUND_CUT_RECORD : TC_FOUND_BAD_LINE, place);
     if (is_cut)
         tc_report_add_amount(&f->context->report, TC_FOUND_CUT_RECORD, text.size);
@@ -165,7 +164,7 @@ static tc_status read_object(log_framing *f, size_t lead, log_entry *entry, bool
         return TC_OK;
     }
     if (json.fault) {
-        const tc_bytes sound = sp_first(text, (size_t)(json.at - text.data));
+        const tc_bytes sound = tc_text_before(text, (size_t)(json.at - text.data));
         if (f->style == LOG_OUTSIDE && sound.size == lead + 1 && json.fault == TC_JSON_BROKEN) {
             f->is_on_bad_line = true; /* a prompt that starts with a brace */
             return TC_OK;
@@ -188,11 +187,11 @@ static tc_status read_object(log_framing *f, size_t lead, log_entry *entry, bool
 
 static bool give_held_entry(log_framing *f, log_entry *entry)
 {
-    tc_bytes text = sp_trim_end(sp_contents(&f->held));
+    tc_bytes text = tc_trim_end(tc_buffer_bytes(&f->held));
     if (text.size == 0)
         return false;
     const uint8_t *end = text.data + text.size;
-    *entry = log_parse_line(sp_take_line(&text));
+    *entry = log_parse_line(tc_take_line(&text));
     entry->post.place = f->held_place;
     tc_bytes *message = &entry->post.texts[SP_MESSAGE];
     if (message->data)
@@ -229,7 +228,7 @@ static tc_status continue_message(log_framing *f, tc_bytes line, sp_place place)
 
 static bool is_loss_notice(tc_bytes line)
 {
-    return sp_starts_with(line, "=== Messages dropped");
+    return tc_starts_with(line, "=== Messages dropped");
 }
 
 /* Whole or damaged. A message's own line may well start with a date. */
@@ -238,8 +237,8 @@ static bool is_text_entry(tc_bytes line)
     log_entry unused;
     tc_bytes rest = line;
     const bool is_cut_time =
-        log_starts_with_date(line) && sp_find(line, " ") == sp_find_last(line, " ");
-    return is_cut_time || log_take_time(&rest, &unused) || sp_contains(line, "[spid ");
+        log_starts_with_date(line) && tc_find_text(line, " ") == tc_find_last(line, " ");
+    return is_cut_time || log_take_time(&rest, &unused) || tc_contains(line, "[spid ");
 }
 
 static bool continues_message(const log_framing *f, tc_bytes line)
@@ -252,7 +251,7 @@ static bool continues_message(const log_framing *f, tc_bytes line)
 static tc_status take_line(log_framing *f, tc_bytes line, sp_place place, log_entry *entry,
                            bool *has_entry)
 {
-    const tc_bytes rest = sp_after(line, lead_size(line));
+    const tc_bytes rest = tc_text_from(line, lead_size(line));
     f->takes_more_lines = false;
     if (is_loss_notice(line)) {
         *entry = (log_entry){.type = LOG_SIGNPOST, .post = {.place = place, .kind = SP_LOSS}};
@@ -260,7 +259,7 @@ static tc_status take_line(log_framing *f, tc_bytes line, sp_place place, log_en
     } else if (log_is_header(line)) {
         f->style = LOG_TEXT;
     } else if (is_banner(line) || ends_capture(line) ||
-               (rest.size == 0 && sp_contains(line, "]") && !is_in_bad_entry(f, line))) {
+               (rest.size == 0 && tc_contains(line, "]") && !is_in_bad_entry(f, line))) {
         f->style = LOG_OUTSIDE;
         f->is_in_bad_entry = false;
     } else if (f->style != LOG_JSON && log_starts_with_date(line)) {
@@ -288,10 +287,10 @@ static tc_status read_line(log_framing *f, log_entry *entry, bool *has_entry)
         return TC_OK;
     }
     const sp_place place = {next->offset, next->number};
-    tc_bytes line = sp_trim_end(next->text);
+    tc_bytes line = tc_trim_end(next->text);
     /* The terminal puts its "^C" wherever the output had got to. */
-    if (next->has_no_end && line.size > 2 && sp_is(sp_after(line, line.size - 2), "^C"))
-        line.size -= 2;
+    if (next->has_no_end && line.size > 2)
+        (void)tc_drop_end(&line, "^C");
     if (!next->is_too_long && continues_message(f, line))
         return continue_message(f, line, place);
     if (give_held_entry(f, entry)) {
@@ -311,7 +310,7 @@ static tc_status leave_line(log_framing *f)
     while (f->lines.is_skipping) {
         tc_bytes text;
         TC_TRY(look_past(f, 0, &text));
-        const size_t end = sp_find(text, "\n");
+        const size_t end = tc_find_text(text, "\n");
         f->lines.is_skipping = end == text.size && text.size > 0;
         f->lines.source.position += end + (end < text.size);
     }

@@ -1,7 +1,6 @@
 /* The ndjson and json styles. */
 #include "core/hash.h"
 #include "parser/signposts/log/entry.h"
-#include "parser/signposts/scan.h"
 
 typedef enum key {
     EVENT_TYPE,
@@ -52,8 +51,7 @@ static key find_key(const tc_json_value *name)
     for (; found < KEY_COUNT; found++) {
         const tc_string *known = &key_names[found];
         if (name->has_escapes ? tc_json_is(name, known->bytes)
-                              : name->text.size == known->size &&
-                                    memcmp(name->text.data, known->bytes, known->size) == 0)
+                              : tc_texts_equal(name->text, tc_string_bytes(known)))
             break;
     }
     return found;
@@ -145,9 +143,9 @@ static tc_status decode_texts(const log_object *object, tc_json_decoder *decoder
     TC_TRY(decode_text(&values[PROCESS_IMAGE_PATH], decoder, texts, path));
     if (tc_json_find(&values[SOURCE], "symbol", &symbol))
         TC_TRY(decode_text(&symbol, decoder, texts, &post->texts[SP_LOCATION]));
-    const size_t slash = sp_find_last(*path, "/");
+    const size_t slash = tc_find_last(*path, "/");
     if (slash < path->size)
-        *path = sp_after(*path, slash + 1);
+        *path = tc_text_from(*path, slash + 1);
     return TC_OK;
 }
 

@@ -146,7 +146,7 @@ static tc_status probe(tc_bytes start, bool *matches)
 {
     tc_buffer text = {0};
     const tc_status status = tc_decode_start(start, &text);
-    *matches = status == TC_OK && log_is_output((tc_bytes){text.data, text.size});
+    *matches = status == TC_OK && log_is_output(tc_buffer_bytes(&text));
     tc_buffer_free(&text);
     return status;
 }

@@ -1,6 +1,5 @@
 #include "core/ticks.h"
 #include "parser/signposts/log/entry.h"
-#include "parser/signposts/scan.h"
 
 enum {
     FIRST_YEAR = 1970,
@@ -11,11 +10,11 @@ enum {
 static bool take_field(tc_bytes *text, size_t digits, const char *separator, int64_t *value)
 {
     uint64_t number = 0;
-    if (text->size < digits || !tc_parse_uint(sp_first(*text, digits), &number))
+    if (text->size < digits || !tc_parse_uint(tc_text_before(*text, digits), &number))
         return false;
     *value = (int64_t)number;
-    *text = sp_after(*text, digits);
-    return sp_take(text, separator);
+    *text = tc_text_from(*text, digits);
+    return tc_drop_start(text, separator);
 }
 
 /* Counts years from March, which puts the leap day last. */
@@ -32,7 +31,7 @@ static bool take_date(tc_bytes *text, int64_t *days)
     int64_t month = 0;
     int64_t day = 0;
     if (!take_field(text, 4, "-", &year) || !take_field(text, 2, "-", &month) ||
-        !take_field(text, 2, "", &day) || !(sp_take(text, " ") || sp_take(text, "T")))
+        !take_field(text, 2, "", &day) || !(tc_drop_start(text, " ") || tc_drop_start(text, "T")))
         return false;
     *days = day_number(year, month, day) - day_number(FIRST_YEAR, 1, 1);
     return year >= FIRST_YEAR - 1 && year <= LAST_YEAR && month >= 1 && month <= 12 && day >= 1 &&
@@ -56,7 +55,7 @@ static int64_t take_fraction(tc_bytes *text, uint64_t *resolution)
     uint64_t nanoseconds = 0;
     for (*resolution = TC_NS_PER_SECOND;
          *resolution > 1 && text->size > 0 && tc_is_digit(text->data[0]);
-         *text = sp_after(*text, 1)) {
+         *text = tc_text_from(*text, 1)) {
         *resolution /= 10;
         nanoseconds += (uint64_t)(text->data[0] - '0') * *resolution;
     }
@@ -69,12 +68,12 @@ static bool take_zone(tc_bytes *text, int64_t *seconds)
     tc_bytes rest = *text;
     int64_t hours = 0;
     int64_t minutes = 0;
-    if (sp_take(text, "Z"))
+    if (tc_drop_start(text, "Z"))
         return true;
-    const bool is_behind = sp_take(&rest, "-");
-    if (!(is_behind || sp_take(&rest, "+")) || !take_field(&rest, 2, "", &hours))
+    const bool is_behind = tc_drop_start(&rest, "-");
+    if (!(is_behind || tc_drop_start(&rest, "+")) || !take_field(&rest, 2, "", &hours))
         return false;
-    (void)sp_take(&rest, ":");
+    (void)tc_drop_start(&rest, ":");
     if (!take_field(&rest, 2, "", &minutes) || hours > 23 || minutes > 59)
         return false;
     *seconds = (is_behind ? -60 : 60) * (hours * 60 + minutes);
@@ -93,7 +92,7 @@ bool log_take_time(tc_bytes *text, log_entry *entry)
     entry->has_zone = take_zone(text, &zone);
     entry->post.time = (days * 86400 + seconds - zone) * (int64_t)TC_NS_PER_SECOND + fraction;
     entry->has_time = entry->post.time >= 0 && entry->resolution < TC_NS_PER_SECOND &&
-                      (text->size == 0 || sp_is_space(text->data[0]));
+                      (text->size == 0 || tc_is_space(text->data[0]));
     return entry->has_time;
 }
 

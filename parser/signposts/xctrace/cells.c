@@ -1,7 +1,6 @@
 #include "parser/signposts/xctrace/cells.h"
 
 #include "core/number.h"
-#include "parser/signposts/scan.h"
 #include "parser/text/numbers.h"
 
 #include <inttypes.h>
@@ -71,13 +70,13 @@ tc_status xc_start_element(xc_cells *cells, const char *tag, const char **attrib
     e->has_id = e->is_ref = e->has_children = false;
     e->display.size = e->text.size = 0;
     for (; *attributes; attributes += 2) {
-        const tc_bytes name = sp_bytes(attributes[0]);
-        const tc_bytes text = sp_bytes(attributes[1]);
-        if (sp_is(name, "fmt")) {
+        const tc_bytes name = tc_text_of(attributes[0]);
+        const tc_bytes text = tc_text_of(attributes[1]);
+        if (tc_text_is(name, "fmt")) {
             TC_TRY(append_within_limit(cells, &e->display, text, 0));
-        } else if (sp_is(name, "id") || sp_is(name, "ref")) {
+        } else if (tc_text_is(name, "id") || tc_text_is(name, "ref")) {
             const bool is_number = tc_parse_uint(text, &e->id);
-            e->has_id = is_number && sp_is(name, "id");
+            e->has_id = is_number && tc_text_is(name, "id");
             e->is_ref = is_number && !e->has_id;
             cells->is_unsound |= !is_number;
         }
@@ -88,7 +87,7 @@ tc_status xc_start_element(xc_cells *cells, const char *tag, const char **attrib
 tc_status xc_add_text(xc_cells *cells, tc_bytes text)
 {
     if (cells->depth == 0 || cells->depth > XC_MAX_DEPTH) {
-        cells->is_unsound |= sp_trim(text).size > 0;
+        cells->is_unsound |= tc_trim(text).size > 0;
         return TC_OK;
     }
     xc_element *e = &cells->open[cells->depth - 1];
@@ -99,26 +98,15 @@ tc_status xc_add_text(xc_cells *cells, tc_bytes text)
  * "fmt" still knows what white space it had. */
 static tc_bytes text_of(const xc_element *e)
 {
-    const tc_bytes text = sp_contents(&e->text);
-    const tc_bytes display = sp_contents(&e->display);
+    const tc_bytes text = tc_buffer_bytes(&e->text);
+    const tc_bytes display = tc_buffer_bytes(&e->display);
     if (e->has_children || text.size == 0)
         return display;
-    const tc_bytes last_line = sp_after(text, sp_find_last(text, "\n"));
-    if (text.data[0] != '\n' || last_line.size < 2 || sp_trim(last_line).size > 0 ||
+    const tc_bytes last_line = tc_text_from(text, tc_find_last(text, "\n"));
+    if (text.data[0] != '\n' || last_line.size < 2 || tc_trim(last_line).size > 0 ||
         text.size == display.size)
         return text;
-    const tc_bytes trimmed = sp_trim(text);
-    const bool is_displayed =
-        trimmed.size == sp_trim(display).size &&
-        (trimmed.size == 0 || memcmp(trimmed.data, sp_trim(display).data, trimmed.size) == 0);
-    return is_displayed ? display : trimmed;
-}
-
-static tc_bytes without_suffix(tc_bytes text, const char *suffix)
-{
-    const size_t size = strlen(suffix);
-    const bool has_suffix = text.size >= size && sp_is(sp_after(text, text.size - size), suffix);
-    return has_suffix ? sp_first(text, text.size - size) : text;
+    return tc_texts_equal(tc_trim(text), tc_trim(display)) ? display : tc_trim(text);
 }
 
 /* "NAME (PID)" */
@@ -126,19 +114,22 @@ static tc_bytes process_name_of(const xc_element *e)
 {
     char suffix[TC_NUMBER_ROOM];
     (void)snprintf(suffix, sizeof suffix, "(%" PRIu64 ")", e->value.thread.pid);
-    return sp_trim_end(without_suffix(sp_contents(&e->display), suffix));
+    tc_bytes name = tc_buffer_bytes(&e->display);
+    (void)tc_drop_end(&name, suffix);
+    return tc_trim_end(name);
 }
 
 /* "NAME (0xTID) (PROCESS, pid: PID)", or in older releases "NAME  0xTID (PROCESS, pid: PID)" */
 static tc_bytes thread_name_of(const xc_element *e)
 {
-    const tc_bytes display = sp_contents(&e->display);
+    const tc_bytes display = tc_buffer_bytes(&e->display);
     char newer[TC_NUMBER_ROOM];
     char older[TC_NUMBER_ROOM];
     (void)snprintf(newer, sizeof newer, "(0x%" PRIx64 ") (", e->value.thread.tid);
     (void)snprintf(older, sizeof older, "0x%" PRIx64 " (", e->value.thread.tid);
-    const size_t end = sp_find_last(display, newer);
-    return sp_trim_end(sp_first(display, end < display.size ? end : sp_find_last(display, older)));
+    const size_t end = tc_find_last(display, newer);
+    return tc_trim_end(
+        tc_text_before(display, end < display.size ? end : tc_find_last(display, older)));
 }
 
 static void settle_text(xc_element *e)
@@ -149,7 +140,7 @@ static void settle_text(xc_element *e)
     else if (value->type == XC_THREAD)
         value->text = thread_name_of(e);
     else if (value->type == XC_MESSAGE && e->has_children)
-        value->text = sp_contents(&e->text);
+        value->text = tc_buffer_bytes(&e->text);
     else if (value->type != XC_STACK && value->type != XC_ABSENT)
         value->text = text_of(e);
 
@@ -157,7 +148,7 @@ static void settle_text(xc_element *e)
         value->type = XC_PLAIN;
     /* A location that was not resolved has only an offset. */
     if (value->type == XC_LOCATION)
-        value->text = sp_starts_with(value->text, "+ 0x") ? (tc_bytes){0} : sp_trim(value->text);
+        value->text = tc_starts_with(value->text, "+ 0x") ? (tc_bytes){0} : tc_trim(value->text);
 }
 
 static tc_status resolve(xc_cells *cells, xc_element *e)
@@ -169,14 +160,14 @@ static tc_status resolve(xc_cells *cells, xc_element *e)
     char placeholder[TC_NUMBER_ROOM];
     (void)snprintf(placeholder, sizeof placeholder, "<ref %" PRIu64 ">", e->id);
     e->value.type = XC_UNRESOLVED;
-    e->value.text = sp_bytes(placeholder);
+    e->value.text = tc_text_of(placeholder);
     return xc_keep_texts(&cells->values, &e->value);
 }
 
 static uint64_t id_in(const xc_value *value)
 {
     uint64_t id = 0;
-    return tc_parse_uint(sp_trim(value->text), &id) && id <= INT64_MAX ? id : SP_UNKNOWN;
+    return tc_parse_uint(tc_trim(value->text), &id) && id <= INT64_MAX ? id : SP_UNKNOWN;
 }
 
 static tc_status add_piece(xc_cells *cells, tc_buffer *message, const xc_value *piece)
@@ -252,13 +243,13 @@ tc_status xc_end_element(xc_cells *cells)
 static uint8_t take_conversion(tc_bytes *format)
 {
     tc_bytes skipped;
-    while (sp_take_until(format, "%", &skipped)) {
-        if (sp_take(format, "%"))
+    while (tc_split_at(format, "%", &skipped)) {
+        if (tc_drop_start(format, "%"))
             continue;
         while (format->size > 0) {
             const uint8_t letter = format->data[0];
-            *format = sp_after(*format, 1);
-            if (letter == '{' && !sp_take_until(format, "}", &skipped))
+            *format = tc_text_from(*format, 1);
+            if (letter == '{' && !tc_split_at(format, "}", &skipped))
                 *format = (tc_bytes){0};
             else if (letter != '{' && !strchr("0123456789.*#+-' hlqLjzt", letter))
                 return letter;
@@ -292,10 +283,10 @@ tc_status xc_print_message(const xc_value *message, tc_bytes format, tc_buffer *
         return pieces.size ? tc_buffer_append(text, pieces.data, pieces.size) : TC_OK;
     while (pieces.size > 0) {
         const xc_type type = pieces.data[0];
-        const tc_bytes piece = sp_bytes((const char *)pieces.data + 1);
+        const tc_bytes piece = tc_text_of((const char *)pieces.data + 1);
         const uint8_t conversion = type == XC_LITERAL ? 0 : take_conversion(&format);
         TC_TRY(print_argument(piece, type == XC_INTEGER ? conversion : 0, text));
-        pieces = sp_after(pieces, piece.size + 2);
+        pieces = tc_text_from(pieces, piece.size + 2);
     }
     return TC_OK;
 }

@@ -1,6 +1,5 @@
 #include "parser/signposts/xctrace/document.h"
 
-#include "parser/signposts/scan.h"
 #include "parser/text/numbers.h"
 
 #include <expat.h>
@@ -32,10 +31,10 @@ static void keep_failure(xc_document *d, tc_status status)
 
 static void start_node(xc_document *d, const char **attributes)
 {
-    tc_bytes xpath = sp_bytes(find_attribute(attributes, "xpath"));
+    tc_bytes xpath = tc_text_of(find_attribute(attributes, "xpath"));
     tc_bytes number;
     uint64_t run = 0;
-    if (sp_take_until(&xpath, "/run[", &number) && sp_take_until(&xpath, "]", &number) &&
+    if (tc_split_at(&xpath, "/run[", &number) && tc_split_at(&xpath, "]", &number) &&
         tc_parse_uint(number, &run))
         d->origin.run = run;
 }
@@ -82,7 +81,7 @@ static void XMLCALL on_text(void *state, const char *characters, int size)
         keep_failure(d, xc_add_text(&d->cells, text));
     else if (d->is_in_mnemonic)
         keep_failure(d, tc_buffer_append(&d->scratch, text.data, text.size));
-    else if (!d->is_in_schema && sp_trim(text).size > 0 && !sp_is(sp_trim(text), "^C"))
+    else if (!d->is_in_schema && tc_trim(text).size > 0 && !tc_text_is(tc_trim(text), "^C"))
         d->has_stray_content = true;
 }
 
@@ -112,7 +111,7 @@ static tc_status end_row(xc_document *d)
 static void end_outside_row(xc_document *d)
 {
     if (d->is_in_mnemonic)
-        xc_add_column(&d->schema, sp_trim(sp_contents(&d->scratch)));
+        xc_add_column(&d->schema, tc_trim(tc_buffer_bytes(&d->scratch)));
     d->is_in_mnemonic = false;
     if (--d->depth == IN_NODE && d->is_in_schema) {
         d->is_in_schema = false;
@@ -183,7 +182,7 @@ static tc_status restart(xc_document *d, size_t depth)
     XML_SetCharacterDataHandler(d->parser, on_text);
     d->fed_size = d->depth = 0;
     d->is_in_row = d->is_in_schema = d->is_in_mnemonic = d->needs_restart = false;
-    return depth > 0 ? feed(d, sp_bytes(openings[depth])) : TC_OK;
+    return depth > 0 ? feed(d, tc_text_of(openings[depth])) : TC_OK;
 }
 
 /* What follows the fault in the text that was last fed, from the next tag on. */
@@ -192,8 +191,8 @@ static tc_bytes after_fault(const xc_document *d, tc_bytes text)
     const uint64_t start = d->fed_size - text.size;
     const XML_Index fault = XML_GetCurrentByteIndex(d->parser);
     const uint64_t passed = fault > 0 && (uint64_t)fault > start ? (uint64_t)fault - start : 1;
-    const tc_bytes rest = sp_after(text, passed < text.size ? (size_t)passed : text.size);
-    return sp_after(rest, sp_find(rest, "<"));
+    const tc_bytes rest = tc_text_from(text, passed < text.size ? (size_t)passed : text.size);
+    return tc_text_from(rest, tc_find_text(rest, "<"));
 }
 
 /* Later rows refer to what a broken one defines, so the rest of it is read for its ids. */
@@ -202,7 +201,7 @@ static tc_status salvage(xc_document *d, tc_bytes text)
     d->is_salvaging = true;
     for (unsigned i = 0; i < MAX_SALVAGE_TRIES && d->needs_restart; i++) {
         text = after_fault(d, text);
-        if (text.size == 0 || sp_starts_with(text, "</row>") ||
+        if (text.size == 0 || tc_starts_with(text, "</row>") ||
             d->cells.taken_size > TC_MAX_ENTRY_SIZE)
             break;
         const size_t taken_size = d->cells.taken_size;
@@ -236,10 +235,11 @@ static sp_place place_of_fault(const xc_document *d, const xc_piece *piece)
 {
     if (!d->has_ended_row)
         return piece->place;
-    const tc_bytes text = sp_trim_end(piece->text);
-    const size_t row_end = sp_find(text, "</row");
-    const tc_bytes rest = sp_after(text, row_end + sp_find(sp_after(text, row_end), ">"));
-    const size_t start = rest.size ? text.size - sp_trim_start(sp_after(rest, 1)).size : 0;
+    const tc_bytes text = tc_trim_end(piece->text);
+    const size_t row_end = tc_find_text(text, "</row");
+    const tc_bytes rest =
+        tc_text_from(text, row_end + tc_find_text(tc_text_from(text, row_end), ">"));
+    const size_t start = rest.size ? text.size - tc_trim_start(tc_text_from(rest, 1)).size : 0;
     sp_place place = piece->place;
     for (size_t i = 0; i < start; i++)
         place.line += text.data[i] == '\n';
@@ -251,7 +251,7 @@ static tc_status judge_piece(xc_document *d, const xc_piece *piece)
     /* A tag or comment that is not closed would swallow the next piece. */
     const bool is_unfinished =
         !d->needs_restart && (d->is_in_row || d->depth > IN_NODE || !d->has_opened ||
-                              sp_find_last(piece->text, "<") > sp_find_last(piece->text, ">"));
+                              tc_find_last(piece->text, "<") > tc_find_last(piece->text, ">"));
     const bool is_broken = d->is_open && (d->needs_restart || is_unfinished);
     if (piece->is_last && d->is_open && !d->needs_restart)
         report_cut(d, piece);

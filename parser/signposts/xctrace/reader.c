@@ -3,7 +3,6 @@
 
 #include "core/files/input_file.h"
 #include "parser/signposts/events.h"
-#include "parser/signposts/scan.h"
 #include "parser/signposts/xctrace/document.h"
 #include "parser/signposts/xctrace/repeats.h"
 #include "parser/text/source.h"
@@ -36,9 +35,9 @@ static xc_piece_type type_of_piece(tc_bytes text)
                                        [XC_CONTENTS] = "<trace-toc"};
     for (xc_piece_type type = 0; type < XC_OTHER; type++) {
         tc_bytes rest = text;
-        if (text.size > 2 && text.data[2] == (uint8_t)tags[type][2] && sp_take(&rest, tags[type]) &&
-            rest.size > 0 &&
-            (rest.data[0] == '>' || rest.data[0] == '/' || sp_is_space(rest.data[0])))
+        if (text.size > 2 && text.data[2] == (uint8_t)tags[type][2] &&
+            tc_drop_start(&rest, tags[type]) && rest.size > 0 &&
+            (rest.data[0] == '>' || rest.data[0] == '/' || tc_is_space(rest.data[0])))
             return type;
     }
     return XC_OTHER;
@@ -52,7 +51,7 @@ static size_t find_piece(tc_bytes text, size_t from, size_t end)
         if (!tag)
             break;
         at = (size_t)(tag - text.data);
-        if (type_of_piece(sp_after(text, at)) != XC_OTHER)
+        if (type_of_piece(tc_text_from(text, at)) != XC_OTHER)
             return at;
     }
     return end;
@@ -117,10 +116,10 @@ static tc_status read_piece(reader *r)
         return end_input(r);
     const tc_bytes text = tc_text_unread(source);
     const xc_piece piece = {.type = type_of_piece(text),
-                            .text = sp_first(text, size),
+                            .text = tc_text_before(text, size),
                             .place = {tc_text_offset(source), tc_text_line(source)},
                             .is_last = size == text.size};
-    if (piece.type == XC_OTHER && !r->document.is_open && sp_contains(piece.text, "<!DOCTYPE"))
+    if (piece.type == XC_OTHER && !r->document.is_open && tc_contains(piece.text, "<!DOCTYPE"))
         return tc_fail(r->context, TC_ERR_FORMAT,
                        "the XML has a document type declaration, which xctrace never writes; "
                        "its entities are not read");
@@ -171,14 +170,14 @@ static tc_status read_batch(void *state, tc_job *job)
 static bool starts_as_export(tc_bytes text)
 {
     for (unsigned i = 0; i < MAX_FOREIGN_LINES && text.size > 0; i++) {
-        const tc_bytes rest = sp_trim_start(text);
+        const tc_bytes rest = tc_trim_start(text);
         text = rest;
-        const tc_bytes line = sp_take_line(&text);
+        const tc_bytes line = tc_take_line(&text);
         const size_t start = find_piece(rest, 0, line.size);
-        const xc_piece_type type = type_of_piece(sp_after(rest, start));
-        if (sp_is_binary(sp_first(line, start)))
+        const xc_piece_type type = type_of_piece(tc_text_from(rest, start));
+        if (tc_is_binary(tc_text_before(line, start)))
             return false;
-        if (start < line.size && sp_starts_with(line, "<"))
+        if (start < line.size && tc_starts_with(line, "<"))
             return type == XC_ROOT || type == XC_CONTENTS;
     }
     return false;
@@ -188,7 +187,7 @@ static tc_status probe(tc_bytes start, bool *matches)
 {
     tc_buffer text = {0};
     const tc_status status = tc_decode_start(start, &text);
-    *matches = status == TC_OK && starts_as_export(sp_contents(&text));
+    *matches = status == TC_OK && starts_as_export(tc_buffer_bytes(&text));
     tc_buffer_free(&text);
     return status;
 }

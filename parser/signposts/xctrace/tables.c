@@ -1,6 +1,5 @@
 #include "parser/signposts/xctrace/tables.h"
 
-#include "parser/signposts/scan.h"
 #include "parser/text/numbers.h"
 
 /* Instruments keeps times in 50 bits, and this one means that there is none. */
@@ -68,11 +67,11 @@ void xc_add_column(xc_schema *schema, tc_bytes mnemonic)
         [END_LOCATION] = "end-emit-location",
     };
     tc_bytes unprefixed = mnemonic;
-    (void)sp_take(&unprefixed, "start-");
+    (void)tc_drop_start(&unprefixed, "start-");
     if (++schema->column_count > TC_MAX_COLUMNS)
         return;
     for (role i = 0; i < ROLE_COUNT; i++) {
-        if (sp_is(i >= PROCESS ? unprefixed : mnemonic, mnemonics[i]))
+        if (tc_text_is(i >= PROCESS ? unprefixed : mnemonic, mnemonics[i]))
             schema->columns[i] = (uint8_t)schema->column_count;
     }
 }
@@ -112,7 +111,7 @@ static bool is_known(const xc_value *value)
 
 static bool get_number(const row *r, role wanted, uint64_t *number)
 {
-    return tc_parse_uint(sp_trim(cell(r, wanted)->text), number);
+    return tc_parse_uint(tc_trim(cell(r, wanted)->text), number);
 }
 
 /* A node without a schema may be of another table than the schema in use. */
@@ -161,7 +160,7 @@ static bool read_identity(const row *r, signpost *post)
     if (id->type == XC_UNRESOLVED)
         post->id = tc_hash_bytes(id->text.data, id->text.size);
     return (!is_known(id) || get_number(r, IDENTIFIER, &post->id)) &&
-           (!is_known(scope) || sp_parse_scope(sp_trim(scope->text), post));
+           (!is_known(scope) || sp_parse_scope(tc_trim(scope->text), post));
 }
 
 /* Adds an event, a begin or an end, from the four columns that start with `first`. */
@@ -183,7 +182,7 @@ static tc_status add_signpost(const row *r, signpost *post, role first)
     }
     r->message->size = 0;
     TC_TRY(xc_print_message(message, cell(r, FORMAT)->text, r->message));
-    post->texts[SP_MESSAGE] = sp_contents(r->message);
+    post->texts[SP_MESSAGE] = tc_buffer_bytes(r->message);
     post->texts[SP_LOCATION] = cell(r, first + LOCATION - PROCESS)->text;
     return sp_backlog_add(r->backlog, post, post->time);
 }
@@ -222,7 +221,7 @@ static tc_status read_cells(const row *r, signpost *post, bool *is_read)
     if (is_interval)
         return read_interval(r, post, is_read);
     *is_read =
-        !r->schema->columns[EVENT_TYPE] || sp_parse_kind(sp_trim(cell(r, EVENT_TYPE)->text), post);
+        !r->schema->columns[EVENT_TYPE] || sp_parse_kind(tc_trim(cell(r, EVENT_TYPE)->text), post);
     return *is_read ? add_signpost(r, post, PROCESS) : TC_OK;
 }
 

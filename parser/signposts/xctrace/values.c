@@ -1,7 +1,7 @@
 #include "parser/signposts/xctrace/values.h"
 
 #include "core/limits.h"
-#include "parser/signposts/scan.h"
+#include "parser/text/scan.h"
 
 #include <stdlib.h>
 
@@ -132,7 +132,7 @@ static bool find_packed(tc_bytes packed, uint64_t id, xc_value *value)
             memcpy(&value->thread, packed.data + sizeof head, thread_size(head.type));
             return true;
         }
-        packed = sp_after(packed, fixed_size + head.text_size + head.process_name_size);
+        packed = tc_text_from(packed, fixed_size + head.text_size + head.process_name_size);
     }
     return false;
 }
@@ -162,7 +162,7 @@ static tc_status load(xc_values *values, uint64_t id, tc_bytes *packed)
         return TC_OK;
     const extent place = strayed ? strayed->place : own->place;
     if (place.size == 0) {
-        *packed = sp_contents(&values->open_page);
+        *packed = tc_buffer_bytes(&values->open_page);
         return TC_OK;
     }
     values->loaded.size = 0;
