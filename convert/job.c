@@ -2,18 +2,13 @@
 
 #include "core/output.h"
 #include "parser/fxt/reader.h"
-#include "passes/marks.h"
-#include "passes/sort/sort.h"
+#include "parser/probes/reader.h"
 
 tc_status tc_add_reading(tc_pipeline *pipeline, tc_input *input, const tc_read_options *reading,
                          const tc_input_format **format)
 {
     TC_TRY(tc_choose_input_format(pipeline->context, input, reading, format));
-    TC_TRY((*format)->add_reader(pipeline, input, reading));
-    if (!(*format)->yields_marks)
-        return TC_OK;
-    TC_TRY(tc_add_sort(pipeline, TC_TIMED_KINDS, NULL));
-    return tc_add_mark_pairing(pipeline);
+    return (*format)->add_reader(pipeline, input, reading);
 }
 
 tc_status tc_start(tc_conversion *c, tc_context *context, tc_byte_source source,
@@ -32,7 +27,7 @@ tc_write_options tc_writing_for(const tc_conversion *c, const tc_read_options *r
     options.repair |= reading->tick_rate != 0;
     options.is_foreign = c->format != &tc_input_fxt;
     /* Slices made of marks come in the order of their ends and may overlap, which viewers drop. */
-    options.sort |= c->format && c->format->yields_marks;
+    options.sort |= c->format == &tc_input_probes;
     return options;
 }
 

@@ -28,10 +28,8 @@ struct tc_input_format {
     /* Whether an input that starts so is of this format. `start` is shorter than TC_PROBE_SIZE
      * only if it is the whole input, or all that has come of a live one. */
     tc_status (*probe)(tc_bytes start, bool *matches);
-    /* Appends the stage that reads `input`, which outlives it. */
+    /* Appends the stages that read `input`, which outlives them. */
     tc_status (*add_reader)(tc_pipeline *pipeline, tc_input *input, const tc_read_options *options);
-    /* Its records are not finished until they are sorted and have been through passes/marks.h. */
-    bool yields_marks;
 };
 
 /* NULL if there is none of that name. */

@@ -1,7 +1,9 @@
 #include "parser/probes/reader.h"
 
 #include "parser/probes/dtrace_json.h"
+#include "parser/probes/marks.h"
 #include "parser/probes/text.h"
+#include "passes/sort/sort.h"
 
 #include <stdlib.h>
 
@@ -147,7 +149,10 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     r->text.columns = r->json.columns = &r->columns;
     r->text.survey = &r->survey;
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
-    return take_options(r, options);
+    TC_TRY(take_options(r, options));
+    /* Tracers print each CPU's buffer in turn, so an end can come before its start. */
+    TC_TRY(tc_add_sort(pipeline, TC_TIMED_KINDS, NULL));
+    return probes_add_mark_pairing(pipeline);
 }
 
 static tc_status probe(tc_bytes start, bool *matches)
@@ -160,4 +165,4 @@ static tc_status probe(tc_bytes start, bool *matches)
 }
 
 const tc_input_format tc_input_probes = {
-    .name = "probes", .probe = probe, .add_reader = add_reader, .yields_marks = true};
+    .name = "probes", .probe = probe, .add_reader = add_reader};

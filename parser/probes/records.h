@@ -1,4 +1,4 @@
-/* Makes records of firings. Starts and ends become the marks of passes/marks.h. */
+/* Makes records of firings. Starts and ends become the marks of marks.h. */
 #ifndef TC_PARSER_PROBES_RECORDS_H
 #define TC_PARSER_PROBES_RECORDS_H
 

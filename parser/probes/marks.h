@@ -7,12 +7,12 @@
  * Takes records in time order. A pair comes out as a complete event when it has ended, with the
  * arguments of both marks. Where both have one of the same name, the start's becomes "start_NAME",
  * unless they are the same text. A mark that stays alone becomes an instant, and is reported. */
-#ifndef TC_PASSES_MARKS_H
-#define TC_PASSES_MARKS_H
+#ifndef TC_PARSER_PROBES_MARKS_H
+#define TC_PARSER_PROBES_MARKS_H
 
 #include "core/pipeline.h"
 
 /* It adds to the symbols, so its records must come from a stage that follows the reader's end. */
-tc_status tc_add_mark_pairing(tc_pipeline *pipeline);
+tc_status probes_add_mark_pairing(tc_pipeline *pipeline);
 
 #endif

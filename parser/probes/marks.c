@@ -1,8 +1,9 @@
-#include "passes/marks.h"
+#include "parser/probes/marks.h"
 
 #include "core/held.h"
 #include "core/limits.h"
 #include "core/table.h"
+#include "parser/text/scan.h"
 
 #include <stdlib.h>
 
@@ -150,7 +151,7 @@ static tc_status hold_start(pairer *p, const tc_record *mark)
 
 static bool is_same_text(const tc_string *a, const tc_string *b)
 {
-    return a == b || (a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0);
+    return a == b || tc_texts_equal(tc_string_bytes(a), tc_string_bytes(b));
 }
 
 static const tc_arg *find_arg(const tc_arg *args, uint32_t count, const tc_string *name)
@@ -263,7 +264,7 @@ static void destroy(void *state)
     free(p);
 }
 
-tc_status tc_add_mark_pairing(tc_pipeline *pipeline)
+tc_status probes_add_mark_pairing(tc_pipeline *pipeline)
 {
     pairer *p = malloc(sizeof *p);
     if (!p)
