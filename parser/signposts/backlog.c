@@ -12,7 +12,7 @@ enum {
 typedef struct header {
     int64_t rank;
     uint32_t size; /* of all three */
-    uint32_t text_sizes[SP_TEXT_COUNT];
+    uint32_t text_sizes[SIGNPOST_TEXT_COUNT];
 } header;
 
 typedef struct index_entry {
@@ -30,13 +30,14 @@ typedef struct run {
     uint64_t window_end;
 } run;
 
-sp_backlog sp_backlog_new(tc_context *context)
+signpost_backlog signpost_backlog_new(tc_context *context)
 {
     const size_t memory = context->sort_memory ? context->sort_memory / 8 : DEFAULT_MEMORY;
-    return (sp_backlog){.memory = memory, .spill = {.context = context, .memory_limit = memory}};
+    return (signpost_backlog){.memory = memory,
+                              .spill = {.context = context, .memory_limit = memory}};
 }
 
-void sp_backlog_free(sp_backlog *backlog)
+void signpost_backlog_free(signpost_backlog *backlog)
 {
     tc_buffer_free(&backlog->fresh);
     tc_buffer_free(&backlog->index);
@@ -55,7 +56,7 @@ static int compare_entries(const void *a, const void *b)
     return (left->position > right->position) - (left->position < right->position);
 }
 
-static tc_status write_in_order(sp_backlog *backlog, const index_entry *entries, size_t count)
+static tc_status write_in_order(signpost_backlog *backlog, const index_entry *entries, size_t count)
 {
     tc_buffer *packed = &backlog->packed;
     for (size_t i = 0; i < count; i++) {
@@ -72,7 +73,7 @@ static tc_status write_in_order(sp_backlog *backlog, const index_entry *entries,
 }
 
 /* The fresh signposts become a run, or part of the last one if they follow on from it. */
-static tc_status spill_fresh(sp_backlog *backlog)
+static tc_status spill_fresh(signpost_backlog *backlog)
 {
     index_entry *entries = TC_ITEMS(index_entry, &backlog->index);
     const size_t count = TC_ITEM_COUNT(index_entry, &backlog->index);
@@ -90,11 +91,11 @@ static tc_status spill_fresh(sp_backlog *backlog)
     return TC_OK;
 }
 
-tc_status sp_backlog_add(sp_backlog *backlog, const signpost *post, int64_t rank)
+tc_status signpost_backlog_add(signpost_backlog *backlog, const signpost *post, int64_t rank)
 {
     tc_buffer *fresh = &backlog->fresh;
     header head = {.rank = rank, .size = sizeof head + FIELDS_SIZE};
-    for (size_t i = 0; i < SP_TEXT_COUNT; i++) {
+    for (size_t i = 0; i < SIGNPOST_TEXT_COUNT; i++) {
         head.text_sizes[i] = (uint32_t)post->texts[i].size;
         head.size += head.text_sizes[i];
     }
@@ -102,7 +103,7 @@ tc_status sp_backlog_add(sp_backlog *backlog, const signpost *post, int64_t rank
     TC_TRY(tc_buffer_append(&backlog->index, &entry, sizeof entry));
     TC_TRY(tc_buffer_append(fresh, &head, sizeof head));
     TC_TRY(tc_buffer_append(fresh, post, FIELDS_SIZE));
-    for (size_t i = 0; i < SP_TEXT_COUNT; i++) {
+    for (size_t i = 0; i < SIGNPOST_TEXT_COUNT; i++) {
         if (post->texts[i].size > 0)
             TC_TRY(tc_buffer_append(fresh, post->texts[i].data, post->texts[i].size));
     }
@@ -110,7 +111,7 @@ tc_status sp_backlog_add(sp_backlog *backlog, const signpost *post, int64_t rank
 }
 
 /* Reads from the run's next signpost on, through its window if that is large enough. */
-static tc_status peek(const sp_backlog *backlog, run *r, void *data, size_t size)
+static tc_status peek(const signpost_backlog *backlog, run *r, void *data, size_t size)
 {
     if (size > backlog->window_size)
         return tc_spill_read(&backlog->spill, r->next, data, size);
@@ -142,7 +143,7 @@ static void sift_down(run *heap, size_t count, size_t at)
     }
 }
 
-static tc_status start_merging(sp_backlog *backlog)
+static tc_status start_merging(signpost_backlog *backlog)
 {
     backlog->is_merging = true;
     TC_TRY(spill_fresh(backlog));
@@ -167,18 +168,18 @@ static void unpack(const header *head, const uint8_t *packed, signpost *post)
 {
     memcpy(post, packed + sizeof *head, FIELDS_SIZE);
     const uint8_t *text = packed + sizeof *head + FIELDS_SIZE;
-    for (size_t i = 0; i < SP_TEXT_COUNT; i++) {
+    for (size_t i = 0; i < SIGNPOST_TEXT_COUNT; i++) {
         post->texts[i] = (tc_bytes){text, head->text_sizes[i]};
         text += head->text_sizes[i];
     }
 }
 
-tc_status sp_backlog_next(sp_backlog *backlog, signpost *post)
+tc_status signpost_backlog_next(signpost_backlog *backlog, signpost *post)
 {
     if (!backlog->is_merging)
         TC_TRY(start_merging(backlog));
     if (backlog->runs.size == 0) {
-        sp_backlog_free(backlog);
+        signpost_backlog_free(backlog);
         return TC_END;
     }
     run *heap = TC_ITEMS(run, &backlog->runs);

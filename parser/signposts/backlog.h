@@ -6,7 +6,7 @@
 #include "core/spill.h"
 #include "parser/signposts/signpost.h"
 
-typedef struct sp_backlog {
+typedef struct signpost_backlog {
     size_t memory;
     tc_buffer fresh; /* packed signposts that are not sorted yet */
     tc_buffer index; /* of those */
@@ -17,16 +17,16 @@ typedef struct sp_backlog {
     tc_buffer windows; /* one for each run */
     size_t window_size;
     tc_buffer packed; /* what is being written, or was last given */
-} sp_backlog;
+} signpost_backlog;
 
-sp_backlog sp_backlog_new(tc_context *context);
+signpost_backlog signpost_backlog_new(tc_context *context);
 
 /* Leaves it empty. Nothing can be added afterwards. */
-void sp_backlog_free(sp_backlog *backlog);
+void signpost_backlog_free(signpost_backlog *backlog);
 
-tc_status sp_backlog_add(sp_backlog *backlog, const signpost *post, int64_t rank);
+tc_status signpost_backlog_add(signpost_backlog *backlog, const signpost *post, int64_t rank);
 
 /* TC_OK with a signpost that is valid until the next call, or TC_END. It ends all adding. */
-tc_status sp_backlog_next(sp_backlog *backlog, signpost *post);
+tc_status signpost_backlog_next(signpost_backlog *backlog, signpost *post);
 
 #endif

@@ -14,38 +14,39 @@ typedef struct known_name {
 
 /* An event in the making. The first failure stays in `status`. */
 typedef struct draft {
-    sp_events *events;
+    signpost_events *events;
     tc_record record;
     tc_arg args[MAX_ARGS];
     tc_status status;
 } draft;
 
-sp_events sp_events_new(tc_context *context)
+signpost_events signpost_events_new(tc_context *context)
 {
     context->groups_spans = true;
-    return (sp_events){
-        .context = context, .pairing = sp_pairing_new(context), .names = TC_TABLE_OF(known_name)};
+    return (signpost_events){.context = context,
+                             .pairing = signpost_pairing_new(context),
+                             .names = TC_TABLE_OF(known_name)};
 }
 
-void sp_events_free(sp_events *events)
+void signpost_events_free(signpost_events *events)
 {
-    sp_pairing_free(&events->pairing);
+    signpost_pairing_free(&events->pairing);
     tc_table_free(&events->names);
     tc_buffer_free(&events->scratch);
 }
 
-void sp_start_batch(sp_events *events, tc_batch *batch)
+void signpost_start_batch(signpost_events *events, tc_batch *batch)
 {
     events->batch = batch;
     events->text_size = 0;
 }
 
-bool sp_batch_has_room(const sp_events *events)
+bool signpost_batch_has_room(const signpost_events *events)
 {
     return tc_batch_has_room(events->batch, events->text_size);
 }
 
-static draft start_record(sp_events *events, tc_record_kind kind, const signpost *post)
+static draft start_record(signpost_events *events, tc_record_kind kind, const signpost *post)
 {
     if (events->offset < post->place.offset)
         events->offset = post->place.offset;
@@ -106,7 +107,7 @@ static void add_text(draft *d, const char *name, tc_bytes text)
 
 static tc_status finish_record(draft *d)
 {
-    sp_events *events = d->events;
+    signpost_events *events = d->events;
     TC_TRY(d->status);
     if (d->record.arg_count > 0) {
         const size_t size = d->record.arg_count * sizeof(tc_arg);
@@ -121,14 +122,15 @@ static tc_status finish_record(draft *d)
     return tc_batch_add(events->batch, &d->record);
 }
 
-static tc_status name_object(sp_events *events, const signpost *post, uint8_t type)
+static tc_status name_object(signpost_events *events, const signpost *post, uint8_t type)
 {
     static const tc_string unknown = TC_STRING("unknown");
     const bool is_thread = type == TC_OBJECT_THREAD;
     const uint64_t id = is_thread ? post->thread.tid : post->thread.pid;
-    const tc_bytes name = id == SP_UNKNOWN
-                              ? tc_string_bytes(&unknown)
-                              : post->texts[is_thread ? SP_THREAD_NAME : SP_PROCESS_NAME];
+    const tc_bytes name =
+        id == SIGNPOST_UNKNOWN
+            ? tc_string_bytes(&unknown)
+            : post->texts[is_thread ? SIGNPOST_THREAD_NAME : SIGNPOST_PROCESS_NAME];
     if (name.size == 0)
         return TC_OK;
     if (events->names.count == MAX_REMEMBERED_NAMES)
@@ -152,87 +154,88 @@ static tc_status name_object(sp_events *events, const signpost *post, uint8_t ty
     return finish_record(&d);
 }
 
-static draft start_event(sp_events *events, tc_record_kind kind, const signpost *post)
+static draft start_event(signpost_events *events, tc_record_kind kind, const signpost *post)
 {
-    const tc_bytes subsystem = post->texts[SP_SUBSYSTEM];
-    const tc_bytes category = post->texts[SP_CATEGORY];
+    const tc_bytes subsystem = post->texts[SIGNPOST_SUBSYSTEM];
+    const tc_bytes category = post->texts[SIGNPOST_CATEGORY];
     const tc_bytes parts[] = {subsystem, tc_text_of(subsystem.size && category.size ? ":" : ""),
                               category};
     draft d = start_record(events, kind, post);
     d.record.time = post->time;
     d.record.thread = post->thread;
     d.record.category = intern_joined(&d, parts, TC_COUNT_OF(parts));
-    d.record.name = intern(&d, post->texts[SP_NAME]);
+    d.record.name = intern(&d, post->texts[SIGNPOST_NAME]);
     /* Viewers show the arguments of both ends together. */
-    const bool is_end = post->kind == SP_END;
-    add_text(&d, is_end ? "end_message" : "message", post->texts[SP_MESSAGE]);
-    add_text(&d, is_end ? "end_location" : "location", post->texts[SP_LOCATION]);
-    if (kind != TC_ASYNC_END && post->id != SP_NULL_ID && post->id != SP_EXCLUSIVE_ID)
+    const bool is_end = post->kind == SIGNPOST_END;
+    add_text(&d, is_end ? "end_message" : "message", post->texts[SIGNPOST_MESSAGE]);
+    add_text(&d, is_end ? "end_location" : "location", post->texts[SIGNPOST_LOCATION]);
+    if (kind != TC_ASYNC_END && post->id != SIGNPOST_NULL_ID && post->id != SIGNPOST_EXCLUSIVE_ID)
         add_number(&d, "signpost_id", TC_ARG_POINTER, post->id);
     return d;
 }
 
-static tc_status add_instant(sp_events *events, const signpost *post)
+static tc_status add_instant(signpost_events *events, const signpost *post)
 {
     draft d = start_event(events, TC_INSTANT, post);
-    if (post->kind != SP_EVENT)
-        add_text(&d, "unpaired", tc_text_of(post->kind == SP_BEGIN ? "begin" : "end"));
+    if (post->kind != SIGNPOST_EVENT)
+        add_text(&d, "unpaired", tc_text_of(post->kind == SIGNPOST_BEGIN ? "begin" : "end"));
     return finish_record(&d);
 }
 
-static tc_status add_begin(sp_events *events, const signpost *post)
+static tc_status add_begin(signpost_events *events, const signpost *post)
 {
-    sp_interval interval;
-    TC_TRY(sp_open_interval(&events->pairing, post, &interval));
+    signpost_interval interval;
+    TC_TRY(signpost_open_interval(&events->pairing, post, &interval));
     draft d = start_event(events, TC_ASYNC_BEGIN, post);
     d.record.as.id = interval.number;
     /* Viewers draw a span under its process, and forget the thread. */
-    if (post->thread.tid != SP_UNKNOWN)
+    if (post->thread.tid != SIGNPOST_UNKNOWN)
         add_number(&d, "tid", TC_ARG_UINT64, post->thread.tid);
-    if (tc_contains(post->texts[SP_MESSAGE], "isAnimation=YES"))
+    if (tc_contains(post->texts[SIGNPOST_MESSAGE], "isAnimation=YES"))
         add_number(&d, "animation", TC_ARG_BOOL, true);
     return finish_record(&d);
 }
 
-static tc_status add_end(sp_events *events, const signpost *post)
+static tc_status add_end(signpost_events *events, const signpost *post)
 {
-    sp_interval interval;
-    if (!sp_close_interval(&events->pairing, post, &interval)) {
-        sp_found(events->context, TC_FOUND_LONE_END, post->place);
+    signpost_interval interval;
+    if (!signpost_close_interval(&events->pairing, post, &interval)) {
+        signpost_found(events->context, TC_FOUND_LONE_END, post->place);
         return add_instant(events, post);
     }
     draft d = start_event(events, TC_ASYNC_END, post);
     d.record.as.id = interval.number;
-    if (post->thread.tid != interval.thread.tid && post->thread.tid != SP_UNKNOWN)
+    if (post->thread.tid != interval.thread.tid && post->thread.tid != SIGNPOST_UNKNOWN)
         add_number(&d, "end_tid", TC_ARG_UINT64, post->thread.tid);
     /* Perfetto's FXT importer looks for the begin in the end's process. */
     if (post->thread.pid != interval.thread.pid) {
         d.record.thread = interval.thread;
-        if (post->thread.pid != SP_UNKNOWN)
+        if (post->thread.pid != SIGNPOST_UNKNOWN)
             add_number(&d, "end_pid", TC_ARG_UINT64, post->thread.pid);
     }
     return finish_record(&d);
 }
 
-tc_status sp_add_signpost(sp_events *events, const signpost *post)
+tc_status signpost_add_records(signpost_events *events, const signpost *post)
 {
-    if (post->kind == SP_LOSS) {
+    if (post->kind == SIGNPOST_LOSS) {
         draft d = start_record(events, TC_BUFFER_FULL, post);
         d.record.time = post->time;
         return finish_record(&d);
     }
     TC_TRY(name_object(events, post, TC_OBJECT_PROCESS));
     TC_TRY(name_object(events, post, TC_OBJECT_THREAD));
-    if (post->kind == SP_EVENT)
+    if (post->kind == SIGNPOST_EVENT)
         return add_instant(events, post);
-    if (post->scope != SP_ROW_SCOPE && (post->id == SP_NULL_ID || post->id == SP_INVALID_ID)) {
-        sp_found(events->context, TC_FOUND_ILLEGAL_ID, post->place);
+    if (post->scope != SIGNPOST_ROW_SCOPE &&
+        (post->id == SIGNPOST_NULL_ID || post->id == SIGNPOST_INVALID_ID)) {
+        signpost_found(events->context, TC_FOUND_ILLEGAL_ID, post->place);
         return add_instant(events, post);
     }
-    return post->kind == SP_BEGIN ? add_begin(events, post) : add_end(events, post);
+    return post->kind == SIGNPOST_BEGIN ? add_begin(events, post) : add_end(events, post);
 }
 
-tc_status sp_add_anchor(sp_events *events, const signpost *post, int64_t wall_time)
+tc_status signpost_add_anchor(signpost_events *events, const signpost *post, int64_t wall_time)
 {
     draft d = start_record(events, TC_CLOCK, post);
     d.record.time = post->time;

@@ -5,27 +5,27 @@
 #include "core/batch.h"
 #include "parser/signposts/pairing.h"
 
-typedef struct sp_events {
+typedef struct signpost_events {
     tc_context *context;
-    sp_pairing pairing;
+    signpost_pairing pairing;
     tc_table names; /* of the processes and threads that were lately named */
     tc_buffer scratch;
     tc_batch *batch;
     size_t text_size; /* of the batch */
     uint64_t offset;  /* of the latest record; sorted signposts must not take it back */
-} sp_events;
+} signpost_events;
 
-sp_events sp_events_new(tc_context *context);
-void sp_events_free(sp_events *events);
+signpost_events signpost_events_new(tc_context *context);
+void signpost_events_free(signpost_events *events);
 
 /* Records go to this batch from now on. */
-void sp_start_batch(sp_events *events, tc_batch *batch);
-bool sp_batch_has_room(const sp_events *events);
+void signpost_start_batch(signpost_events *events, tc_batch *batch);
+bool signpost_batch_has_room(const signpost_events *events);
 
 /* An end must come after its begin. */
-tc_status sp_add_signpost(sp_events *events, const signpost *post);
+tc_status signpost_add_records(signpost_events *events, const signpost *post);
 
 /* Says that the time of `post` is `wall_time` nanoseconds since 1970. */
-tc_status sp_add_anchor(sp_events *events, const signpost *post, int64_t wall_time);
+tc_status signpost_add_anchor(signpost_events *events, const signpost *post, int64_t wall_time);
 
 #endif

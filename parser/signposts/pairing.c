@@ -4,8 +4,8 @@
 
 /* Nodes are numbered from 1, so that 0 ends a list. */
 typedef struct node {
-    sp_interval interval;
-    sp_place place;
+    signpost_interval interval;
+    signpost_place place;
     uint32_t next;
 } node;
 
@@ -14,35 +14,35 @@ typedef struct open_key {
     uint32_t latest;
 } open_key;
 
-sp_pairing sp_pairing_new(tc_context *context)
+signpost_pairing signpost_pairing_new(tc_context *context)
 {
-    return (sp_pairing){.context = context, .keys = TC_TABLE_OF(open_key)};
+    return (signpost_pairing){.context = context, .keys = TC_TABLE_OF(open_key)};
 }
 
-void sp_pairing_free(sp_pairing *pairing)
+void signpost_pairing_free(signpost_pairing *pairing)
 {
     tc_table_free(&pairing->keys);
     tc_buffer_free(&pairing->nodes);
 }
 
-static node *node_at(const sp_pairing *pairing, uint32_t number)
+static node *node_at(const signpost_pairing *pairing, uint32_t number)
 {
     return &TC_ITEMS(node, &pairing->nodes)[number - 1];
 }
 
 static tc_key key_of(const signpost *post)
 {
-    if (post->scope == SP_ROW_SCOPE)
+    if (post->scope == SIGNPOST_ROW_SCOPE)
         return (tc_key){0, post->place.offset};
-    uint64_t hash = tc_hash_word(tc_hash_word(sp_hash_names(post), post->run), post->scope);
-    if (post->scope != SP_SYSTEM_SCOPE)
+    uint64_t hash = tc_hash_word(tc_hash_word(signpost_hash_names(post), post->run), post->scope);
+    if (post->scope != SIGNPOST_SYSTEM_SCOPE)
         hash = tc_hash_word(hash, post->thread.pid);
-    if (post->scope == SP_THREAD_SCOPE)
+    if (post->scope == SIGNPOST_THREAD_SCOPE)
         hash = tc_hash_word(hash, post->thread.tid);
     return (tc_key){hash, post->id};
 }
 
-static tc_status add_unused_node(sp_pairing *pairing, uint64_t offset)
+static tc_status add_unused_node(signpost_pairing *pairing, uint64_t offset)
 {
     const size_t count = TC_ITEM_COUNT(node, &pairing->nodes);
     if (count == TC_MAX_OPEN_IDS)
@@ -53,7 +53,8 @@ static tc_status add_unused_node(sp_pairing *pairing, uint64_t offset)
     return TC_OK;
 }
 
-tc_status sp_open_interval(sp_pairing *pairing, const signpost *begin, sp_interval *opened)
+tc_status signpost_open_interval(signpost_pairing *pairing, const signpost *begin,
+                                 signpost_interval *opened)
 {
     if (pairing->unused == 0)
         TC_TRY(add_unused_node(pairing, begin->place.offset));
@@ -61,18 +62,19 @@ tc_status sp_open_interval(sp_pairing *pairing, const signpost *begin, sp_interv
     if (!open)
         return TC_ERR_MEMORY;
     if (open->latest)
-        sp_found(pairing->context, TC_FOUND_REUSED_ID, begin->place);
+        signpost_found(pairing->context, TC_FOUND_REUSED_ID, begin->place);
 
     const uint32_t number = pairing->unused;
     node *taken = node_at(pairing, number);
     pairing->unused = taken->next;
-    *opened = (sp_interval){++pairing->interval_count, begin->time, begin->thread};
+    *opened = (signpost_interval){++pairing->interval_count, begin->time, begin->thread};
     *taken = (node){*opened, begin->place, open->latest};
     open->latest = number;
     return TC_OK;
 }
 
-bool sp_close_interval(sp_pairing *pairing, const signpost *end, sp_interval *closed)
+bool signpost_close_interval(signpost_pairing *pairing, const signpost *end,
+                             signpost_interval *closed)
 {
     open_key *open = tc_table_find(&pairing->keys, key_of(end));
     if (!open || node_at(pairing, open->latest)->interval.start > end->time)
@@ -88,11 +90,11 @@ bool sp_close_interval(sp_pairing *pairing, const signpost *end, sp_interval *cl
     return true;
 }
 
-void sp_report_open_intervals(const sp_pairing *pairing)
+void signpost_report_open_intervals(const signpost_pairing *pairing)
 {
     const node *nodes = TC_ITEMS(node, &pairing->nodes);
     for (size_t i = 0; i < TC_ITEM_COUNT(node, &pairing->nodes); i++) {
         if (nodes[i].interval.number)
-            sp_found(pairing->context, TC_FOUND_LONE_BEGIN, nodes[i].place);
+            signpost_found(pairing->context, TC_FOUND_LONE_BEGIN, nodes[i].place);
     }
 }

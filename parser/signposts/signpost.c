@@ -13,24 +13,25 @@ static bool find_word(tc_bytes word, const char *const *words, size_t count, uin
     return false;
 }
 
-bool sp_parse_kind(tc_bytes word, signpost *post)
+bool signpost_parse_kind(tc_bytes word, signpost *post)
 {
     static const char *const words[] = {
-        [SP_EVENT] = "event", [SP_BEGIN] = "begin", [SP_END] = "end"};
+        [SIGNPOST_EVENT] = "event", [SIGNPOST_BEGIN] = "begin", [SIGNPOST_END] = "end"};
     return find_word(word, words, TC_COUNT_OF(words), &post->kind);
 }
 
-bool sp_parse_scope(tc_bytes word, signpost *post)
+bool signpost_parse_scope(tc_bytes word, signpost *post)
 {
-    static const char *const words[] = {
-        [SP_PROCESS_SCOPE] = "process", [SP_THREAD_SCOPE] = "thread", [SP_SYSTEM_SCOPE] = "system"};
+    static const char *const words[] = {[SIGNPOST_PROCESS_SCOPE] = "process",
+                                        [SIGNPOST_THREAD_SCOPE] = "thread",
+                                        [SIGNPOST_SYSTEM_SCOPE] = "system"};
     return find_word(word, words, TC_COUNT_OF(words), &post->scope);
 }
 
-uint64_t sp_hash_names(const signpost *post)
+uint64_t signpost_hash_names(const signpost *post)
 {
     uint64_t hash = 0;
-    for (sp_text i = SP_SUBSYSTEM; i <= SP_NAME; i++)
+    for (signpost_text_field i = SIGNPOST_SUBSYSTEM; i <= SIGNPOST_NAME; i++)
         hash = tc_hash_word(hash, tc_hash_bytes(post->texts[i].data, post->texts[i].size));
     return hash;
 }

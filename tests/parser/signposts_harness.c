@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-tc_outcome sp_got;
+tc_outcome signpost_got;
 
-void sp_clean_up(void)
+void signpost_clean_up(void)
 {
-    tc_outcome_free(&sp_got);
+    tc_outcome_free(&signpost_got);
 }
 
-void sp_append(tc_buffer *text, const char *format, ...)
+void signpost_append(tc_buffer *text, const char *format, ...)
 {
     enum {
         ROOM = 4096
@@ -33,25 +33,25 @@ static const char *dump_of(const tc_outcome *outcome)
     return outcome->output.data ? (const char *)outcome->output.data : "";
 }
 
-void sp_read_bytes(tc_bytes input, uint64_t tick_rate)
+void signpost_read_bytes(tc_bytes input, uint64_t tick_rate)
 {
     tc_outcome again = {0};
-    tc_try(&sp_got, input, (tc_trial){.to = "dump", .tick_rate = tick_rate});
-    cr_assert_eq(sp_got.status, TC_OK, "%s", sp_got.error.message);
+    tc_try(&signpost_got, input, (tc_trial){.to = "dump", .tick_rate = tick_rate});
+    cr_assert_eq(signpost_got.status, TC_OK, "%s", signpost_got.error.message);
     tc_try(&again, input,
            (tc_trial){.to = "dump",
                       .tick_rate = tick_rate,
                       .read_size = input.size < 4096 ? 7 : 4093,
                       .batch_size = 100,
                       .sort_memory = input.size < 1 << 16 ? 8 : 1 << 16});
-    cr_expect(strcmp(dump_of(&again), dump_of(&sp_got)) == 0);
-    cr_expect_null(tc_differing_finding(&again, &sp_got));
+    cr_expect(strcmp(dump_of(&again), dump_of(&signpost_got)) == 0);
+    cr_expect_null(tc_differing_finding(&again, &signpost_got));
     tc_outcome_free(&again);
 }
 
-void sp_read(const char *text)
+void signpost_read(const char *text)
 {
-    sp_read_bytes((tc_bytes){(const uint8_t *)text, strlen(text)}, 0);
+    signpost_read_bytes((tc_bytes){(const uint8_t *)text, strlen(text)}, 0);
 }
 
 static void summarise(const char *line, tc_buffer *events)
@@ -62,29 +62,29 @@ static void summarise(const char *line, tc_buffer *events)
     for (size_t i = 0; i < TC_COUNT_OF(kinds); i++) {
         if (strncmp(kind, kinds[i][0], strlen(kinds[i][0])) != 0)
             continue;
-        sp_append(events, "%s%s", events->size ? ", " : "", kinds[i][1]);
+        signpost_append(events, "%s%s", events->size ? ", " : "", kinds[i][1]);
         const char *name = strstr(line, " name=\"");
         if (name)
-            sp_append(events, " %.*s", (int)strcspn(name + 7, "\""), name + 7);
+            signpost_append(events, " %.*s", (int)strcspn(name + 7, "\""), name + 7);
         const char *time = strstr(line, " time=");
         char *point = NULL;
         const long long seconds = time ? strtoll(time + 6, &point, 10) : 0;
         if (time)
-            sp_append(events, "@%lld", seconds * 1000000000 + strtoll(point + 1, NULL, 10));
+            signpost_append(events, "@%lld", seconds * 1000000000 + strtoll(point + 1, NULL, 10));
         if (i < 2)
-            sp_append(events, "#%ld", strtol(strstr(line, " id=") + 4, NULL, 10));
+            signpost_append(events, "#%ld", strtol(strstr(line, " id=") + 4, NULL, 10));
     }
 }
 
-void sp_expect_events(const char *expected)
+void signpost_expect_events(const char *expected)
 {
     tc_buffer events = {0};
     tc_buffer line = {0};
-    sp_append(&events, "%s", "");
-    for (const char *at = dump_of(&sp_got); *at; at = strchr(at, '\n') + 1) {
+    signpost_append(&events, "%s", "");
+    for (const char *at = dump_of(&signpost_got); *at; at = strchr(at, '\n') + 1) {
         const size_t size = strcspn(at, "\n");
         line.size = 0;
-        sp_append(&line, "%.*s", size < 1000 ? (int)size : 1000, at);
+        signpost_append(&line, "%.*s", size < 1000 ? (int)size : 1000, at);
         summarise((const char *)line.data, &events);
     }
     cr_expect(strcmp((const char *)events.data, expected) == 0, "got %s, not %s", events.data,
@@ -93,28 +93,29 @@ void sp_expect_events(const char *expected)
     tc_buffer_free(&events);
 }
 
-void sp_expect_in_dump(const char *part)
+void signpost_expect_in_dump(const char *part)
 {
-    cr_expect_not_null(strstr(dump_of(&sp_got), part), "no %s in\n%.2000s", part, dump_of(&sp_got));
+    cr_expect_not_null(strstr(dump_of(&signpost_got), part), "no %s in\n%.2000s", part,
+                       dump_of(&signpost_got));
 }
 
-void sp_expect_finding(tc_finding finding, uint64_t count, uint64_t first_line)
+void signpost_expect_finding(tc_finding finding, uint64_t count, uint64_t first_line)
 {
-    const tc_tally *tally = &sp_got.findings[finding];
+    const tc_tally *tally = &signpost_got.findings[finding];
     cr_expect(tally->count == count && tally->first_line == first_line,
               "%s: %" PRIu64 " from line %" PRIu64 ", not %" PRIu64 " from %" PRIu64,
               tc_finding_describe(finding)->key, tally->count, tally->first_line, count,
               first_line);
 }
 
-void sp_expect_no_damage(void)
+void signpost_expect_no_damage(void)
 {
-    cr_expect_eq(tc_count_findings(&sp_got, TC_DAMAGE), 0);
+    cr_expect_eq(tc_count_findings(&signpost_got, TC_DAMAGE), 0);
 }
 
-void sp_expect_refusal(const char *text, const char *cause)
+void signpost_expect_refusal(const char *text, const char *cause)
 {
-    tc_try(&sp_got, (tc_bytes){(const uint8_t *)text, strlen(text)}, (tc_trial){0});
-    cr_expect(sp_got.status == TC_ERR_FORMAT && strstr(sp_got.error.message, cause),
-              "status %d: %s", sp_got.status, sp_got.error.message);
+    tc_try(&signpost_got, (tc_bytes){(const uint8_t *)text, strlen(text)}, (tc_trial){0});
+    cr_expect(signpost_got.status == TC_ERR_FORMAT && strstr(signpost_got.error.message, cause),
+              "status %d: %s", signpost_got.status, signpost_got.error.message);
 }

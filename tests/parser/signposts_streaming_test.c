@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <string.h>
 
-TestSuite(signposts_streaming, .fini = sp_clean_up);
+TestSuite(signposts_streaming, .fini = signpost_clean_up);
 
 static const char *const fixtures[] = {"signposts.ndjson",      "signposts-pretty.log",
                                        "signposts-compact.log", "signposts-default.log",
@@ -86,10 +86,11 @@ static size_t sweep(tc_bytes input, tc_fault_site site, tc_status expected)
 {
     for (size_t after = 0;; after++) {
         tc_fault_arm((tc_fault){.site = site, .after = after, .error = EIO});
-        tc_try(&sp_got, input, (tc_trial){.sort_memory = site == TC_FAULT_ALLOCATION ? 0 : 8});
+        tc_try(&signpost_got, input,
+               (tc_trial){.sort_memory = site == TC_FAULT_ALLOCATION ? 0 : 8});
         const bool has_failed = tc_fault_disarm();
-        cr_assert_eq(sp_got.status, has_failed ? expected : TC_OK, "call %zu at %d: %s", after,
-                     site, sp_got.error.message);
+        cr_assert_eq(signpost_got.status, has_failed ? expected : TC_OK, "call %zu at %d: %s",
+                     after, site, signpost_got.error.message);
         if (!has_failed)
             return after;
     }
@@ -116,23 +117,23 @@ Test(signposts_streaming, the_backlog_is_a_stable_sort)
     };
     static const uint8_t text[1000] = "text";
     tc_context context = {.sort_memory = 1 << 17};
-    sp_backlog backlog = sp_backlog_new(&context);
+    signpost_backlog backlog = signpost_backlog_new(&context);
     for (uint64_t i = 0; i < COUNT; i++) {
         const signpost post = {.id = i,
                                .time = (int64_t)(i * i % RANKS),
-                               .texts[SP_MESSAGE] = {text, i % sizeof text}};
-        cr_assert_eq(sp_backlog_add(&backlog, &post, post.time), TC_OK);
+                               .texts[SIGNPOST_MESSAGE] = {text, i % sizeof text}};
+        cr_assert_eq(signpost_backlog_add(&backlog, &post, post.time), TC_OK);
     }
     signpost post;
     for (int64_t rank = 0; rank < RANKS; rank++) {
         for (uint64_t i = 0; i < COUNT; i++) {
             if ((int64_t)(i * i % RANKS) != rank)
                 continue;
-            cr_assert(sp_backlog_next(&backlog, &post) == TC_OK && post.id == i &&
-                      post.texts[SP_MESSAGE].size == i % sizeof text &&
-                      memcmp(post.texts[SP_MESSAGE].data, text, i % sizeof text) == 0);
+            cr_assert(signpost_backlog_next(&backlog, &post) == TC_OK && post.id == i &&
+                      post.texts[SIGNPOST_MESSAGE].size == i % sizeof text &&
+                      memcmp(post.texts[SIGNPOST_MESSAGE].data, text, i % sizeof text) == 0);
         }
     }
-    cr_expect_eq(sp_backlog_next(&backlog, &post), TC_END);
+    cr_expect_eq(signpost_backlog_next(&backlog, &post), TC_END);
     tc_context_free(&context);
 }

@@ -92,18 +92,18 @@ tc_status log_convert_ticks(log_clock *clock, signpost *post, bool *fits)
 {
     const log_reading now = reading_of(post);
     *fits = post->ticks <= clock->rate.max_ticks &&
-            tc_ticks_to_ns(&clock->rate, post->ticks) <= SP_MAX_TIME;
+            tc_ticks_to_ns(&clock->rate, post->ticks) <= SIGNPOST_MAX_TIME;
     if (!*fits)
         return TC_OK;
     const int64_t uptime = tc_ticks_to_ns(&clock->rate, post->ticks);
     int64_t start = 0;
     TC_TRY(find_boot_start(clock, post, uptime, &start, fits));
     *fits = *fits && !__builtin_add_overflow(start, uptime, &post->time) &&
-            post->time <= SP_MAX_TIME && post->time >= -SP_MAX_TIME;
+            post->time <= SIGNPOST_MAX_TIME && post->time >= -SIGNPOST_MAX_TIME;
 
     if (clock->latest.is_set && clock->latest.boot == now.boot &&
         !agree(&clock->rate, clock->latest, now, SMALLEST_STEP))
-        sp_found(clock->context, TC_FOUND_CLOCK_MISMATCH, post->place);
+        signpost_found(clock->context, TC_FOUND_CLOCK_MISMATCH, post->place);
     clock->latest = now;
     return TC_OK;
 }

@@ -84,9 +84,9 @@ bool log_is_output(tc_bytes start)
     return false;
 }
 
-static sp_place current_place(log_framing *f)
+static signpost_place current_place(log_framing *f)
 {
-    return (sp_place){tc_text_offset(&f->lines.source), tc_text_line(&f->lines.source)};
+    return (signpost_place){tc_text_offset(&f->lines.source), tc_text_line(&f->lines.source)};
 }
 
 /* Sets *text to the unread text, with more than `size` bytes unless the input has ended. */
@@ -138,13 +138,13 @@ static bool is_in_bad_entry(const log_framing *f, tc_bytes line)
     return f->is_in_bad_entry && indentation(line) > f->bad_column;
 }
 
-static void report_broken_object(log_framing *f, const tc_json *json, sp_place place)
+static void report_broken_object(log_framing *f, const tc_json *json, signpost_place place)
 {
     const tc_bytes text = tc_text_unread(&f->lines.source);
     /* A broken line can take the last entry for one of its values. */
     const bool is_cut = json->fault == TC_JSON_CUT &&
                         !tc_contains(tc_text_from(text, tc_find_text(text, "\n")), "{\"");
-    sp_found(f->context, is_cut ? TC_FOUND_CUT_RECORD : TC_FOUND_BAD_LINE, place);
+    signpost_found(f->context, is_cut ? TC_FOUND_CUT_RECORD : TC_FOUND_BAD_LINE, place);
     if (is_cut)
         tc_report_add_amount(&f->context->report, TC_FOUND_CUT_RECORD, text.size);
     f->style = LOG_JSON;
@@ -158,7 +158,7 @@ static tc_status read_object(log_framing *f, size_t lead, log_entry *entry, bool
     log_object object;
     TC_TRY(parse_object(f, lead, &json, &object));
     const tc_bytes text = tc_text_unread(source);
-    const sp_place place = current_place(f);
+    const signpost_place place = current_place(f);
     if (is_in_bad_entry(f, text) && (json.fault || !log_is_own_object(&object))) {
         f->is_on_bad_line = true;
         return TC_OK;
@@ -177,7 +177,7 @@ static tc_status read_object(log_framing *f, size_t lead, log_entry *entry, bool
     tc_arena_reset(&f->texts);
     TC_TRY(log_decode_object(&object, &f->decoder, &f->texts, entry));
     if (f->decoder.replaced)
-        sp_found(f->context, TC_FOUND_INVALID_UTF8, place);
+        signpost_found(f->context, TC_FOUND_INVALID_UTF8, place);
     f->decoder.replaced = f->is_in_bad_entry = false;
     f->style = entry->type == LOG_TRAILER ? LOG_OUTSIDE : LOG_JSON;
     entry->post.place = place;
@@ -193,33 +193,33 @@ static bool give_held_entry(log_framing *f, log_entry *entry)
     const uint8_t *end = text.data + text.size;
     *entry = log_parse_line(tc_take_line(&text));
     entry->post.place = f->held_place;
-    tc_bytes *message = &entry->post.texts[SP_MESSAGE];
+    tc_bytes *message = &entry->post.texts[SIGNPOST_MESSAGE];
     if (message->data)
         message->size = (size_t)(end - message->data);
     f->held.size = 0;
     return true;
 }
 
-static tc_status start_text_entry(log_framing *f, tc_bytes line, sp_place place, log_entry *entry,
-                                  bool *has_entry)
+static tc_status start_text_entry(log_framing *f, tc_bytes line, signpost_place place,
+                                  log_entry *entry, bool *has_entry)
 {
     *entry = log_parse_line(line);
     if (entry->type == LOG_BROKEN && f->style == LOG_OUTSIDE && !is_remnant(line))
         return TC_OK; /* a prompt that starts with the date */
     entry->post.place = f->held_place = place;
     f->style = LOG_TEXT;
-    const bool has_message = entry->post.texts[SP_MESSAGE].data != NULL;
+    const bool has_message = entry->post.texts[SIGNPOST_MESSAGE].data != NULL;
     f->takes_more_lines = entry->type != LOG_SIGNPOST || has_message;
     *has_entry = entry->type != LOG_SIGNPOST || !has_message;
     return *has_entry ? TC_OK : tc_buffer_append(&f->held, line.data, line.size);
 }
 
-static tc_status continue_message(log_framing *f, tc_bytes line, sp_place place)
+static tc_status continue_message(log_framing *f, tc_bytes line, signpost_place place)
 {
     if (f->held.size == 0)
         return TC_OK;
     if (f->held.size + line.size >= TC_MAX_ENTRY_SIZE) {
-        sp_found(f->context, TC_FOUND_BAD_LINE, place);
+        signpost_found(f->context, TC_FOUND_BAD_LINE, place);
         return TC_OK;
     }
     TC_TRY(tc_buffer_append(&f->held, "\n", 1));
@@ -248,13 +248,13 @@ static bool continues_message(const log_framing *f, tc_bytes line)
 }
 
 /* Takes a line that has no object, and continues no message. */
-static tc_status take_line(log_framing *f, tc_bytes line, sp_place place, log_entry *entry,
+static tc_status take_line(log_framing *f, tc_bytes line, signpost_place place, log_entry *entry,
                            bool *has_entry)
 {
     const tc_bytes rest = tc_text_from(line, lead_size(line));
     f->takes_more_lines = false;
     if (is_loss_notice(line)) {
-        *entry = (log_entry){.type = LOG_SIGNPOST, .post = {.place = place, .kind = SP_LOSS}};
+        *entry = (log_entry){.type = LOG_SIGNPOST, .post = {.place = place, .kind = SIGNPOST_LOSS}};
         *has_entry = true;
     } else if (log_is_header(line)) {
         f->style = LOG_TEXT;
@@ -266,7 +266,7 @@ static tc_status take_line(log_framing *f, tc_bytes line, sp_place place, log_en
         return start_text_entry(f, line, place, entry, has_entry);
     } else if (rest.size > 0 && (f->style != LOG_OUTSIDE || is_remnant(line)) &&
                !is_in_bad_entry(f, line)) {
-        sp_found(f->context, TC_FOUND_BAD_LINE, place);
+        signpost_found(f->context, TC_FOUND_BAD_LINE, place);
         f->is_in_bad_entry = f->style != LOG_TEXT;
         f->bad_column = indentation(line) ? indentation(line) - 1 : 0;
     }
@@ -286,7 +286,7 @@ static tc_status read_line(log_framing *f, log_entry *entry, bool *has_entry)
         f->is_on_bad_line = false;
         return TC_OK;
     }
-    const sp_place place = {next->offset, next->number};
+    const signpost_place place = {next->offset, next->number};
     tc_bytes line = tc_trim_end(next->text);
     /* The terminal puts its "^C" wherever the output had got to. */
     if (next->has_no_end && line.size > 2)
@@ -299,7 +299,7 @@ static tc_status read_line(log_framing *f, log_entry *entry, bool *has_entry)
     }
     if (!next->is_too_long)
         return take_line(f, line, place, entry, has_entry);
-    sp_found(f->context, TC_FOUND_BAD_LINE, place);
+    signpost_found(f->context, TC_FOUND_BAD_LINE, place);
     return TC_OK;
 }
 

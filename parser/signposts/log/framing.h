@@ -25,7 +25,7 @@ typedef struct log_framing {
 
     /* A text entry is held until a line comes that does not continue its message. */
     tc_buffer held;
-    sp_place held_place;
+    signpost_place held_place;
     bool takes_more_lines;
     bool has_next_line;
     tc_line next_line;

@@ -7,10 +7,10 @@ typedef enum key {
     TIMESTAMP,
     MACH_TIMESTAMP,
     BOOT_UUID,
-    SIGNPOST_ID,
-    SIGNPOST_SCOPE,
-    SIGNPOST_TYPE,
-    SIGNPOST_NAME,
+    ID,
+    SCOPE,
+    KIND,
+    NAME,
     SUBSYSTEM,
     CATEGORY,
     EVENT_MESSAGE,
@@ -30,10 +30,10 @@ static const tc_string key_names[KEY_COUNT] = {
     [TIMESTAMP] = TC_STRING("timestamp"),
     [MACH_TIMESTAMP] = TC_STRING("machTimestamp"),
     [BOOT_UUID] = TC_STRING("bootUUID"),
-    [SIGNPOST_ID] = TC_STRING("signpostID"),
-    [SIGNPOST_SCOPE] = TC_STRING("signpostScope"),
-    [SIGNPOST_TYPE] = TC_STRING("signpostType"),
-    [SIGNPOST_NAME] = TC_STRING("signpostName"),
+    [ID] = TC_STRING("signpostID"),
+    [SCOPE] = TC_STRING("signpostScope"),
+    [KIND] = TC_STRING("signpostType"),
+    [NAME] = TC_STRING("signpostName"),
     [SUBSYSTEM] = TC_STRING("subsystem"),
     [CATEGORY] = TC_STRING("category"),
     [EVENT_MESSAGE] = TC_STRING("eventMessage"),
@@ -90,7 +90,7 @@ static bool get_number(const log_object *object, key wanted, uint64_t *number)
 
 static bool get_thread_id(const log_object *object, key wanted, uint64_t *id)
 {
-    *id = SP_UNKNOWN;
+    *id = SIGNPOST_UNKNOWN;
     return !has(object, wanted) || (get_number(object, wanted, id) && *id <= INT64_MAX);
 }
 
@@ -106,11 +106,10 @@ static void decode_clocks(const log_object *object, log_entry *entry)
 static bool decode_fields(const log_object *object, signpost *post)
 {
     const tc_json_value *values = object->values;
-    post->id = SP_EXCLUSIVE_ID;
-    return values[SIGNPOST_NAME].type == TC_JSON_STRING &&
-           sp_parse_kind(values[SIGNPOST_TYPE].text, post) &&
-           (!has(object, SIGNPOST_SCOPE) || sp_parse_scope(values[SIGNPOST_SCOPE].text, post)) &&
-           (!has(object, SIGNPOST_ID) || get_number(object, SIGNPOST_ID, &post->id)) &&
+    post->id = SIGNPOST_EXCLUSIVE_ID;
+    return values[NAME].type == TC_JSON_STRING && signpost_parse_kind(values[KIND].text, post) &&
+           (!has(object, SCOPE) || signpost_parse_scope(values[SCOPE].text, post)) &&
+           (!has(object, ID) || get_number(object, ID, &post->id)) &&
            get_thread_id(object, PROCESS_ID, &post->thread.pid) &&
            get_thread_id(object, THREAD_ID, &post->thread.tid);
 }
@@ -135,14 +134,14 @@ static tc_status decode_texts(const log_object *object, tc_json_decoder *decoder
 {
     const tc_json_value *values = object->values;
     tc_json_value symbol;
-    tc_bytes *path = &post->texts[SP_PROCESS_NAME];
-    TC_TRY(decode_text(&values[SUBSYSTEM], decoder, texts, &post->texts[SP_SUBSYSTEM]));
-    TC_TRY(decode_text(&values[CATEGORY], decoder, texts, &post->texts[SP_CATEGORY]));
-    TC_TRY(decode_text(&values[SIGNPOST_NAME], decoder, texts, &post->texts[SP_NAME]));
-    TC_TRY(decode_text(&values[EVENT_MESSAGE], decoder, texts, &post->texts[SP_MESSAGE]));
+    tc_bytes *path = &post->texts[SIGNPOST_PROCESS_NAME];
+    TC_TRY(decode_text(&values[SUBSYSTEM], decoder, texts, &post->texts[SIGNPOST_SUBSYSTEM]));
+    TC_TRY(decode_text(&values[CATEGORY], decoder, texts, &post->texts[SIGNPOST_CATEGORY]));
+    TC_TRY(decode_text(&values[NAME], decoder, texts, &post->texts[SIGNPOST_NAME]));
+    TC_TRY(decode_text(&values[EVENT_MESSAGE], decoder, texts, &post->texts[SIGNPOST_MESSAGE]));
     TC_TRY(decode_text(&values[PROCESS_IMAGE_PATH], decoder, texts, path));
     if (tc_json_find(&values[SOURCE], "symbol", &symbol))
-        TC_TRY(decode_text(&symbol, decoder, texts, &post->texts[SP_LOCATION]));
+        TC_TRY(decode_text(&symbol, decoder, texts, &post->texts[SIGNPOST_LOCATION]));
     const size_t slash = tc_find_last(*path, "/");
     if (slash < path->size)
         *path = tc_text_from(*path, slash + 1);
@@ -159,11 +158,11 @@ tc_status log_decode_object(const log_object *object, tc_json_decoder *decoder, 
         entry->type = has(object, FINISHED) ? LOG_TRAILER : LOG_BROKEN;
     } else if (tc_json_is(type, "lossEvent")) {
         entry->type = LOG_SIGNPOST;
-        entry->post.kind = SP_LOSS;
+        entry->post.kind = SIGNPOST_LOSS;
         (void)get_number(object, LOSS_COUNT, &entry->loss_count);
     } else if (!tc_json_is(type, "signpostEvent")) {
         const bool is_garbled = !tc_json_is(type, "logEvent") &&
-                                sp_parse_kind(object->values[SIGNPOST_TYPE].text, &entry->post);
+                                signpost_parse_kind(object->values[KIND].text, &entry->post);
         entry->type = is_garbled ? LOG_BROKEN : LOG_OTHER;
     } else if (entry->has_ticks && decode_fields(object, &entry->post)) {
         entry->type = LOG_SIGNPOST;

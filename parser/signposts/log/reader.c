@@ -11,9 +11,9 @@ typedef struct reader {
     tc_context *context;
     log_framing framing;
     log_clock clock;
-    sp_events events;
+    signpost_events events;
 
-    sp_backlog backlog; /* signposts that wait for the length of a tick */
+    signpost_backlog backlog; /* signposts that wait for the length of a tick */
     bool is_holding;
     uint64_t held_resolution;
 
@@ -29,18 +29,18 @@ typedef struct reader {
 static tc_status add_timed(reader *r, const signpost *post, const int64_t *wall_time)
 {
     if (wall_time && !r->has_anchor)
-        TC_TRY(sp_add_anchor(&r->events, post, *wall_time));
+        TC_TRY(signpost_add_anchor(&r->events, post, *wall_time));
     r->has_anchor |= wall_time != NULL;
     r->has_time = true;
     r->latest_time = post->time;
-    return sp_add_signpost(&r->events, post);
+    return signpost_add_records(&r->events, post);
 }
 
 static tc_status add_by_wall_clock(reader *r, const signpost *post, uint64_t resolution,
                                    bool has_zone)
 {
     if (!r->has_noted_wall_clock) {
-        sp_found(r->context, TC_FOUND_COARSE_TIME, post->place);
+        signpost_found(r->context, TC_FOUND_COARSE_TIME, post->place);
         tc_report_add_amount(&r->context->report, TC_FOUND_COARSE_TIME, resolution);
     }
     r->has_noted_wall_clock = true;
@@ -54,14 +54,14 @@ static tc_status add_by_ticks(reader *r, signpost *post)
     TC_TRY(log_convert_ticks(&r->clock, post, &fits));
     if (fits)
         return add_timed(r, post, &wall_time);
-    sp_found(r->context, TC_FOUND_BAD_LINE, post->place);
+    signpost_found(r->context, TC_FOUND_BAD_LINE, post->place);
     return TC_OK;
 }
 
 static tc_status release_held(reader *r)
 {
     signpost post;
-    const tc_status status = sp_backlog_next(&r->backlog, &post);
+    const tc_status status = signpost_backlog_next(&r->backlog, &post);
     r->is_holding = status != TC_END;
     if (status != TC_OK)
         return status == TC_END ? TC_OK : status;
@@ -73,14 +73,14 @@ static tc_status release_held(reader *r)
 static tc_status add_untimed_loss(reader *r, signpost *post)
 {
     post->time = r->latest_time;
-    return r->has_time ? sp_add_signpost(&r->events, post) : TC_OK;
+    return r->has_time ? signpost_add_records(&r->events, post) : TC_OK;
 }
 
 static tc_status take_signpost(reader *r, log_entry *entry)
 {
     signpost *post = &entry->post;
-    if (post->kind == SP_LOSS) {
-        sp_found(r->context, TC_FOUND_DROPPED, post->place);
+    if (post->kind == SIGNPOST_LOSS) {
+        signpost_found(r->context, TC_FOUND_DROPPED, post->place);
         tc_report_add_amount(&r->context->report, TC_FOUND_DROPPED, entry->loss_count);
         if (!entry->has_ticks && !(entry->has_time && r->framing.style == LOG_TEXT))
             return add_untimed_loss(r, post);
@@ -93,7 +93,7 @@ static tc_status take_signpost(reader *r, log_entry *entry)
         return add_by_ticks(r, post);
     r->is_holding = true;
     r->held_resolution = entry->resolution;
-    return sp_backlog_add(&r->backlog, post, 0);
+    return signpost_backlog_add(&r->backlog, post, 0);
 }
 
 static tc_status read_entry(reader *r)
@@ -107,15 +107,16 @@ static tc_status read_entry(reader *r)
     if (entry.has_ticks && entry.type != LOG_BROKEN)
         log_observe(&r->clock, &entry.post);
     if (entry.type == LOG_OTHER || entry.type == LOG_BROKEN)
-        sp_found(r->context, entry.type == LOG_OTHER ? TC_FOUND_SKIPPED_LOG : TC_FOUND_BAD_LINE,
-                 entry.post.place);
+        signpost_found(r->context,
+                       entry.type == LOG_OTHER ? TC_FOUND_SKIPPED_LOG : TC_FOUND_BAD_LINE,
+                       entry.post.place);
     return entry.type == LOG_SIGNPOST ? take_signpost(r, &entry) : TC_OK;
 }
 
 static tc_status finish(reader *r)
 {
     r->has_ended = true;
-    sp_report_open_intervals(&r->events.pairing);
+    signpost_report_open_intervals(&r->events.pairing);
     if (r->has_signposts || tc_report_has(&r->context->report, TC_DAMAGE))
         return TC_OK;
     return tc_fail(r->context, TC_ERR_FORMAT,
@@ -129,10 +130,10 @@ static tc_status read_batch(void *state, tc_job *job)
     tc_text_source *source = &r->framing.lines.source;
     if (r->has_ended)
         return TC_END;
-    sp_start_batch(&r->events, &job->batch);
-    const uint64_t end = tc_text_offset(source) + sp_block_size(r->context);
+    signpost_start_batch(&r->events, &job->batch);
+    const uint64_t end = tc_text_offset(source) + signpost_block_size(r->context);
     tc_status status = TC_OK;
-    while (status == TC_OK && !r->has_ended && sp_batch_has_room(&r->events) &&
+    while (status == TC_OK && !r->has_ended && signpost_batch_has_room(&r->events) &&
            tc_text_offset(source) < end) {
         if (r->is_holding && (log_knows_rate(&r->clock) || r->input_has_ended))
             status = release_held(r);
@@ -156,8 +157,8 @@ static void destroy(void *state)
     reader *r = state;
     log_framing_free(&r->framing);
     log_clock_free(&r->clock);
-    sp_events_free(&r->events);
-    sp_backlog_free(&r->backlog);
+    signpost_events_free(&r->events);
+    signpost_backlog_free(&r->backlog);
     free(r);
 }
 
@@ -170,8 +171,8 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     *r = (reader){.context = context,
                   .framing = log_framing_new(context, input),
                   .clock = log_clock_new(context, options->tick_rate),
-                  .events = sp_events_new(context),
-                  .backlog = sp_backlog_new(context)};
+                  .events = signpost_events_new(context),
+                  .backlog = signpost_backlog_new(context)};
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
     return TC_OK;
 }

@@ -26,9 +26,9 @@ static bool take_identity(tc_bytes *text, signpost *post)
         return false;
     *text = tc_trim_start(*text);
     id = tc_trim(id);
-    post->id = SP_EXCLUSIVE_ID;
+    post->id = SIGNPOST_EXCLUSIVE_ID;
     return (tc_text_is(id, "excl") || tc_parse_word(id, &post->id)) &&
-           sp_parse_scope(tc_trim(scope), post) && sp_parse_kind(tc_trim(kind), post);
+           signpost_parse_scope(tc_trim(scope), post) && signpost_parse_kind(tc_trim(kind), post);
 }
 
 /* Takes the sender, subsystem and category, of those that are there. */
@@ -41,20 +41,20 @@ static void take_origin(tc_bytes *text, signpost *post)
     if (!tc_starts_with(*text, "[") || !tc_split_at(text, "] ", &part))
         return;
     part = tc_text_from(part, 1);
-    (void)tc_split_at(&part, ":", &post->texts[SP_SUBSYSTEM]);
-    post->texts[SP_CATEGORY] = part;
+    (void)tc_split_at(&part, ":", &post->texts[SIGNPOST_SUBSYSTEM]);
+    post->texts[SIGNPOST_CATEGORY] = part;
 }
 
 static void split_name_and_message(tc_bytes text, signpost *post)
 {
-    if (tc_split_at(&text, ": ", &post->texts[SP_NAME])) {
-        post->texts[SP_MESSAGE] = text;
+    if (tc_split_at(&text, ": ", &post->texts[SIGNPOST_NAME])) {
+        post->texts[SIGNPOST_MESSAGE] = text;
         return;
     }
     /* An empty first line of a message leaves just the colon. */
-    post->texts[SP_NAME] = text;
-    if (tc_drop_end(&post->texts[SP_NAME], ":"))
-        post->texts[SP_MESSAGE] = tc_text_from(text, text.size);
+    post->texts[SIGNPOST_NAME] = text;
+    if (tc_drop_end(&post->texts[SIGNPOST_NAME], ":"))
+        post->texts[SIGNPOST_MESSAGE] = tc_text_from(text, text.size);
 }
 
 /* Takes "PROCESS[PID:TID]", where the name may have brackets of its own. */
@@ -71,7 +71,7 @@ static bool take_process(tc_bytes *text, signpost *post)
         tc_bytes tid;
         if (tc_split_at(&ids, ":", &pid) && tc_split_at(&ids, "]", &tid) &&
             tc_parse_uint(pid, &post->thread.pid) && tc_parse_hex(tid, &post->thread.tid)) {
-            post->texts[SP_PROCESS_NAME] = tc_text_before(start, start.size - rest.size - 1);
+            post->texts[SIGNPOST_PROCESS_NAME] = tc_text_before(start, start.size - rest.size - 1);
             *text = tc_text_from(rest, pid.size + tid.size + 2);
             return true;
         }
@@ -101,14 +101,14 @@ static log_entry_type parse_default(tc_bytes tid, tc_bytes text, signpost *post)
     text = tc_trim_start(text);
     const bool has_identity = tc_drop_start(&text, "[spid ");
     if (tc_text_is(type, "Loss")) {
-        post->kind = SP_LOSS;
+        post->kind = SIGNPOST_LOSS;
         return LOG_SIGNPOST;
     }
     if (!has_identity && !tc_text_is(type, "Signpost"))
         return LOG_OTHER;
     if (!has_identity || !tc_parse_word(tid, &post->thread.tid) ||
         !tc_parse_uint(pid, &post->thread.pid) || !take_identity(&text, post) ||
-        !tc_split_at(&text, ": ", &post->texts[SP_PROCESS_NAME]))
+        !tc_split_at(&text, ": ", &post->texts[SIGNPOST_PROCESS_NAME]))
         return LOG_BROKEN;
     take_origin(&text, post);
     split_name_and_message(text, post);

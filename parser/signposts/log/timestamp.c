@@ -3,7 +3,7 @@
 
 enum {
     FIRST_YEAR = 1970,
-    LAST_YEAR = 2180, /* short of SP_MAX_TIME */
+    LAST_YEAR = 2180, /* short of SIGNPOST_MAX_TIME */
 };
 
 /* Takes exactly `digits` digits, and then `separator`. */

@@ -6,47 +6,47 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-void xc_cells_free(xc_cells *cells)
+void xctrace_cells_free(xctrace_cells *cells)
 {
-    xc_values_free(&cells->values);
-    for (size_t i = 0; i < XC_MAX_DEPTH; i++) {
+    xctrace_values_free(&cells->values);
+    for (size_t i = 0; i < XCTRACE_MAX_DEPTH; i++) {
         tc_buffer_free(&cells->open[i].display);
         tc_buffer_free(&cells->open[i].text);
     }
 }
 
-void xc_start_row(xc_cells *cells)
+void xctrace_start_row(xctrace_cells *cells)
 {
     cells->depth = cells->count = cells->taken_size = 0;
     cells->is_unsound = cells->is_shortened = cells->has_unresolved_part = false;
 }
 
-static xc_type type_of(const char *tag)
+static xctrace_value_type type_of(const char *tag)
 {
     static const struct {
         const char *tag;
-        xc_type type;
-    } types[] = {{"sentinel", XC_ABSENT},
-                 {"process", XC_PROCESS},
-                 {"thread", XC_THREAD},
-                 {"pid", XC_PID},
-                 {"tid", XC_TID},
-                 {"narrative-text", XC_LITERAL},
-                 {"uint64", XC_INTEGER},
-                 {"os-log-metadata", XC_MESSAGE},
-                 {"return-location", XC_LOCATION},
-                 {"backtrace", XC_STACK},
-                 {"text-backtrace", XC_STACK},
-                 {"tagged-backtrace", XC_STACK}};
+        xctrace_value_type type;
+    } types[] = {{"sentinel", XCTRACE_ABSENT},
+                 {"process", XCTRACE_PROCESS},
+                 {"thread", XCTRACE_THREAD},
+                 {"pid", XCTRACE_PID},
+                 {"tid", XCTRACE_TID},
+                 {"narrative-text", XCTRACE_LITERAL},
+                 {"uint64", XCTRACE_INTEGER},
+                 {"os-log-metadata", XCTRACE_MESSAGE},
+                 {"return-location", XCTRACE_LOCATION},
+                 {"backtrace", XCTRACE_STACK},
+                 {"text-backtrace", XCTRACE_STACK},
+                 {"tagged-backtrace", XCTRACE_STACK}};
     for (size_t i = 0; i < TC_COUNT_OF(types); i++) {
         if (tag[0] == types[i].tag[0] && strcmp(tag, types[i].tag) == 0)
             return types[i].type;
     }
-    return XC_PLAIN;
+    return XCTRACE_PLAIN;
 }
 
 /* Appends what fits of `text` in whole characters, and leaves `spare` bytes of room. */
-static tc_status append_within_limit(xc_cells *cells, tc_buffer *buffer, tc_bytes text,
+static tc_status append_within_limit(xctrace_cells *cells, tc_buffer *buffer, tc_bytes text,
                                      size_t spare)
 {
     const size_t used = buffer->size + spare;
@@ -59,14 +59,15 @@ static tc_status append_within_limit(xc_cells *cells, tc_buffer *buffer, tc_byte
     return text.size ? tc_buffer_append(buffer, text.data, text.size) : TC_OK;
 }
 
-tc_status xc_start_element(xc_cells *cells, const char *tag, const char **attributes)
+tc_status xctrace_start_element(xctrace_cells *cells, const char *tag, const char **attributes)
 {
-    if (cells->depth++ >= XC_MAX_DEPTH) {
+    if (cells->depth++ >= XCTRACE_MAX_DEPTH) {
         cells->is_unsound = true;
         return TC_OK;
     }
-    xc_element *e = &cells->open[cells->depth - 1];
-    e->value = (xc_value){.type = type_of(tag), .thread = {SP_UNKNOWN, SP_UNKNOWN}};
+    xctrace_element *e = &cells->open[cells->depth - 1];
+    e->value =
+        (xctrace_value){.type = type_of(tag), .thread = {SIGNPOST_UNKNOWN, SIGNPOST_UNKNOWN}};
     e->has_id = e->is_ref = e->has_children = false;
     e->display.size = e->text.size = 0;
     for (; *attributes; attributes += 2) {
@@ -84,19 +85,19 @@ tc_status xc_start_element(xc_cells *cells, const char *tag, const char **attrib
     return TC_OK;
 }
 
-tc_status xc_add_text(xc_cells *cells, tc_bytes text)
+tc_status xctrace_add_text(xctrace_cells *cells, tc_bytes text)
 {
-    if (cells->depth == 0 || cells->depth > XC_MAX_DEPTH) {
+    if (cells->depth == 0 || cells->depth > XCTRACE_MAX_DEPTH) {
         cells->is_unsound |= tc_trim(text).size > 0;
         return TC_OK;
     }
-    xc_element *e = &cells->open[cells->depth - 1];
+    xctrace_element *e = &cells->open[cells->depth - 1];
     return e->has_children ? TC_OK : append_within_limit(cells, &e->text, text, 0);
 }
 
 /* An element's own text. Some tools that indent XML put that on a line of its own; then only
  * "fmt" still knows what white space it had. */
-static tc_bytes text_of(const xc_element *e)
+static tc_bytes text_of(const xctrace_element *e)
 {
     const tc_bytes text = tc_buffer_bytes(&e->text);
     const tc_bytes display = tc_buffer_bytes(&e->display);
@@ -110,7 +111,7 @@ static tc_bytes text_of(const xc_element *e)
 }
 
 /* "NAME (PID)" */
-static tc_bytes process_name_of(const xc_element *e)
+static tc_bytes process_name_of(const xctrace_element *e)
 {
     char suffix[TC_NUMBER_ROOM];
     (void)snprintf(suffix, sizeof suffix, "(%" PRIu64 ")", e->value.thread.pid);
@@ -120,7 +121,7 @@ static tc_bytes process_name_of(const xc_element *e)
 }
 
 /* "NAME (0xTID) (PROCESS, pid: PID)", or in older releases "NAME  0xTID (PROCESS, pid: PID)" */
-static tc_bytes thread_name_of(const xc_element *e)
+static tc_bytes thread_name_of(const xctrace_element *e)
 {
     const tc_bytes display = tc_buffer_bytes(&e->display);
     char newer[TC_NUMBER_ROOM];
@@ -132,51 +133,51 @@ static tc_bytes thread_name_of(const xc_element *e)
         tc_text_before(display, end < display.size ? end : tc_find_last(display, older)));
 }
 
-static void settle_text(xc_element *e)
+static void settle_text(xctrace_element *e)
 {
-    xc_value *value = &e->value;
-    if (value->type == XC_PROCESS)
+    xctrace_value *value = &e->value;
+    if (value->type == XCTRACE_PROCESS)
         value->text = process_name_of(e);
-    else if (value->type == XC_THREAD)
+    else if (value->type == XCTRACE_THREAD)
         value->text = thread_name_of(e);
-    else if (value->type == XC_MESSAGE && e->has_children)
+    else if (value->type == XCTRACE_MESSAGE && e->has_children)
         value->text = tc_buffer_bytes(&e->text);
-    else if (value->type != XC_STACK && value->type != XC_ABSENT)
+    else if (value->type != XCTRACE_STACK && value->type != XCTRACE_ABSENT)
         value->text = text_of(e);
 
-    if (value->type == XC_MESSAGE && !e->has_children)
-        value->type = XC_PLAIN;
+    if (value->type == XCTRACE_MESSAGE && !e->has_children)
+        value->type = XCTRACE_PLAIN;
     /* A location that was not resolved has only an offset. */
-    if (value->type == XC_LOCATION)
+    if (value->type == XCTRACE_LOCATION)
         value->text = tc_starts_with(value->text, "+ 0x") ? (tc_bytes){0} : tc_trim(value->text);
 }
 
-static tc_status resolve(xc_cells *cells, xc_element *e)
+static tc_status resolve(xctrace_cells *cells, xctrace_element *e)
 {
     bool is_found = false;
-    TC_TRY(xc_look_up(&cells->values, e->id, &e->value, &is_found));
+    TC_TRY(xctrace_look_up(&cells->values, e->id, &e->value, &is_found));
     if (is_found)
         return TC_OK;
     char placeholder[TC_NUMBER_ROOM];
     (void)snprintf(placeholder, sizeof placeholder, "<ref %" PRIu64 ">", e->id);
-    e->value.type = XC_UNRESOLVED;
+    e->value.type = XCTRACE_UNRESOLVED;
     e->value.text = tc_text_of(placeholder);
-    return xc_keep_texts(&cells->values, &e->value);
+    return xctrace_keep_texts(&cells->values, &e->value);
 }
 
-static uint64_t id_in(const xc_value *value)
+static uint64_t id_in(const xctrace_value *value)
 {
     uint64_t id = 0;
-    return tc_parse_uint(tc_trim(value->text), &id) && id <= INT64_MAX ? id : SP_UNKNOWN;
+    return tc_parse_uint(tc_trim(value->text), &id) && id <= INT64_MAX ? id : SIGNPOST_UNKNOWN;
 }
 
-static tc_status add_piece(xc_cells *cells, tc_buffer *message, const xc_value *piece)
+static tc_status add_piece(xctrace_cells *cells, tc_buffer *message, const xctrace_value *piece)
 {
     if (message->size + 2 > TC_MAX_CELL_TEXT) {
         cells->is_shortened = true;
         return TC_OK;
     }
-    if (piece->type == XC_MESSAGE) {
+    if (piece->type == XCTRACE_MESSAGE) {
         const bool fits = message->size + piece->text.size <= TC_MAX_CELL_TEXT;
         cells->is_shortened |= !fits;
         return fits ? append_within_limit(cells, message, piece->text, 0) : TC_OK;
@@ -187,51 +188,52 @@ static tc_status add_piece(xc_cells *cells, tc_buffer *message, const xc_value *
     return tc_buffer_append(message, "", 1);
 }
 
-static tc_status add_child(xc_cells *cells, xc_element *parent, const xc_value *child)
+static tc_status add_child(xctrace_cells *cells, xctrace_element *parent,
+                           const xctrace_value *child)
 {
-    xc_value *value = &parent->value;
+    xctrace_value *value = &parent->value;
     if (!parent->has_children)
         parent->text.size = 0;
     parent->has_children = true;
-    cells->has_unresolved_part |= child->type == XC_UNRESOLVED;
-    if (value->type == XC_MESSAGE)
+    cells->has_unresolved_part |= child->type == XCTRACE_UNRESOLVED;
+    if (value->type == XCTRACE_MESSAGE)
         return add_piece(cells, &parent->text, child);
-    if (value->type == XC_PROCESS && child->type == XC_PID)
+    if (value->type == XCTRACE_PROCESS && child->type == XCTRACE_PID)
         value->thread.pid = id_in(child);
-    if (value->type == XC_THREAD && child->type == XC_TID)
+    if (value->type == XCTRACE_THREAD && child->type == XCTRACE_TID)
         value->thread.tid = id_in(child);
-    if (value->type == XC_THREAD && child->type == XC_PROCESS) {
+    if (value->type == XCTRACE_THREAD && child->type == XCTRACE_PROCESS) {
         value->thread.pid = child->thread.pid;
         value->process_name = child->text;
     }
     return TC_OK;
 }
 
-static bool is_needed(const xc_element *parent)
+static bool is_needed(const xctrace_element *parent)
 {
-    const xc_type type = parent ? parent->value.type : XC_MESSAGE;
-    return type == XC_MESSAGE || type == XC_PROCESS || type == XC_THREAD;
+    const xctrace_value_type type = parent ? parent->value.type : XCTRACE_MESSAGE;
+    return type == XCTRACE_MESSAGE || type == XCTRACE_PROCESS || type == XCTRACE_THREAD;
 }
 
-tc_status xc_end_element(xc_cells *cells)
+tc_status xctrace_end_element(xctrace_cells *cells)
 {
-    if (--cells->depth >= XC_MAX_DEPTH)
+    if (--cells->depth >= XCTRACE_MAX_DEPTH)
         return TC_OK;
-    xc_element *e = &cells->open[cells->depth];
-    xc_element *parent = cells->depth > 0 ? &cells->open[cells->depth - 1] : NULL;
+    xctrace_element *e = &cells->open[cells->depth];
+    xctrace_element *parent = cells->depth > 0 ? &cells->open[cells->depth - 1] : NULL;
     if (cells->taken_size > 2 * TC_MAX_ENTRY_SIZE) {
         cells->is_unsound = true;
         return TC_OK;
     }
     if (!e->is_ref) {
         settle_text(e);
-        TC_TRY(xc_keep_texts(&cells->values, &e->value));
+        TC_TRY(xctrace_keep_texts(&cells->values, &e->value));
     } else if (is_needed(parent)) {
         TC_TRY(resolve(cells, e));
     }
     cells->taken_size += sizeof e->value + e->value.text.size + e->value.process_name.size;
     if (e->has_id)
-        TC_TRY(xc_define(&cells->values, e->id, &e->value));
+        TC_TRY(xctrace_define(&cells->values, e->id, &e->value));
     if (parent)
         return add_child(cells, parent, &e->value);
     if (cells->count++ < TC_MAX_COLUMNS)
@@ -276,16 +278,16 @@ static tc_status print_argument(tc_bytes piece, uint8_t conversion, tc_buffer *t
     return tc_buffer_append(text, printed, strlen(printed));
 }
 
-tc_status xc_print_message(const xc_value *message, tc_bytes format, tc_buffer *text)
+tc_status xctrace_print_message(const xctrace_value *message, tc_bytes format, tc_buffer *text)
 {
     tc_bytes pieces = message->text;
-    if (message->type != XC_MESSAGE)
+    if (message->type != XCTRACE_MESSAGE)
         return pieces.size ? tc_buffer_append(text, pieces.data, pieces.size) : TC_OK;
     while (pieces.size > 0) {
-        const xc_type type = pieces.data[0];
+        const xctrace_value_type type = pieces.data[0];
         const tc_bytes piece = tc_text_of((const char *)pieces.data + 1);
-        const uint8_t conversion = type == XC_LITERAL ? 0 : take_conversion(&format);
-        TC_TRY(print_argument(piece, type == XC_INTEGER ? conversion : 0, text));
+        const uint8_t conversion = type == XCTRACE_LITERAL ? 0 : take_conversion(&format);
+        TC_TRY(print_argument(piece, type == XCTRACE_INTEGER ? conversion : 0, text));
         pieces = tc_text_from(pieces, piece.size + 2);
     }
     return TC_OK;

@@ -9,25 +9,25 @@
 #include "parser/signposts/xctrace/tables.h"
 
 /* The first three are the depths of their elements. */
-typedef enum xc_piece_type {
-    XC_ROOT,
-    XC_NODE,
-    XC_ROW,
-    XC_CONTENTS, /* the root of a table of contents */
-    XC_OTHER,    /* what comes before the first piece, or is left of an overlong one */
-} xc_piece_type;
+typedef enum xctrace_piece_type {
+    XCTRACE_ROOT,
+    XCTRACE_NODE,
+    XCTRACE_ROW,
+    XCTRACE_CONTENTS, /* the root of a table of contents */
+    XCTRACE_OTHER,    /* what comes before the first piece, or is left of an overlong one */
+} xctrace_piece_type;
 
-typedef struct xc_piece {
-    xc_piece_type type;
+typedef struct xctrace_piece {
+    xctrace_piece_type type;
     tc_bytes text;
-    sp_place place;
+    signpost_place place;
     bool is_last;
-} xc_piece;
+} xctrace_piece;
 
-typedef struct xc_document {
+typedef struct xctrace_document {
     tc_context *context;
     struct XML_ParserStruct *parser;
-    sp_backlog *backlog;
+    signpost_backlog *backlog;
     tc_status status;  /* the first failure within a handler */
     uint64_t fed_size; /* since the parser last started */
     bool needs_restart;
@@ -41,10 +41,10 @@ typedef struct xc_document {
     bool has_ended_row;
     bool has_stray_content;
 
-    xc_schema schema;
+    xctrace_schema schema;
     bool is_in_schema;
     bool is_in_mnemonic;
-    xc_cells cells;
+    xctrace_cells cells;
     signpost origin; /* the place, run and table of the row */
     tc_buffer scratch;
 
@@ -55,12 +55,13 @@ typedef struct xc_document {
     signpost first;
     bool has_signpost_schema;
     bool has_contents;
-} xc_document;
+} xctrace_document;
 
 /* Sets up a zeroed document, which must not move afterwards. Free it whatever the result. */
-tc_status xc_document_init(xc_document *document, tc_context *context, sp_backlog *backlog);
-void xc_document_free(xc_document *document);
+tc_status xctrace_document_init(xctrace_document *document, tc_context *context,
+                                signpost_backlog *backlog);
+void xctrace_document_free(xctrace_document *document);
 
-tc_status xc_read_piece(xc_document *document, const xc_piece *piece);
+tc_status xctrace_read_piece(xctrace_document *document, const xctrace_piece *piece);
 
 #endif

@@ -19,28 +19,28 @@ typedef struct reader {
     tc_context *context;
     tc_text_source source;
     size_t searched; /* so much of the unread text starts no further piece */
-    xc_document document;
-    sp_backlog backlog;
-    xc_repeats repeats;
-    sp_events events;
+    xctrace_document document;
+    signpost_backlog backlog;
+    xctrace_repeats repeats;
+    signpost_events events;
     bool input_has_ended;
     bool has_ended;
 } reader;
 
-static xc_piece_type type_of_piece(tc_bytes text)
+static xctrace_piece_type type_of_piece(tc_bytes text)
 {
-    static const char *const tags[] = {[XC_ROOT] = "<trace-query-result",
-                                       [XC_NODE] = "<node",
-                                       [XC_ROW] = "<row",
-                                       [XC_CONTENTS] = "<trace-toc"};
-    for (xc_piece_type type = 0; type < XC_OTHER; type++) {
+    static const char *const tags[] = {[XCTRACE_ROOT] = "<trace-query-result",
+                                       [XCTRACE_NODE] = "<node",
+                                       [XCTRACE_ROW] = "<row",
+                                       [XCTRACE_CONTENTS] = "<trace-toc"};
+    for (xctrace_piece_type type = 0; type < XCTRACE_OTHER; type++) {
         tc_bytes rest = text;
         if (text.size > 2 && text.data[2] == (uint8_t)tags[type][2] &&
             tc_drop_start(&rest, tags[type]) && rest.size > 0 &&
             (rest.data[0] == '>' || rest.data[0] == '/' || tc_is_space(rest.data[0])))
             return type;
     }
-    return XC_OTHER;
+    return XCTRACE_OTHER;
 }
 
 /* Where the next piece starts, from `from` up to `end`, or else `end`. */
@@ -51,7 +51,7 @@ static size_t find_piece(tc_bytes text, size_t from, size_t end)
         if (!tag)
             break;
         at = (size_t)(tag - text.data);
-        if (type_of_piece(tc_text_from(text, at)) != XC_OTHER)
+        if (type_of_piece(tc_text_from(text, at)) != XCTRACE_OTHER)
             return at;
     }
     return end;
@@ -80,7 +80,7 @@ static tc_status measure_piece(reader *r, size_t *size)
 
 static tc_status explain_absence(reader *r)
 {
-    const xc_document *d = &r->document;
+    const xctrace_document *d = &r->document;
     if (d->has_signpost_schema && tc_report_has(&r->context->report, TC_DAMAGE))
         return TC_OK;
     if (d->has_signpost_schema)
@@ -103,7 +103,7 @@ static tc_status explain_absence(reader *r)
 static tc_status end_input(reader *r)
 {
     r->input_has_ended = true;
-    xc_document_free(&r->document);
+    xctrace_document_free(&r->document);
     return r->document.has_signposts ? TC_OK : explain_absence(r);
 }
 
@@ -115,34 +115,34 @@ static tc_status read_piece(reader *r)
     if (size == 0)
         return end_input(r);
     const tc_bytes text = tc_text_unread(source);
-    const xc_piece piece = {.type = type_of_piece(text),
-                            .text = tc_text_before(text, size),
-                            .place = {tc_text_offset(source), tc_text_line(source)},
-                            .is_last = size == text.size};
-    if (piece.type == XC_OTHER && !r->document.is_open && tc_contains(piece.text, "<!DOCTYPE"))
+    const xctrace_piece piece = {.type = type_of_piece(text),
+                                 .text = tc_text_before(text, size),
+                                 .place = {tc_text_offset(source), tc_text_line(source)},
+                                 .is_last = size == text.size};
+    if (piece.type == XCTRACE_OTHER && !r->document.is_open && tc_contains(piece.text, "<!DOCTYPE"))
         return tc_fail(r->context, TC_ERR_FORMAT,
                        "the XML has a document type declaration, which xctrace never writes; "
                        "its entities are not read");
     source->position += size;
-    return xc_read_piece(&r->document, &piece);
+    return xctrace_read_piece(&r->document, &piece);
 }
 
 static tc_status add_next_signpost(reader *r)
 {
     signpost post;
     bool is_repeat = false;
-    const tc_status status = sp_backlog_next(&r->backlog, &post);
+    const tc_status status = signpost_backlog_next(&r->backlog, &post);
     if (status == TC_END) {
         r->has_ended = true;
-        sp_report_open_intervals(&r->events.pairing);
+        signpost_report_open_intervals(&r->events.pairing);
         return TC_OK;
     }
     TC_TRY(status);
     if (r->document.has_several_tables)
-        TC_TRY(xc_check_repeat(&r->repeats, &post, &is_repeat));
+        TC_TRY(xctrace_check_repeat(&r->repeats, &post, &is_repeat));
     if (!is_repeat)
-        return sp_add_signpost(&r->events, &post);
-    sp_found(r->context, TC_FOUND_REPEATED_ROW, post.place);
+        return signpost_add_records(&r->events, &post);
+    signpost_found(r->context, TC_FOUND_REPEATED_ROW, post.place);
     return TC_OK;
 }
 
@@ -154,13 +154,14 @@ static tc_status read_batch(void *state, tc_job *job)
     reader *r = state;
     if (r->has_ended)
         return TC_END;
-    const size_t block_size = sp_block_size(r->context);
+    const size_t block_size = signpost_block_size(r->context);
     const uint64_t end = tc_text_offset(&r->source) + block_size;
     while (!r->input_has_ended && tc_text_offset(&r->source) < end)
         TC_TRY(read_piece(r));
-    sp_start_batch(&r->events, &job->batch);
-    for (size_t rows = 0; r->input_has_ended && !r->has_ended && sp_batch_has_room(&r->events) &&
-                          rows <= block_size / TYPICAL_ROW_SIZE;
+    signpost_start_batch(&r->events, &job->batch);
+    for (size_t rows = 0;
+         r->input_has_ended && !r->has_ended && signpost_batch_has_room(&r->events) &&
+         rows <= block_size / TYPICAL_ROW_SIZE;
          rows++)
         TC_TRY(add_next_signpost(r));
     return TC_OK;
@@ -174,11 +175,11 @@ static bool starts_as_export(tc_bytes text)
         text = rest;
         const tc_bytes line = tc_take_line(&text);
         const size_t start = find_piece(rest, 0, line.size);
-        const xc_piece_type type = type_of_piece(tc_text_from(rest, start));
+        const xctrace_piece_type type = type_of_piece(tc_text_from(rest, start));
         if (tc_is_binary(tc_text_before(line, start)))
             return false;
         if (start < line.size && tc_starts_with(line, "<"))
-            return type == XC_ROOT || type == XC_CONTENTS;
+            return type == XCTRACE_ROOT || type == XCTRACE_CONTENTS;
     }
     return false;
 }
@@ -196,10 +197,10 @@ static void destroy(void *state)
 {
     reader *r = state;
     tc_text_source_free(&r->source);
-    xc_document_free(&r->document);
-    sp_backlog_free(&r->backlog);
-    xc_repeats_free(&r->repeats);
-    sp_events_free(&r->events);
+    xctrace_document_free(&r->document);
+    signpost_backlog_free(&r->backlog);
+    xctrace_repeats_free(&r->repeats);
+    signpost_events_free(&r->events);
     free(r);
 }
 
@@ -213,11 +214,11 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
         return TC_ERR_MEMORY;
     *r = (reader){.context = context,
                   .source.input = input,
-                  .backlog = sp_backlog_new(context),
-                  .repeats = xc_repeats_new(context),
-                  .events = sp_events_new(context)};
+                  .backlog = signpost_backlog_new(context),
+                  .repeats = xctrace_repeats_new(context),
+                  .events = signpost_events_new(context)};
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
-    return xc_document_init(&r->document, context, &r->backlog);
+    return xctrace_document_init(&r->document, context, &r->backlog);
 }
 
 const tc_input_format tc_input_xctrace = {

@@ -5,16 +5,16 @@
 #include "core/table.h"
 #include "parser/signposts/signpost.h"
 
-typedef struct xc_repeats {
+typedef struct xctrace_repeats {
     tc_context *context;
     int64_t time;
     tc_table seen; /* at that time */
-} xc_repeats;
+} xctrace_repeats;
 
-xc_repeats xc_repeats_new(tc_context *context);
-void xc_repeats_free(xc_repeats *repeats);
+xctrace_repeats xctrace_repeats_new(tc_context *context);
+void xctrace_repeats_free(xctrace_repeats *repeats);
 
 /* Takes signposts in the order of time, and then of their tables. */
-tc_status xc_check_repeat(xc_repeats *repeats, const signpost *post, bool *is_repeat);
+tc_status xctrace_check_repeat(xctrace_repeats *repeats, const signpost *post, bool *is_repeat);
 
 #endif

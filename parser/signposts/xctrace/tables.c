@@ -27,24 +27,24 @@ typedef enum role {
     ROLE_COUNT
 } role;
 
-_Static_assert((int)ROLE_COUNT == (int)XC_ROLE_COUNT, "a schema has a place for each role");
+_Static_assert((int)ROLE_COUNT == (int)XCTRACE_ROLE_COUNT, "a schema has a place for each role");
 
 typedef struct row {
     tc_context *context;
-    const xc_schema *schema;
-    const xc_cells *cells;
+    const xctrace_schema *schema;
+    const xctrace_cells *cells;
     tc_buffer *message;
-    sp_backlog *backlog;
+    signpost_backlog *backlog;
 } row;
 
-void xc_start_schema(xc_schema *schema, const char *name)
+void xctrace_start_schema(xctrace_schema *schema, const char *name)
 {
-    *schema = (xc_schema){0};
+    *schema = (xctrace_schema){0};
     for (size_t i = 0; name[i] && i < sizeof schema->name - 1; i++)
         schema->name[i] = name[i] >= ' ' && name[i] <= '~' ? name[i] : (char)'?';
 }
 
-void xc_add_column(xc_schema *schema, tc_bytes mnemonic)
+void xctrace_add_column(xctrace_schema *schema, tc_bytes mnemonic)
 {
     static const char *const mnemonics[ROLE_COUNT] = {
         [TIME] = "time",
@@ -76,12 +76,12 @@ void xc_add_column(xc_schema *schema, tc_bytes mnemonic)
     }
 }
 
-static bool is_named(const xc_schema *schema, const char *name)
+static bool is_named(const xctrace_schema *schema, const char *name)
 {
     return strcmp(schema->name, name) == 0;
 }
 
-static bool holds_intervals(const xc_schema *schema)
+static bool holds_intervals(const xctrace_schema *schema)
 {
     const uint8_t *has = schema->columns;
     return has[START] && has[DURATION] && has[NAME] &&
@@ -89,7 +89,7 @@ static bool holds_intervals(const xc_schema *schema)
             is_named(schema, "os-signpost-interval") || is_named(schema, "region-of-interest"));
 }
 
-bool xc_holds_signposts(const xc_schema *schema)
+bool xctrace_holds_signposts(const xctrace_schema *schema)
 {
     const uint8_t *has = schema->columns;
     const bool holds_records = has[EVENT_TYPE] && has[IDENTIFIER];
@@ -97,16 +97,16 @@ bool xc_holds_signposts(const xc_schema *schema)
     return holds_intervals(schema) || (has[TIME] && has[NAME] && (holds_records || holds_events));
 }
 
-static const xc_value *cell(const row *r, role wanted)
+static const xctrace_value *cell(const row *r, role wanted)
 {
-    static const xc_value absent = {.type = XC_ABSENT};
+    static const xctrace_value absent = {.type = XCTRACE_ABSENT};
     const uint8_t position = r->schema->columns[wanted];
     return position ? &r->cells->row[position - 1] : &absent;
 }
 
-static bool is_known(const xc_value *value)
+static bool is_known(const xctrace_value *value)
 {
-    return value->type != XC_ABSENT && value->type != XC_UNRESOLVED;
+    return value->type != XCTRACE_ABSENT && value->type != XCTRACE_UNRESOLVED;
 }
 
 static bool get_number(const row *r, role wanted, uint64_t *number)
@@ -120,76 +120,77 @@ static bool fits_schema(const row *r)
     if (r->cells->is_unsound || r->cells->count != r->schema->column_count)
         return false;
     for (role i = 0; i < ROLE_COUNT; i++) {
-        const xc_type type = cell(r, i)->type;
-        if (is_known(cell(r, i)) && ((type == XC_PROCESS) != (i == PROCESS || i == END_PROCESS) ||
-                                     (type == XC_THREAD) != (i == THREAD || i == END_THREAD) ||
-                                     (type == XC_MESSAGE && i != MESSAGE && i != END_MESSAGE)))
+        const xctrace_value_type type = cell(r, i)->type;
+        if (is_known(cell(r, i)) &&
+            ((type == XCTRACE_PROCESS) != (i == PROCESS || i == END_PROCESS) ||
+             (type == XCTRACE_THREAD) != (i == THREAD || i == END_THREAD) ||
+             (type == XCTRACE_MESSAGE && i != MESSAGE && i != END_MESSAGE)))
             return false;
     }
     return true;
 }
 
-static void report_losses(const row *r, sp_place place)
+static void report_losses(const row *r, signpost_place place)
 {
     bool is_unresolved = false;
     bool has_stack = false;
     for (role i = 0; i < ROLE_COUNT; i++)
-        is_unresolved |= cell(r, i)->type == XC_UNRESOLVED;
+        is_unresolved |= cell(r, i)->type == XCTRACE_UNRESOLVED;
     for (size_t i = 0; i < r->cells->count && i < TC_MAX_COLUMNS; i++)
-        has_stack |= r->cells->row[i].type == XC_STACK;
+        has_stack |= r->cells->row[i].type == XCTRACE_STACK;
     if (is_unresolved || r->cells->has_unresolved_part)
-        sp_found(r->context, TC_FOUND_UNRESOLVED, place);
+        signpost_found(r->context, TC_FOUND_UNRESOLVED, place);
     if (has_stack)
-        sp_found(r->context, TC_FOUND_SKIPPED_FIELD, place);
+        signpost_found(r->context, TC_FOUND_SKIPPED_FIELD, place);
     if (r->cells->is_shortened)
-        sp_found(r->context, TC_FOUND_SHORTENED, place);
+        signpost_found(r->context, TC_FOUND_SHORTENED, place);
 }
 
 static bool read_identity(const row *r, signpost *post)
 {
     static const tc_string points_of_interest = TC_STRING("PointsOfInterest");
-    const xc_value *scope = cell(r, SCOPE);
-    post->texts[SP_NAME] = cell(r, NAME)->text;
-    post->texts[SP_SUBSYSTEM] = cell(r, SUBSYSTEM)->text;
-    post->texts[SP_CATEGORY] = cell(r, CATEGORY)->text;
+    const xctrace_value *scope = cell(r, SCOPE);
+    post->texts[SIGNPOST_NAME] = cell(r, NAME)->text;
+    post->texts[SIGNPOST_SUBSYSTEM] = cell(r, SUBSYSTEM)->text;
+    post->texts[SIGNPOST_CATEGORY] = cell(r, CATEGORY)->text;
     if (!r->schema->columns[CATEGORY] && (is_named(r->schema, "PointsOfInterestEvents") ||
                                           is_named(r->schema, "region-of-interest")))
-        post->texts[SP_CATEGORY] = tc_string_bytes(&points_of_interest);
+        post->texts[SIGNPOST_CATEGORY] = tc_string_bytes(&points_of_interest);
     /* An id that was defined on a lost row still tells its intervals from others. */
-    const xc_value *id = cell(r, IDENTIFIER);
-    if (id->type == XC_UNRESOLVED)
+    const xctrace_value *id = cell(r, IDENTIFIER);
+    if (id->type == XCTRACE_UNRESOLVED)
         post->id = tc_hash_bytes(id->text.data, id->text.size);
     return (!is_known(id) || get_number(r, IDENTIFIER, &post->id)) &&
-           (!is_known(scope) || sp_parse_scope(tc_trim(scope->text), post));
+           (!is_known(scope) || signpost_parse_scope(tc_trim(scope->text), post));
 }
 
 /* Adds an event, a begin or an end, from the four columns that start with `first`. */
 static tc_status add_signpost(const row *r, signpost *post, role first)
 {
-    const xc_value *process = cell(r, first);
-    const xc_value *thread = cell(r, first + THREAD - PROCESS);
-    const xc_value *message = cell(r, first + MESSAGE - PROCESS);
+    const xctrace_value *process = cell(r, first);
+    const xctrace_value *thread = cell(r, first + THREAD - PROCESS);
+    const xctrace_value *message = cell(r, first + MESSAGE - PROCESS);
     if (is_known(thread)) {
         post->thread = thread->thread;
-        post->texts[SP_THREAD_NAME] = thread->text;
-        post->texts[SP_PROCESS_NAME] = thread->process_name;
+        post->texts[SIGNPOST_THREAD_NAME] = thread->text;
+        post->texts[SIGNPOST_PROCESS_NAME] = thread->process_name;
     }
     if (is_known(process)) {
         if (!is_known(thread) && post->thread.pid != process->thread.pid)
-            post->thread.tid = SP_UNKNOWN;
+            post->thread.tid = SIGNPOST_UNKNOWN;
         post->thread.pid = process->thread.pid;
-        post->texts[SP_PROCESS_NAME] = process->text;
+        post->texts[SIGNPOST_PROCESS_NAME] = process->text;
     }
     r->message->size = 0;
-    TC_TRY(xc_print_message(message, cell(r, FORMAT)->text, r->message));
-    post->texts[SP_MESSAGE] = tc_buffer_bytes(r->message);
-    post->texts[SP_LOCATION] = cell(r, first + LOCATION - PROCESS)->text;
-    return sp_backlog_add(r->backlog, post, post->time);
+    TC_TRY(xctrace_print_message(message, cell(r, FORMAT)->text, r->message));
+    post->texts[SIGNPOST_MESSAGE] = tc_buffer_bytes(r->message);
+    post->texts[SIGNPOST_LOCATION] = cell(r, first + LOCATION - PROCESS)->text;
+    return signpost_backlog_add(r->backlog, post, post->time);
 }
 
 static bool lacks(const row *r, role wanted)
 {
-    return r->schema->columns[wanted] && cell(r, wanted)->type == XC_ABSENT;
+    return r->schema->columns[wanted] && cell(r, wanted)->type == XCTRACE_ABSENT;
 }
 
 static tc_status read_interval(const row *r, signpost *post, bool *is_read)
@@ -201,10 +202,10 @@ static tc_status read_interval(const row *r, signpost *post, bool *is_read)
     *is_read = has_duration || is_unfinished;
     if (!*is_read)
         return TC_OK;
-    post->kind = SP_BEGIN;
-    post->scope = SP_ROW_SCOPE;
+    post->kind = SIGNPOST_BEGIN;
+    post->scope = SIGNPOST_ROW_SCOPE;
     TC_TRY(add_signpost(r, post, PROCESS));
-    post->kind = SP_END;
+    post->kind = SIGNPOST_END;
     post->time += is_unfinished ? 0 : (int64_t)duration;
     return is_unfinished ? TC_OK : add_signpost(r, post, END_PROCESS);
 }
@@ -217,28 +218,29 @@ static tc_status read_cells(const row *r, signpost *post, bool *is_read)
         !read_identity(r, post))
         return TC_OK;
     post->time = (int64_t)time;
-    post->thread = (tc_thread){SP_UNKNOWN, SP_UNKNOWN};
+    post->thread = (tc_thread){SIGNPOST_UNKNOWN, SIGNPOST_UNKNOWN};
     if (is_interval)
         return read_interval(r, post, is_read);
-    *is_read =
-        !r->schema->columns[EVENT_TYPE] || sp_parse_kind(tc_trim(cell(r, EVENT_TYPE)->text), post);
+    *is_read = !r->schema->columns[EVENT_TYPE] ||
+               signpost_parse_kind(tc_trim(cell(r, EVENT_TYPE)->text), post);
     return *is_read ? add_signpost(r, post, PROCESS) : TC_OK;
 }
 
-tc_status xc_read_row(const xc_schema *schema, const xc_cells *cells, const signpost *origin,
-                      tc_buffer *scratch, sp_backlog *backlog, bool *is_read)
+tc_status xctrace_read_row(const xctrace_schema *schema, const xctrace_cells *cells,
+                           const signpost *origin, tc_buffer *scratch, signpost_backlog *backlog,
+                           bool *is_read)
 {
     const row r = {cells->values.context, schema, cells, scratch, backlog};
     signpost post = *origin;
     *is_read = false;
-    if (schema->column_count > 0 && !xc_holds_signposts(schema)) {
-        sp_found(r.context, TC_FOUND_SKIPPED_LOG, origin->place);
+    if (schema->column_count > 0 && !xctrace_holds_signposts(schema)) {
+        signpost_found(r.context, TC_FOUND_SKIPPED_LOG, origin->place);
         return TC_OK;
     }
     TC_TRY(read_cells(&r, &post, is_read));
     if (*is_read)
         report_losses(&r, origin->place);
     else
-        sp_found(r.context, TC_FOUND_BAD_LINE, origin->place);
+        signpost_found(r.context, TC_FOUND_BAD_LINE, origin->place);
     return TC_OK;
 }

@@ -6,23 +6,24 @@
 #include "parser/signposts/xctrace/cells.h"
 
 enum {
-    XC_ROLE_COUNT = 18
+    XCTRACE_ROLE_COUNT = 18
 };
 
 /* Zeroed, it has no columns. */
-typedef struct xc_schema {
+typedef struct xctrace_schema {
     char name[48]; /* fit to print */
     size_t column_count;
-    uint8_t columns[XC_ROLE_COUNT]; /* for each that is read, its position from 1, or else 0 */
-} xc_schema;
+    uint8_t columns[XCTRACE_ROLE_COUNT]; /* for each that is read, its position from 1, or else 0 */
+} xctrace_schema;
 
-void xc_start_schema(xc_schema *schema, const char *name);
-void xc_add_column(xc_schema *schema, tc_bytes mnemonic);
-bool xc_holds_signposts(const xc_schema *schema);
+void xctrace_start_schema(xctrace_schema *schema, const char *name);
+void xctrace_add_column(xctrace_schema *schema, tc_bytes mnemonic);
+bool xctrace_holds_signposts(const xctrace_schema *schema);
 
 /* Adds a row's signposts to `backlog`, or reports why it has none. `origin` has the place, run and
  * table. Sets *is_read if it had some. */
-tc_status xc_read_row(const xc_schema *schema, const xc_cells *cells, const signpost *origin,
-                      tc_buffer *scratch, sp_backlog *backlog, bool *is_read);
+tc_status xctrace_read_row(const xctrace_schema *schema, const xctrace_cells *cells,
+                           const signpost *origin, tc_buffer *scratch, signpost_backlog *backlog,
+                           bool *is_read);
 
 #endif

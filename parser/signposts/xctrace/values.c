@@ -12,7 +12,7 @@ enum {
 
 typedef struct cached {
     tc_key id;
-    xc_value value;
+    xctrace_value value;
 } cached;
 
 typedef struct extent {
@@ -38,17 +38,17 @@ typedef struct header {
     uint32_t process_name_size;
 } header;
 
-xc_values xc_values_new(tc_context *context)
+xctrace_values xctrace_values_new(tc_context *context)
 {
     const size_t memory = context->sort_memory ? context->sort_memory / 8 : DEFAULT_MEMORY;
-    return (xc_values){.context = context,
-                       .memory = memory,
-                       .cache = TC_TABLE_OF(cached),
-                       .spill = {.context = context, .memory_limit = memory},
-                       .strays = TC_TABLE_OF(stray)};
+    return (xctrace_values){.context = context,
+                            .memory = memory,
+                            .cache = TC_TABLE_OF(cached),
+                            .spill = {.context = context, .memory_limit = memory},
+                            .strays = TC_TABLE_OF(stray)};
 }
 
-void xc_values_free(xc_values *values)
+void xctrace_values_free(xctrace_values *values)
 {
     tc_table_free(&values->cache);
     tc_arena_free(&values->texts);
@@ -58,10 +58,10 @@ void xc_values_free(xc_values *values)
     tc_buffer_free(&values->open_page);
     tc_buffer_free(&values->loaded);
     tc_table_free(&values->strays);
-    *values = xc_values_new(values->context);
+    *values = xctrace_values_new(values->context);
 }
 
-static tc_status keep_text(xc_values *values, tc_bytes *text)
+static tc_status keep_text(xctrace_values *values, tc_bytes *text)
 {
     if (text->size == 0) {
         *text = (tc_bytes){0};
@@ -75,13 +75,13 @@ static tc_status keep_text(xc_values *values, tc_bytes *text)
     return TC_OK;
 }
 
-tc_status xc_keep_texts(xc_values *values, xc_value *value)
+tc_status xctrace_keep_texts(xctrace_values *values, xctrace_value *value)
 {
     TC_TRY(keep_text(values, &value->text));
     return keep_text(values, &value->process_name);
 }
 
-static tc_status cache(xc_values *values, uint64_t id, const xc_value *value)
+static tc_status cache(xctrace_values *values, uint64_t id, const xctrace_value *value)
 {
     cached *entry = tc_table_get(&values->cache, tc_word_key(id));
     if (!entry)
@@ -91,15 +91,15 @@ static tc_status cache(xc_values *values, uint64_t id, const xc_value *value)
     return TC_OK;
 }
 
-tc_status xc_define(xc_values *values, uint64_t id, const xc_value *value)
+tc_status xctrace_define(xctrace_values *values, uint64_t id, const xctrace_value *value)
 {
     TC_TRY(tc_buffer_append(&values->defined, &id, sizeof id));
     return cache(values, id, value);
 }
 
-static size_t thread_size(xc_type type)
+static size_t thread_size(xctrace_value_type type)
 {
-    return type == XC_PROCESS || type == XC_THREAD ? sizeof(tc_thread) : 0;
+    return type == XCTRACE_PROCESS || type == XCTRACE_THREAD ? sizeof(tc_thread) : 0;
 }
 
 static tc_status append_text(tc_buffer *packed, tc_bytes text)
@@ -107,7 +107,7 @@ static tc_status append_text(tc_buffer *packed, tc_bytes text)
     return text.size ? tc_buffer_append(packed, text.data, text.size) : TC_OK;
 }
 
-static tc_status pack(tc_buffer *packed, uint64_t id, const xc_value *value)
+static tc_status pack(tc_buffer *packed, uint64_t id, const xctrace_value *value)
 {
     _Static_assert(TC_MAX_CELL_TEXT < UINT16_MAX, "a text's size fits the header");
     const header head = {id, (uint16_t)value->type, (uint16_t)value->text.size,
@@ -118,7 +118,7 @@ static tc_status pack(tc_buffer *packed, uint64_t id, const xc_value *value)
     return append_text(packed, value->process_name);
 }
 
-static bool find_packed(tc_bytes packed, uint64_t id, xc_value *value)
+static bool find_packed(tc_bytes packed, uint64_t id, xctrace_value *value)
 {
     while (packed.size > 0) {
         header head;
@@ -126,7 +126,8 @@ static bool find_packed(tc_bytes packed, uint64_t id, xc_value *value)
         const size_t fixed_size = sizeof head + thread_size(head.type);
         if (head.id == id) {
             const uint8_t *text = packed.data + fixed_size;
-            *value = (xc_value){.type = head.type,
+            *value =
+                (xctrace_value){.type = head.type,
                                 .text = {text, head.text_size},
                                 .process_name = {text + head.text_size, head.process_name_size}};
             memcpy(&value->thread, packed.data + sizeof head, thread_size(head.type));
@@ -138,7 +139,7 @@ static bool find_packed(tc_bytes packed, uint64_t id, xc_value *value)
 }
 
 /* The last page that starts at or before `id`, or NULL. */
-static const page *find_page(const xc_values *values, uint64_t id)
+static const page *find_page(const xctrace_values *values, uint64_t id)
 {
     const page *pages = TC_ITEMS(page, &values->directory);
     size_t low = 0;
@@ -153,7 +154,7 @@ static const page *find_page(const xc_values *values, uint64_t id)
 }
 
 /* Sets *packed to the values among which `id` would be. */
-static tc_status load(xc_values *values, uint64_t id, tc_bytes *packed)
+static tc_status load(xctrace_values *values, uint64_t id, tc_bytes *packed)
 {
     const stray *strayed = tc_table_find(&values->strays, tc_word_key(id));
     const page *own = find_page(values, id);
@@ -171,7 +172,7 @@ static tc_status load(xc_values *values, uint64_t id, tc_bytes *packed)
     return tc_spill_read(&values->spill, place.start, values->loaded.data, place.size);
 }
 
-tc_status xc_look_up(xc_values *values, uint64_t id, xc_value *value, bool *is_found)
+tc_status xctrace_look_up(xctrace_values *values, uint64_t id, xctrace_value *value, bool *is_found)
 {
     const cached *entry = tc_table_find(&values->cache, tc_word_key(id));
     *is_found = entry != NULL;
@@ -184,18 +185,19 @@ tc_status xc_look_up(xc_values *values, uint64_t id, xc_value *value, bool *is_f
     *is_found = find_packed(packed, id, value);
     if (!*is_found)
         return TC_OK;
-    TC_TRY(xc_keep_texts(values, value));
+    TC_TRY(xctrace_keep_texts(values, value));
     return cache(values, id, value);
 }
 
-static tc_status spill(xc_values *values, tc_buffer *packed, extent *place)
+static tc_status spill(xctrace_values *values, tc_buffer *packed, extent *place)
 {
     *place = (extent){values->spill.size, packed->size};
     packed->size = 0;
     return tc_spill_append(&values->spill, packed->data, place->size);
 }
 
-static tc_status store_stray(xc_values *values, uint64_t id, const xc_value *value, uint64_t offset)
+static tc_status store_stray(xctrace_values *values, uint64_t id, const xctrace_value *value,
+                             uint64_t offset)
 {
     stray *entry = tc_table_get(&values->strays, tc_word_key(id));
     if (!entry)
@@ -207,7 +209,8 @@ static tc_status store_stray(xc_values *values, uint64_t id, const xc_value *val
     return spill(values, &values->loaded, &entry->place);
 }
 
-static tc_status store(xc_values *values, uint64_t id, const xc_value *value, uint64_t offset)
+static tc_status store(xctrace_values *values, uint64_t id, const xctrace_value *value,
+                       uint64_t offset)
 {
     tc_buffer *directory = &values->directory;
     if (directory->size > 0 && id <= values->highest_id)
@@ -234,7 +237,7 @@ static int compare_ids(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-tc_status xc_end_row(xc_values *values, uint64_t offset)
+tc_status xctrace_end_row(xctrace_values *values, uint64_t offset)
 {
     /* Ids count start tags, but a value is defined at its end tag. */
     uint64_t *ids = TC_ITEMS(uint64_t, &values->defined);

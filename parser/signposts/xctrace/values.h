@@ -6,29 +6,30 @@
 #include "core/spill.h"
 #include "core/table.h"
 
-typedef enum xc_type {
-    XC_ABSENT,
-    XC_UNRESOLVED, /* its text is a placeholder */
-    XC_PLAIN,
-    XC_LITERAL, /* a piece of a format string */
-    XC_INTEGER,
-    XC_PID,
-    XC_TID,
-    XC_PROCESS, /* its text is its name */
-    XC_THREAD,  /* likewise */
-    XC_MESSAGE, /* its text is pieces: each an xc_type as a byte, a text, and a zero byte */
-    XC_STACK,
-    XC_LOCATION,
-} xc_type;
+typedef enum xctrace_value_type {
+    XCTRACE_ABSENT,
+    XCTRACE_UNRESOLVED, /* its text is a placeholder */
+    XCTRACE_PLAIN,
+    XCTRACE_LITERAL, /* a piece of a format string */
+    XCTRACE_INTEGER,
+    XCTRACE_PID,
+    XCTRACE_TID,
+    XCTRACE_PROCESS, /* its text is its name */
+    XCTRACE_THREAD,  /* likewise */
+    XCTRACE_MESSAGE, /* its text is pieces: each an xctrace_value_type as a byte, a text, and a zero
+                        byte */
+    XCTRACE_STACK,
+    XCTRACE_LOCATION,
+} xctrace_value_type;
 
-typedef struct xc_value {
-    xc_type type;
+typedef struct xctrace_value {
+    xctrace_value_type type;
     tc_thread thread;
     tc_bytes text;
     tc_bytes process_name; /* of a thread */
-} xc_value;
+} xctrace_value;
 
-typedef struct xc_values {
+typedef struct xctrace_values {
     tc_context *context;
     size_t memory;
     tc_table cache;
@@ -42,22 +43,23 @@ typedef struct xc_values {
     tc_buffer loaded; /* a page or a stray */
     tc_table strays;  /* the places of values whose id is lower than one before */
     uint64_t highest_id;
-} xc_values;
+} xctrace_values;
 
-xc_values xc_values_new(tc_context *context);
+xctrace_values xctrace_values_new(tc_context *context);
 
 /* Leaves it empty and ready. */
-void xc_values_free(xc_values *values);
+void xctrace_values_free(xctrace_values *values);
 
 /* Gives the value's texts a life until the end of the row. */
-tc_status xc_keep_texts(xc_values *values, xc_value *value);
+tc_status xctrace_keep_texts(xctrace_values *values, xctrace_value *value);
 
 /* The value's texts were kept. */
-tc_status xc_define(xc_values *values, uint64_t id, const xc_value *value);
+tc_status xctrace_define(xctrace_values *values, uint64_t id, const xctrace_value *value);
 
 /* Sets *is_found, and if so a value that is valid until the end of the row. */
-tc_status xc_look_up(xc_values *values, uint64_t id, xc_value *value, bool *is_found);
+tc_status xctrace_look_up(xctrace_values *values, uint64_t id, xctrace_value *value,
+                          bool *is_found);
 
-tc_status xc_end_row(xc_values *values, uint64_t offset);
+tc_status xctrace_end_row(xctrace_values *values, uint64_t offset);
 
 #endif
