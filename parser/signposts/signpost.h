@@ -2,6 +2,7 @@
 #ifndef TC_PARSER_SIGNPOSTS_SIGNPOST_H
 #define TC_PARSER_SIGNPOSTS_SIGNPOST_H
 
+#include "core/batch.h"
 #include "core/context.h"
 #include "parser/text/scan.h"
 
@@ -54,7 +55,7 @@ typedef struct signpost {
     uint32_t table; /* which of an export's tables has it */
     uint8_t kind;   /* a signpost_kind */
     uint8_t scope;  /* a signpost_scope */
-    /* Last, as they are spilled apart. Each is empty, or has TC_SLACK readable bytes after it. */
+    /* Last, as they are packed apart. Each is empty, or has TC_SLACK readable bytes after it. */
     tc_bytes texts[SIGNPOST_TEXT_COUNT];
 } signpost;
 
@@ -75,5 +76,17 @@ bool signpost_parse_scope(tc_bytes word, signpost *post);
 
 /* Stands for the subsystem, category and name. */
 uint64_t signpost_hash_names(const signpost *post);
+
+/* Signposts that must wait, as records that passes/sort can take. Each is an instant whose one
+ * argument, "signpost", holds it packed. */
+typedef struct signpost_queue {
+    tc_batch *batch;
+    size_t packed_size;
+} signpost_queue;
+
+tc_status signpost_enqueue(signpost_queue *queue, const signpost *post);
+
+/* Its texts last as long as the record. */
+signpost signpost_unpack(const tc_record *queued);
 
 #endif

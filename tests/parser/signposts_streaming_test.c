@@ -1,5 +1,4 @@
 /* The signpost readers with live sources, little memory, and calls that fail. */
-#include "parser/signposts/backlog.h"
 #include "tests/parser/signposts_harness.h"
 #include "tests/support/digest.h"
 #include "tests/support/faults.h"
@@ -44,9 +43,10 @@ static reading read_in_steps(tc_bytes bytes, const char *format, size_t step)
     cr_assert_eq(tc_input_open(&context, (tc_byte_source){read_live, &source}, &input), TC_OK);
     tc_status status =
         tc_find_input_format(format)->add_reader(&pipeline, input, &(tc_read_options){0});
-    for (uint64_t offset = 0; status == TC_OK || status == TC_PAUSED; tc_job_reset(&job)) {
+    size_t drained_stages = 0;
+    for (uint64_t offset = 0; status == TC_OK || status == TC_PAUSED;) {
         source.allowance = status == TC_PAUSED ? step : source.allowance;
-        status = pipeline.stages[0].drain(pipeline.stages[0].state, &job);
+        status = tc_pipeline_pull(&pipeline, &drained_stages, &job);
         for (size_t i = 0; status == TC_OK && i < tc_batch_count(&job.batch); i++) {
             const tc_record *record = &tc_batch_records(&job.batch)[i];
             cr_assert_geq(record->offset, offset);
@@ -101,7 +101,7 @@ Test(signposts_streaming, each_call_that_fails_is_reported)
     for (size_t i = 0; i < TC_COUNT_OF(fixtures); i += 2) {
         tc_buffer file = {0};
         tc_append_fixture(&file, fixtures[i]);
-        const bool spills = strstr(fixtures[i], ".log") == NULL;
+        const bool spills = strstr(fixtures[i], ".xml") != NULL;
         cr_expect_gt(sweep(tc_buffer_bytes(&file), TC_FAULT_ALLOCATION, TC_ERR_MEMORY), 0);
         cr_expect_eq(sweep(tc_buffer_bytes(&file), TC_FAULT_WRITE, TC_ERR_WRITE) > 0, spills);
         cr_expect_eq(sweep(tc_buffer_bytes(&file), TC_FAULT_PREAD, TC_ERR_WRITE) > 0, spills);
@@ -109,31 +109,26 @@ Test(signposts_streaming, each_call_that_fails_is_reported)
     }
 }
 
-Test(signposts_streaming, the_backlog_is_a_stable_sort)
+Test(signposts_streaming, log_entries_that_wait_for_the_rate_spill_and_keep_their_order)
 {
     enum {
-        COUNT = 3000,
-        RANKS = 97
+        COUNT = 600
     };
-    static const uint8_t text[1000] = "text";
-    tc_context context = {.sort_memory = 1 << 17};
-    signpost_backlog backlog = signpost_backlog_new(&context);
-    for (uint64_t i = 0; i < COUNT; i++) {
-        const signpost post = {.id = i,
-                               .time = (int64_t)(i * i % RANKS),
-                               .texts[SIGNPOST_MESSAGE] = {text, i % sizeof text}};
-        cr_assert_eq(signpost_backlog_add(&backlog, &post, post.time), TC_OK);
+    tc_buffer text = {0};
+    for (int i = 0; i <= COUNT; i++) {
+        const int second = i / COUNT; /* only the last entry tells the rate */
+        signpost_append(&text,
+                        "{\"eventType\":\"signpostEvent\",\"signpostType\":\"event\","
+                        "\"signpostName\":\"n%d\",\"eventMessage\":\"%3000d\",\"machTimestamp\":%d,"
+                        "\"timestamp\":\"2026-01-05 10:00:0%d.000000+0000\"}\n",
+                        i, i, 24000000 * second + 24 * (COUNT - i), second);
     }
-    signpost post;
-    for (int64_t rank = 0; rank < RANKS; rank++) {
-        for (uint64_t i = 0; i < COUNT; i++) {
-            if ((int64_t)(i * i % RANKS) != rank)
-                continue;
-            cr_assert(signpost_backlog_next(&backlog, &post) == TC_OK && post.id == i &&
-                      post.texts[SIGNPOST_MESSAGE].size == i % sizeof text &&
-                      memcmp(post.texts[SIGNPOST_MESSAGE].data, text, i % sizeof text) == 0);
-        }
-    }
-    cr_expect_eq(signpost_backlog_next(&backlog, &post), TC_END);
-    tc_context_free(&context);
+    cr_expect_gt(sweep(tc_buffer_bytes(&text), TC_FAULT_WRITE, TC_ERR_WRITE), 0);
+    signpost_read_bytes(tc_buffer_bytes(&text), 0);
+    text.size = 0;
+    for (int i = 0; i < COUNT; i++)
+        signpost_append(&text, "i n%d@%d, ", i, 1000 * (COUNT - i));
+    signpost_append(&text, "i n%d@1000000000", COUNT);
+    signpost_expect_events((const char *)text.data);
+    tc_buffer_free(&text);
 }

@@ -1,9 +1,9 @@
 #include "parser/signposts/log/reader.h"
 
-#include "parser/signposts/backlog.h"
 #include "parser/signposts/events.h"
 #include "parser/signposts/log/clock.h"
 #include "parser/signposts/log/framing.h"
+#include "passes/sort/spool.h"
 
 #include <stdlib.h>
 
@@ -13,7 +13,10 @@ typedef struct reader {
     log_clock clock;
     signpost_events events;
 
-    signpost_backlog backlog; /* signposts that wait for the length of a tick */
+    /* Signposts that wait for the length of a tick go through the queue into the spool. */
+    signpost_queue queue;
+    tc_batch held;
+    tc_spool spool;
     bool is_holding;
     uint64_t held_resolution;
 
@@ -58,15 +61,29 @@ static tc_status add_by_ticks(reader *r, signpost *post)
     return TC_OK;
 }
 
+static tc_status spool_held(reader *r)
+{
+    TC_TRY(tc_spool_append(&r->spool, tc_batch_records(&r->held), tc_batch_count(&r->held)));
+    tc_batch_reset(&r->held);
+    r->queue.packed_size = 0;
+    return TC_OK;
+}
+
 static tc_status release_held(reader *r)
 {
-    signpost post;
-    const tc_status status = signpost_backlog_next(&r->backlog, &post);
+    if (tc_batch_count(&r->held) > 0)
+        TC_TRY(spool_held(r));
+    const tc_status status = tc_spool_read(&r->spool, &r->held);
     r->is_holding = status != TC_END;
     if (status != TC_OK)
         return status == TC_END ? TC_OK : status;
-    return log_knows_rate(&r->clock) ? add_by_ticks(r, &post)
-                                     : add_by_wall_clock(r, &post, r->held_resolution, true);
+    for (size_t i = 0; i < tc_batch_count(&r->held); i++) {
+        signpost post = signpost_unpack(&tc_batch_records(&r->held)[i]);
+        TC_TRY(log_knows_rate(&r->clock) ? add_by_ticks(r, &post)
+                                         : add_by_wall_clock(r, &post, r->held_resolution, true));
+    }
+    tc_batch_reset(&r->held);
+    return TC_OK;
 }
 
 /* A notice that has no time is marked at that of the signpost before it, if there is one. */
@@ -93,7 +110,8 @@ static tc_status take_signpost(reader *r, log_entry *entry)
         return add_by_ticks(r, post);
     r->is_holding = true;
     r->held_resolution = entry->resolution;
-    return signpost_backlog_add(&r->backlog, post, 0);
+    TC_TRY(signpost_enqueue(&r->queue, post));
+    return tc_batch_has_room(&r->held, r->queue.packed_size) ? TC_OK : spool_held(r);
 }
 
 static tc_status read_entry(reader *r)
@@ -158,7 +176,8 @@ static void destroy(void *state)
     log_framing_free(&r->framing);
     log_clock_free(&r->clock);
     signpost_events_free(&r->events);
-    signpost_backlog_free(&r->backlog);
+    tc_batch_free(&r->held);
+    tc_spool_free(&r->spool);
     free(r);
 }
 
@@ -172,7 +191,8 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
                   .framing = log_framing_new(context, input),
                   .clock = log_clock_new(context, options->tick_rate),
                   .events = signpost_events_new(context),
-                  .backlog = signpost_backlog_new(context)};
+                  .queue.batch = &r->held,
+                  .spool = tc_spool_new(context)};
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
     return TC_OK;
 }

@@ -102,7 +102,7 @@ static tc_status end_row(xctrace_document *d)
     bool is_read = false;
     d->is_in_row = false;
     d->has_ended_row = true;
-    TC_TRY(xctrace_read_row(&d->schema, &d->cells, &d->origin, &d->scratch, d->backlog, &is_read));
+    TC_TRY(xctrace_read_row(&d->schema, &d->cells, &d->origin, &d->scratch, &d->queue, &is_read));
     if (is_read)
         note_signposts(d);
     return TC_OK;
@@ -139,12 +139,10 @@ static void XMLCALL on_end(void *state, const char *tag)
         keep_failure(d, end_row(d));
 }
 
-tc_status xctrace_document_init(xctrace_document *document, tc_context *context,
-                                signpost_backlog *backlog)
+tc_status xctrace_document_init(xctrace_document *document, tc_context *context)
 {
     static const XML_Memory_Handling_Suite memory = {malloc, realloc, free};
     document->context = context;
-    document->backlog = backlog;
     document->cells.values = xctrace_values_new(context);
     document->needs_restart = true;
     document->parser = XML_ParserCreate_MM(NULL, &memory, NULL);

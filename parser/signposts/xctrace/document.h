@@ -27,9 +27,9 @@ typedef struct xctrace_piece {
 typedef struct xctrace_document {
     tc_context *context;
     struct XML_ParserStruct *parser;
-    signpost_backlog *backlog;
-    tc_status status;  /* the first failure within a handler */
-    uint64_t fed_size; /* since the parser last started */
+    signpost_queue queue; /* where the rows go; the reader sets its batch */
+    tc_status status;     /* the first failure within a handler */
+    uint64_t fed_size;    /* since the parser last started */
     bool needs_restart;
     bool is_salvaging;
     size_t depth; /* of the elements that are open, but for those in a row */
@@ -58,8 +58,7 @@ typedef struct xctrace_document {
 } xctrace_document;
 
 /* Sets up a zeroed document, which must not move afterwards. Free it whatever the result. */
-tc_status xctrace_document_init(xctrace_document *document, tc_context *context,
-                                signpost_backlog *backlog);
+tc_status xctrace_document_init(xctrace_document *document, tc_context *context);
 void xctrace_document_free(xctrace_document *document);
 
 tc_status xctrace_read_piece(xctrace_document *document, const xctrace_piece *piece);

@@ -6,6 +6,7 @@
 #include "parser/signposts/xctrace/document.h"
 #include "parser/signposts/xctrace/repeats.h"
 #include "parser/text/source.h"
+#include "passes/sort/sort.h"
 
 #include <stdlib.h>
 
@@ -20,11 +21,11 @@ typedef struct reader {
     tc_text_source source;
     size_t searched; /* so much of the unread text starts no further piece */
     xctrace_document document;
-    signpost_backlog backlog;
+    bool input_has_ended;
+
+    /* For the stage after the sort. */
     xctrace_repeats repeats;
     signpost_events events;
-    bool input_has_ended;
-    bool has_ended;
 } reader;
 
 static xctrace_piece_type type_of_piece(tc_bytes text)
@@ -127,44 +128,45 @@ static tc_status read_piece(reader *r)
     return xctrace_read_piece(&r->document, &piece);
 }
 
-static tc_status add_next_signpost(reader *r)
+static tc_status read_batch(void *state, tc_job *job)
 {
-    signpost post;
-    bool is_repeat = false;
-    const tc_status status = signpost_backlog_next(&r->backlog, &post);
-    if (status == TC_END) {
-        r->has_ended = true;
-        signpost_report_open_intervals(&r->events.pairing);
-        return TC_OK;
+    reader *r = state;
+    if (r->input_has_ended)
+        return TC_END;
+    signpost_queue *queue = &r->document.queue;
+    *queue = (signpost_queue){.batch = &job->batch};
+    const uint64_t end = tc_text_offset(&r->source) + signpost_block_size(r->context);
+    tc_status status = TC_OK;
+    while (status == TC_OK && !r->input_has_ended && tc_text_offset(&r->source) < end &&
+           tc_batch_has_room(queue->batch, queue->packed_size))
+        status = read_piece(r);
+    return status == TC_PAUSED && tc_batch_count(&job->batch) > 0 ? TC_OK : status;
+}
+
+static tc_status add_sorted_signposts(void *state, tc_job *job)
+{
+    reader *r = state;
+    tc_batch_take_records(&job->batch, &job->scratch);
+    signpost_start_batch(&r->events, &job->batch);
+    for (size_t i = 0; i < TC_ITEM_COUNT(tc_record, &job->scratch); i++) {
+        const signpost post = signpost_unpack(&TC_ITEMS(tc_record, &job->scratch)[i]);
+        bool is_repeat = false;
+        if (r->document.has_several_tables)
+            TC_TRY(xctrace_check_repeat(&r->repeats, &post, &is_repeat));
+        if (is_repeat)
+            signpost_found(r->context, TC_FOUND_REPEATED_ROW, post.place);
+        else
+            TC_TRY(signpost_add_records(&r->events, &post));
     }
-    TC_TRY(status);
-    if (r->document.has_several_tables)
-        TC_TRY(xctrace_check_repeat(&r->repeats, &post, &is_repeat));
-    if (!is_repeat)
-        return signpost_add_records(&r->events, &post);
-    signpost_found(r->context, TC_FOUND_REPEATED_ROW, post.place);
     return TC_OK;
 }
 
-static tc_status read_batch(void *state, tc_job *job)
+static tc_status report_open_intervals(void *state, tc_job *job)
 {
-    enum {
-        TYPICAL_ROW_SIZE = 128
-    };
-    reader *r = state;
-    if (r->has_ended)
-        return TC_END;
-    const size_t block_size = signpost_block_size(r->context);
-    const uint64_t end = tc_text_offset(&r->source) + block_size;
-    while (!r->input_has_ended && tc_text_offset(&r->source) < end)
-        TC_TRY(read_piece(r));
-    signpost_start_batch(&r->events, &job->batch);
-    for (size_t rows = 0;
-         r->input_has_ended && !r->has_ended && signpost_batch_has_room(&r->events) &&
-         rows <= block_size / TYPICAL_ROW_SIZE;
-         rows++)
-        TC_TRY(add_next_signpost(r));
-    return TC_OK;
+    const reader *r = state;
+    (void)job;
+    signpost_report_open_intervals(&r->events.pairing);
+    return TC_END;
 }
 
 /* The root starts a line, or follows other markup on one, within the first few. */
@@ -198,7 +200,6 @@ static void destroy(void *state)
     reader *r = state;
     tc_text_source_free(&r->source);
     xctrace_document_free(&r->document);
-    signpost_backlog_free(&r->backlog);
     xctrace_repeats_free(&r->repeats);
     signpost_events_free(&r->events);
     free(r);
@@ -214,11 +215,16 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
         return TC_ERR_MEMORY;
     *r = (reader){.context = context,
                   .source.input = input,
-                  .backlog = signpost_backlog_new(context),
                   .repeats = xctrace_repeats_new(context),
                   .events = signpost_events_new(context)};
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
-    return xctrace_document_init(&r->document, context, &r->backlog);
+    TC_TRY(xctrace_document_init(&r->document, context));
+    TC_TRY(tc_add_sort(pipeline, TC_TIMED_KINDS, NULL));
+    tc_pipeline_add(pipeline, (tc_stage){.state = r,
+                                         .run = add_sorted_signposts,
+                                         .ordered = true,
+                                         .drain = report_open_intervals});
+    return TC_OK;
 }
 
 const tc_input_format tc_input_xctrace = {

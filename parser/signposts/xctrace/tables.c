@@ -34,7 +34,7 @@ typedef struct row {
     const xctrace_schema *schema;
     const xctrace_cells *cells;
     tc_buffer *message;
-    signpost_backlog *backlog;
+    signpost_queue *queue;
 } row;
 
 void xctrace_start_schema(xctrace_schema *schema, const char *name)
@@ -185,7 +185,7 @@ static tc_status add_signpost(const row *r, signpost *post, role first)
     TC_TRY(xctrace_print_message(message, cell(r, FORMAT)->text, r->message));
     post->texts[SIGNPOST_MESSAGE] = tc_buffer_bytes(r->message);
     post->texts[SIGNPOST_LOCATION] = cell(r, first + LOCATION - PROCESS)->text;
-    return signpost_backlog_add(r->backlog, post, post->time);
+    return signpost_enqueue(r->queue, post);
 }
 
 static bool lacks(const row *r, role wanted)
@@ -227,10 +227,10 @@ static tc_status read_cells(const row *r, signpost *post, bool *is_read)
 }
 
 tc_status xctrace_read_row(const xctrace_schema *schema, const xctrace_cells *cells,
-                           const signpost *origin, tc_buffer *scratch, signpost_backlog *backlog,
+                           const signpost *origin, tc_buffer *scratch, signpost_queue *queue,
                            bool *is_read)
 {
-    const row r = {cells->values.context, schema, cells, scratch, backlog};
+    const row r = {cells->values.context, schema, cells, scratch, queue};
     signpost post = *origin;
     *is_read = false;
     if (schema->column_count > 0 && !xctrace_holds_signposts(schema)) {

@@ -2,7 +2,6 @@
 #ifndef TC_PARSER_SIGNPOSTS_XCTRACE_TABLES_H
 #define TC_PARSER_SIGNPOSTS_XCTRACE_TABLES_H
 
-#include "parser/signposts/backlog.h"
 #include "parser/signposts/xctrace/cells.h"
 
 enum {
@@ -20,10 +19,10 @@ void xctrace_start_schema(xctrace_schema *schema, const char *name);
 void xctrace_add_column(xctrace_schema *schema, tc_bytes mnemonic);
 bool xctrace_holds_signposts(const xctrace_schema *schema);
 
-/* Adds a row's signposts to `backlog`, or reports why it has none. `origin` has the place, run and
+/* Adds a row's signposts to `queue`, or reports why it has none. `origin` has the place, run and
  * table. Sets *is_read if it had some. */
 tc_status xctrace_read_row(const xctrace_schema *schema, const xctrace_cells *cells,
-                           const signpost *origin, tc_buffer *scratch, signpost_backlog *backlog,
+                           const signpost *origin, tc_buffer *scratch, signpost_queue *queue,
                            bool *is_read);
 
 #endif
