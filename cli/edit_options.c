@@ -61,7 +61,7 @@ bool add_shift(options *given, const char *value)
 
 bool add_glob(options *given, const char *value)
 {
-    const option *entry = given->current;
+    const option_entry *entry = given->current;
     const tc_glob glob = {entry->field, strncmp(entry->name, "exclude-", strlen("exclude-")) == 0,
                           value};
     if (tc_buffer_append(&given->globs, &glob, sizeof glob) != TC_OK)

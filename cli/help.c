@@ -57,7 +57,7 @@ static void print_formats(void)
 static void print_options(void)
 {
     printf("\nOptions:\n");
-    for (const option *entry = option_table; entry->name; entry++) {
+    for (const option_entry *entry = option_table; entry->name; entry++) {
         if (entry->heading)
             printf("\n%s:\n", entry->heading);
         char spelling[64];

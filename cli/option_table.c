@@ -86,7 +86,7 @@ static bool add_pair(options *given, const char *value)
 #define MOMENT "a time with a unit, such as 1.5s, 200us or @1700000000s"
 #define DURATION "a time with a unit, such as 100ms or 20us"
 
-const option option_table[] = {
+const option_entry option_table[] = {
     {"output", 'o', WRITING | COMMAND_DUMP, VALUE("OUT", set_output, "a file name"),
      .help = "where to write; its extension picks the format"},
     {"to", 0, WRITING,
@@ -158,4 +158,4 @@ const option option_table[] = {
     {0},
 };
 
-_Static_assert(TC_COUNT_OF(option_table) <= 64, "options.c keeps one bit for each option");
+_Static_assert(TC_COUNT_OF(option_table) <= MAX_OPTIONS, "options.c keeps one bit for each option");

@@ -4,96 +4,96 @@
 #include "cli/edit_options.h"
 #include "cli/processors.h"
 
+#include <getopt.h>
 #include <string.h>
 
-typedef struct parser {
-    char **next; /* the arguments left; ends with NULL */
-    options *given;
-    uint64_t seen; /* a bit for each entry of option_table */
-} parser;
+/* What getopt_long() returns for an operand, and for the first option without a letter. */
+enum {
+    OPERAND = 1,
+    FIRST_LONG_CODE = 256
+};
 
-static const option *find_by_name(const char *name, size_t length)
+/* The option table, as getopt_long() takes it. */
+typedef struct spellings {
+    char letters[sizeof "-:" + 2 * MAX_OPTIONS];
+    struct option names[MAX_OPTIONS];
+} spellings;
+
+static int code_of(const option_entry *entry)
 {
-    for (const option *entry = option_table; entry->name; entry++) {
-        if (strlen(entry->name) == length && memcmp(entry->name, name, length) == 0)
-            return entry;
-    }
-    return NULL;
+    return entry->letter ? entry->letter : FIRST_LONG_CODE + (int)(entry - option_table);
 }
 
-static const option *find_by_letter(char letter)
-{
-    for (const option *entry = option_table; entry->name; entry++) {
-        if (entry->letter == letter)
-            return entry;
-    }
-    return NULL;
-}
-
-static uint64_t bit_of(const option *entry)
+static uint64_t bit_of(const option_entry *entry)
 {
     return UINT64_C(1) << (entry - option_table);
 }
 
-/* `value` is what was attached to the option, or NULL. */
-static bool apply(parser *p, const option *entry, const char *value)
+static spellings list_spellings(void)
 {
-    p->seen |= bit_of(entry);
-    p->given->current = entry;
+    /* "-" gives operands in their place even with POSIXLY_CORRECT; ":" leaves messages to us. */
+    spellings list = {.letters = "-:"};
+    char *letter = list.letters + strlen(list.letters);
+    for (const option_entry *entry = option_table; entry->name; entry++) {
+        /* A flag may come with a value, so that apply() can refuse it by name. */
+        list.names[entry - option_table] = (struct option){
+            entry->name, entry->set ? required_argument : optional_argument, NULL, code_of(entry)};
+        if (entry->letter)
+            *letter++ = entry->letter;
+        if (entry->letter && entry->set)
+            *letter++ = ':';
+    }
+    return list;
+}
+
+/* Refuses the abbreviations that getopt_long() takes, since a new option could break them. */
+static const option_entry *find_option(int code, const char *argument)
+{
+    for (const option_entry *entry = option_table; entry->name; entry++) {
+        if (code_of(entry) == code &&
+            (argument[1] != '-' || strcspn(argument + 2, "=") == strlen(entry->name)))
+            return entry;
+    }
+    return NULL;
+}
+
+/* `value` is NULL if there is none. */
+static bool apply(options *given, const option_entry *entry, const char *value)
+{
+    given->seen |= bit_of(entry);
+    given->current = entry;
     if (!entry->set) {
-        if (value)
-            return usage_error("--%s takes no value", entry->name);
-        *(bool *)((char *)p->given + entry->flag) = true;
-        return true;
+        *(bool *)((char *)given + entry->flag) = true;
+        return !value || usage_error("--%s takes no value", entry->name);
     }
-    if (!value && !*p->next)
-        return usage_error("--%s needs %s", entry->name, entry->expected);
     if (!value)
-        value = *p->next++;
-    if (entry->set(p->given, value))
+        return usage_error("--%s needs %s", entry->name, entry->expected);
+    if (entry->set(given, value))
         return true;
-    const char *fault = p->given->fault;
     return usage_error("--%s needs %s, not '%s'%s%s", entry->name, entry->expected,
-                       printable(value).text, fault ? ": " : "", fault ? fault : "");
+                       printable(value).text, given->fault ? ": " : "",
+                       given->fault ? given->fault : "");
 }
 
-/* "--name" or "--name=value" */
-static bool parse_long(parser *p, const char *argument)
+static bool parse_arguments(int argc, char **argv, options *given)
 {
-    const char *name = argument + 2;
-    const size_t length = strcspn(name, "=");
-    const option *entry = find_by_name(name, length);
-    if (!entry)
-        return usage_error("unknown option '%s'", printable(argument).text);
-    return apply(p, entry, name[length] ? name + length + 1 : NULL);
-}
-
-/* "-q", "-j2" or "-qj2" */
-static bool parse_letters(parser *p, const char *argument)
-{
-    for (const char *at = argument + 1; *at; at++) {
-        const option *entry = find_by_letter(*at);
-        if (!entry)
-            return usage_error("unknown option '%s'", printable(argument).text);
-        if (entry->set)
-            return apply(p, entry, at[1] ? at + 1 : NULL);
-        apply(p, entry, NULL);
-    }
-    return true;
-}
-
-static bool parse_arguments(parser *p)
-{
-    options *given = p->given;
-    bool only_operands = false;
-    while (*p->next && !given->help && !given->version) {
-        char *argument = *p->next++;
-        if (only_operands || argument[0] != '-' || argument[1] == '\0') {
-            given->operands[given->operand_count++] = argument;
-        } else if (strcmp(argument, "--") == 0) {
-            only_operands = true;
+    const spellings list = list_spellings();
+    const char *argument = NULL;
+    /* Help and the version end the parsing, after the letters that they came with. */
+    while (optind < argc && (argv[optind] == argument || !(given->help || given->version))) {
+        argument = argv[optind];
+        optarg = NULL;
+        const int code = getopt_long(argc, argv, list.letters, list.names, NULL);
+        const option_entry *entry = find_option(code == ':' ? optopt : code, argument);
+        if (code == -1) { /* at "--" */
             given->first_operand_is_file = given->operand_count == 0;
-        } else if (!(argument[1] == '-' ? parse_long(p, argument) : parse_letters(p, argument))) {
+            while (optind < argc)
+                given->operands[given->operand_count++] = argv[optind++];
+        } else if (code == OPERAND) {
+            given->operands[given->operand_count++] = optarg;
+        } else if (!entry) {
+            return usage_error("unknown option '%s'", printable(argument).text);
+        } else if (!apply(given, entry, code == ':' ? NULL : optarg)) {
             return false;
         }
     }
@@ -115,11 +115,11 @@ static void choose_command(options *given)
     }
 }
 
-static bool options_suit_command(const parser *p)
+static bool options_suit_command(const options *given)
 {
-    const command *chosen = p->given->command;
-    for (const option *entry = option_table; entry->name; entry++) {
-        if ((p->seen & bit_of(entry)) && !(entry->commands & chosen->id))
+    const command *chosen = given->command;
+    for (const option_entry *entry = option_table; entry->name; entry++) {
+        if ((given->seen & bit_of(entry)) && !(entry->commands & chosen->id))
             return usage_error("--%s does not apply to %s", entry->name,
                                chosen->word ? chosen->word : "converting");
     }
@@ -128,17 +128,15 @@ static bool options_suit_command(const parser *p)
 
 bool parse_options(int argc, char **argv, options *given)
 {
-    char **arguments = argc > 0 ? argv + 1 : argv;
-    *given = (options){.operands = arguments, .jobs = available_processors()};
-    parser p = {.next = arguments, .given = given};
-    if (!parse_arguments(&p))
+    *given = (options){.operands = argv + 1, .jobs = available_processors()};
+    if (!parse_arguments(argc, argv, given))
         return false;
     if (given->help || given->version)
         return true;
     choose_command(given);
     if (given->operand_count == 0)
         return usage_error("no input is given");
-    return options_suit_command(&p) && check_selection(&given->selection);
+    return options_suit_command(given) && check_selection(&given->selection);
 }
 
 void free_options(options *given)

@@ -13,9 +13,10 @@ typedef struct file_shift {
 
 typedef struct options {
     const struct command *command;
-    const struct option *current; /* the one being parsed */
-    const char *fault;            /* what its `set` found wrong, if it can say */
-    char **operands;              /* without the command's word */
+    const struct option_entry *current; /* the one being parsed */
+    const char *fault;                  /* what its `set` found wrong, if it can say */
+    uint64_t seen;                      /* a bit for each entry of option_table */
+    char **operands;                    /* without the command's word */
     size_t operand_count;
     bool first_operand_is_file; /* it came after "--" */
 
@@ -39,7 +40,7 @@ typedef struct options {
     bool version;
 } options;
 
-typedef struct option {
+typedef struct option_entry {
     const char *name;
     char letter;            /* 0 if it has no short form */
     unsigned commands;      /* the command_id of each that takes it */
@@ -51,10 +52,14 @@ typedef struct option {
     const char *expected;
     tc_filter_field field; /* of a glob */
     const char *heading;   /* in the help, for a group that starts here */
-} option;
+} option_entry;
 
-/* At most 64. Ends with an entry that has no name. */
-extern const option option_table[];
+enum {
+    MAX_OPTIONS = 64
+};
+
+/* Ends with an entry that has no name. */
+extern const option_entry option_table[];
 
 /* Reorders `argv`, which `given` then points into. On wrong usage, says why and returns false. */
 bool parse_options(int argc, char **argv, options *given);

@@ -33,7 +33,10 @@ Test(cli_usage, wrong_options_are_named)
 {
     expect_wrong_usage(RUN(DEMO, "-o", "a.json", "--fast"), "'--fast'");
     expect_wrong_usage(RUN(DEMO, "-o", "a.json", "-qx"), "'-qx'");
+    expect_wrong_usage(RUN(DEMO, "-o", "a.json", "-xq"), "'-xq'");
+    expect_wrong_usage(RUN(DEMO, "--out", "a.json"), "unknown option '--out'");
     expect_wrong_usage(RUN(DEMO, "-o"), "--output needs");
+    expect_wrong_usage(RUN(DEMO, "--to"), "--to needs");
     expect_wrong_usage(RUN(DEMO, "-o", ""), "--output needs");
     expect_wrong_usage(RUN(DEMO, "-o", "a.json", "--sort=yes"), "--sort takes no value");
     expect_wrong_usage(RUN(DEMO, "-o", "a.json", "--to", "xml"), "'xml'");
@@ -59,6 +62,7 @@ Test(cli_usage, wrong_files_are_explained)
 
 Test(cli_usage, options_go_anywhere_in_any_spelling)
 {
+    cr_assert_eq(setenv("POSIXLY_CORRECT", "1", 1), 0);
     EXPECT_STATUS(RUN("--output=a.fxt", "--jobs=3", "--from=fxt", DEMO), 0);
     EXPECT_STATUS(RUN("-qj1", DEMO, "-ob.fxt"), 0);
     EXPECT_STATUS(RUN("-j", "2", "check", DEMO, "--strict"), 0);
