@@ -14,16 +14,20 @@ enum {
     PATH_SIZE = 4096
 };
 
+/* /tmp is often memory, so file-hierarchy(7) sends large files to /var/tmp. */
 static const char *spill_folder(void)
 {
     const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
+    if (folder && *folder)
+        return folder;
+    return access("/var/tmp", W_OK | X_OK) == 0 ? "/var/tmp" : "/tmp";
 }
 
 static tc_status fail(const tc_spill *spill, const char *verb, int system_error)
 {
-    char action[160];
-    (void)snprintf(action, sizeof action, "cannot %s a temporary file in %.100s ($TMPDIR)", verb,
+    char action[192];
+    (void)snprintf(action, sizeof action,
+                   "cannot %s a temporary file in %.100s ($TMPDIR sets the folder)", verb,
                    spill_folder());
     return tc_fail_system(spill->context, TC_ERR_WRITE, action, system_error);
 }

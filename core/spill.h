@@ -1,5 +1,5 @@
 /* Bytes that are appended and read back later: the first of them in memory, and the rest in a
- * nameless file under $TMPDIR. */
+ * nameless file under $TMPDIR, or else /var/tmp, or /tmp if that is not writable. */
 #ifndef TC_CORE_SPILL_H
 #define TC_CORE_SPILL_H
 

@@ -26,7 +26,7 @@ target_link_libraries(traceconv_tests PRIVATE traceconv_core deps::criterion dep
 add_dependencies(traceconv_tests traceconv)
 
 # support/faults.c stands between the project and these.
-foreach(function malloc calloc realloc read pread64 write pthread_create)
+foreach(function malloc calloc realloc read pread64 write access pthread_create)
     target_link_options(traceconv_tests PRIVATE "LINKER:--wrap=${function}")
 endforeach()
 

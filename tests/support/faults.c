@@ -38,6 +38,7 @@ void *__real_realloc(void *memory, size_t size);
 ssize_t __real_read(int fd, void *data, size_t size);
 ssize_t __real_pread64(int fd, void *data, size_t size, off_t offset);
 ssize_t __real_write(int fd, const void *data, size_t size);
+int __real_access(const char *path, int mode);
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                           void *state);
 
@@ -70,6 +71,11 @@ ssize_t __wrap_pread64(int fd, void *data, size_t size, off_t offset)
 ssize_t __wrap_write(int fd, const void *data, size_t size)
 {
     return fails(TC_FAULT_WRITE) ? -1 : __real_write(fd, data, size);
+}
+
+int __wrap_access(const char *path, int mode)
+{
+    return fails(TC_FAULT_ACCESS) ? -1 : __real_access(path, mode);
 }
 
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),

@@ -12,6 +12,7 @@ typedef enum tc_fault_site {
     TC_FAULT_READ,
     TC_FAULT_PREAD,
     TC_FAULT_WRITE,
+    TC_FAULT_ACCESS,
     TC_FAULT_THREAD, /* pthread_create */
 } tc_fault_site;
 
