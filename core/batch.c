@@ -65,6 +65,27 @@ const tc_string *tc_batch_string(tc_batch *batch, const void *bytes, size_t size
     return string;
 }
 
+const tc_string *tc_batch_name(tc_batch *batch, tc_symbols *symbols, const tc_bytes *parts,
+                               size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += parts[i].size;
+    tc_string *joined = tc_arena_alloc(&batch->arena, sizeof *joined + size);
+    if (!joined)
+        return NULL;
+    char *bytes = (char *)(joined + 1);
+    *joined = (tc_string){.bytes = bytes};
+    for (size_t i = 0; i < count; joined->size += (uint32_t)parts[i++].size) {
+        if (parts[i].size > 0)
+            memcpy(bytes + joined->size, parts[i].data, parts[i].size);
+    }
+    const tc_string *pooled = NULL;
+    if (tc_symbols_intern(symbols, tc_string_bytes(joined), &pooled) != TC_OK)
+        return NULL;
+    return pooled ? pooled : joined;
+}
+
 void tc_batch_reset(tc_batch *batch)
 {
     for (size_t i = 0; i < TC_ITEM_COUNT(void *, &batch->adopted); i++)

@@ -4,6 +4,7 @@
 
 #include "core/arena.h"
 #include "core/record.h"
+#include "core/symbols.h"
 
 /* A source ends a batch at this many records, or once their strings add up to this many bytes
  * (counted at each use), which bounds what a writer makes of one batch. */
@@ -74,6 +75,11 @@ tc_status tc_batch_adopt(tc_batch *batch, void *memory);
 
 /* A copy of `bytes` that lives as long as the batch, or NULL. */
 const tc_string *tc_batch_string(tc_batch *batch, const void *bytes, size_t size);
+
+/* The parts joined: a symbol while the pool has room, and else a string of the batch. The parts
+ * need no slack. NULL if out of memory. */
+const tc_string *tc_batch_name(tc_batch *batch, tc_symbols *symbols, const tc_bytes *parts,
+                               size_t count);
 
 void tc_batch_reset(tc_batch *batch);
 void tc_batch_free(tc_batch *batch);

@@ -165,17 +165,8 @@ static const tc_arg *find_arg(const tc_arg *args, uint32_t count, const tc_strin
 
 static tc_status prefix_name(const pairer *p, const tc_string **name)
 {
-    static const char prefix[] = "start_";
-    const size_t prefix_size = sizeof prefix - 1;
-    const size_t size = prefix_size + (*name)->size;
-    uint8_t *text = tc_arena_alloc(&p->batch->arena, size);
-    if (!text)
-        return TC_ERR_MEMORY;
-    memcpy(text, prefix, prefix_size);
-    memcpy(text + prefix_size, (*name)->bytes, (*name)->size);
-    TC_TRY(tc_symbols_intern(&p->context->symbols, (tc_bytes){text, size}, name));
-    if (!*name)
-        *name = tc_batch_string(p->batch, text, size);
+    const tc_bytes parts[] = {tc_text_of("start_"), tc_string_bytes(*name)};
+    *name = tc_batch_name(p->batch, &p->context->symbols, parts, TC_COUNT_OF(parts));
     return *name ? TC_OK : TC_ERR_MEMORY;
 }
 

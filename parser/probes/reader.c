@@ -120,7 +120,6 @@ static void destroy(void *state)
     reader *r = state;
     probes_json_reader_free(&r->json);
     probes_text_reader_free(&r->text);
-    probes_builder_free(&r->builder);
     tc_json_decoder_free(&r->decoder);
     tc_text_source_free(&r->lines.source);
     free(r);

@@ -53,13 +53,10 @@ static tc_status copy_text(probes_builder *b, tc_bytes text, const tc_string **s
     return *string ? TC_OK : TC_ERR_MEMORY;
 }
 
-/* Copies first, since literals and options lack the slack that the pool reads. */
 static tc_status make_name(probes_builder *b, tc_bytes text, const tc_string **name)
 {
-    b->text.size = 0;
-    TC_TRY(tc_buffer_append(&b->text, text.data, text.size));
-    TC_TRY(tc_symbols_intern(&b->context->symbols, (tc_bytes){b->text.data, text.size}, name));
-    return *name ? TC_OK : copy_text(b, text, name);
+    *name = tc_batch_name(b->batch, &b->context->symbols, &text, 1);
+    return *name ? TC_OK : TC_ERR_MEMORY;
 }
 
 static tc_status make_position_name(probes_builder *b, unsigned position, const tc_string **name)
@@ -143,18 +140,6 @@ static tc_status make_args(probes_builder *b, const probes_firing *firing, tc_by
     return TC_OK;
 }
 
-static tc_status make_joined_name(probes_builder *b, tc_bytes first, tc_bytes second,
-                                  const tc_string **name)
-{
-    uint8_t *joined = tc_arena_alloc(&b->batch->arena, first.size + 1 + second.size);
-    if (!joined)
-        return TC_ERR_MEMORY;
-    memcpy(joined, first.data, first.size);
-    joined[first.size] = ':';
-    memcpy(joined + first.size + 1, second.data, second.size);
-    return make_name(b, (tc_bytes){joined, first.size + 1 + second.size}, name);
-}
-
 /* A bare "entry" or "done" says nothing without its function, or failing that its provider. */
 static tc_status describe_event(probes_builder *b, const probes_firing *firing, tc_record *event)
 {
@@ -171,8 +156,9 @@ static tc_status describe_event(probes_builder *b, const probes_firing *firing, 
 
     const tc_bytes subject = firing->function.size > 0 ? firing->function : provider;
     if (subject.size > 0 && probes_side_of_word(firing->name) != PROBES_NEITHER) {
-        TC_TRY(make_joined_name(b, subject, firing->name, &event->name));
-        return make_args(b, firing, (tc_bytes){0}, event);
+        const tc_bytes parts[] = {subject, tc_text_of(":"), firing->name};
+        event->name = tc_batch_name(b->batch, &b->context->symbols, parts, TC_COUNT_OF(parts));
+        return event->name ? make_args(b, firing, (tc_bytes){0}, event) : TC_ERR_MEMORY;
     }
     TC_TRY(make_name(b, firing->name, &event->name));
     return make_args(b, firing, firing->function, event);
@@ -278,9 +264,4 @@ tc_status probes_add_firing(probes_builder *builder, const probes_firing *firing
         builder->latest_time += MADE_UP_STEP;
     event.time = builder->latest_time;
     return add_event(builder, &event);
-}
-
-void probes_builder_free(probes_builder *builder)
-{
-    tc_buffer_free(&builder->text);
 }

@@ -31,7 +31,6 @@ typedef struct probes_builder {
     const tc_string *positions[TC_MAX_PROBE_VALUES]; /* "arg0"..., those that are pooled so far */
     /* A cache: a thread that drops out of it is just named again. */
     probes_named_thread named[PROBES_NAMED_THREADS];
-    tc_buffer text;
 } probes_builder;
 
 tc_status probes_add_firing(probes_builder *builder, const probes_firing *firing);
@@ -43,7 +42,5 @@ void probes_report_notice(const probes_builder *builder, probes_notice notice, u
 
 /* Whether DTrace made `provider` by appending this pid to a name. Sets *name to that. */
 bool probes_provider_has_pid(tc_bytes provider, uint64_t pid, tc_bytes *name);
-
-void probes_builder_free(probes_builder *builder);
 
 #endif

@@ -32,7 +32,6 @@ void signpost_events_free(signpost_events *events)
 {
     signpost_pairing_free(&events->pairing);
     tc_table_free(&events->names);
-    tc_buffer_free(&events->scratch);
 }
 
 void signpost_start_batch(signpost_events *events, tc_batch *batch)
@@ -55,54 +54,38 @@ static draft start_record(signpost_events *events, tc_record_kind kind, const si
     return d;
 }
 
-static const tc_string *copy_text(draft *d, tc_bytes text)
+static const tc_string *check_string(draft *d, const tc_string *string)
 {
-    const tc_string *copy = tc_batch_string(d->events->batch, text.data, text.size);
-    if (!copy)
+    if (!string)
         d->status = TC_ERR_MEMORY;
-    return copy;
+    return string;
+}
+
+static const tc_string *intern_joined(draft *d, const tc_bytes *parts, size_t count)
+{
+    return check_string(
+        d, tc_batch_name(d->events->batch, &d->events->context->symbols, parts, count));
 }
 
 static const tc_string *intern(draft *d, tc_bytes text)
 {
-    const tc_string *pooled = NULL;
-    if (text.size == 0 || d->status != TC_OK)
-        return &tc_empty_string;
-    d->status = tc_symbols_intern(&d->events->context->symbols, text, &pooled);
-    return pooled ? pooled : copy_text(d, text);
-}
-
-/* Joins the parts in the scratch buffer, which has the slack that interning needs. */
-static const tc_string *intern_joined(draft *d, const tc_bytes *parts, size_t count)
-{
-    tc_buffer *joined = &d->events->scratch;
-    joined->size = 0;
-    for (size_t i = 0; i < count && d->status == TC_OK; i++) {
-        if (parts[i].size > 0)
-            d->status = tc_buffer_append(joined, parts[i].data, parts[i].size);
-    }
-    return intern(d, tc_buffer_bytes(joined));
-}
-
-static const tc_string *intern_literal(draft *d, const char *literal)
-{
-    const tc_bytes text = tc_text_of(literal);
     return intern_joined(d, &text, 1);
 }
 
 static void add_number(draft *d, const char *name, tc_arg_type type, uint64_t value)
 {
     d->args[d->record.arg_count++] =
-        (tc_arg){.name = intern_literal(d, name), .value.u = value, .type = type};
+        (tc_arg){.name = intern(d, tc_text_of(name)), .value.u = value, .type = type};
 }
 
 static void add_text(draft *d, const char *name, tc_bytes text)
 {
     if (text.size == 0)
         return;
-    const tc_string *copy = copy_text(d, text);
+    const tc_string *copy =
+        check_string(d, tc_batch_string(d->events->batch, text.data, text.size));
     d->args[d->record.arg_count++] =
-        (tc_arg){.name = intern_literal(d, name), .value.string = copy, .type = TC_ARG_STRING};
+        (tc_arg){.name = intern(d, tc_text_of(name)), .value.string = copy, .type = TC_ARG_STRING};
 }
 
 static tc_status finish_record(draft *d)

@@ -9,7 +9,6 @@ typedef struct signpost_events {
     tc_context *context;
     signpost_pairing pairing;
     tc_table names; /* of the processes and threads that were lately named */
-    tc_buffer scratch;
     tc_batch *batch;
     size_t text_size; /* of the batch */
     uint64_t offset;  /* of the latest record; sorted signposts must not take it back */
