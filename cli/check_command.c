@@ -1,9 +1,8 @@
 #include "cli/check_report.h"
 #include "cli/commands.h"
+#include "cli/json_fields.h"
 #include "cli/progress.h"
 #include "core/files/input_file.h"
-
-#include <stdio.h>
 
 static tc_status check_file(tc_context *context, const char *path, const options *given)
 {
@@ -44,13 +43,7 @@ static bool check_files_as_json(const options *given, exit_status *worst)
 {
     cJSON *report = cJSON_CreateObject();
     cJSON *files = report ? cJSON_AddArrayToObject(report, "files") : NULL;
-    char *text = files && check_files(given, files, worst) ? cJSON_Print(report) : NULL;
-    cJSON_Delete(report);
-    if (!text)
-        return false;
-    printf("%s\n", text);
-    cJSON_free(text);
-    return true;
+    return print_report(report, files && check_files(given, files, worst));
 }
 
 exit_status run_check(const options *given)

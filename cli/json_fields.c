@@ -3,6 +3,8 @@
 #include "core/json_values.h"
 #include "passes/analysis/sums.h"
 
+#include <stdio.h>
+
 static bool add_number(cJSON *object, const char *key, bool is_negative, tc_uint128 magnitude)
 {
     uint8_t text[1 + TC_SUM_ROOM] = "-";
@@ -50,4 +52,15 @@ cJSON *append_object(cJSON *array)
     if (object)
         cJSON_AddItemToArray(array, object);
     return object;
+}
+
+bool print_report(cJSON *report, bool is_built)
+{
+    char *text = is_built ? cJSON_Print(report) : NULL;
+    cJSON_Delete(report);
+    if (!text)
+        return false;
+    printf("%s\n", text);
+    cJSON_free(text);
+    return true;
 }

@@ -17,4 +17,7 @@ bool add_text(cJSON *object, const char *key, const char *text);
 
 cJSON *append_object(cJSON *array);
 
+/* Prints `report` if it was built whole, and deletes it either way. */
+bool print_report(cJSON *report, bool is_built);
+
 #endif

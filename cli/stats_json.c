@@ -3,7 +3,6 @@
 #include "cli/stats_report.h"
 
 #include <math.h>
-#include <stdio.h>
 
 typedef bool row_adder(cJSON *object, const void *row);
 
@@ -114,11 +113,5 @@ bool print_stats_as_json(const tc_stats *stats, const options *given)
     cJSON *report = cJSON_CreateObject();
     const bool is_built =
         report && add_input(report, stats, given) && add_time(report, stats, given);
-    char *text = is_built ? cJSON_Print(report) : NULL;
-    cJSON_Delete(report);
-    if (!text)
-        return false;
-    printf("%s\n", text);
-    cJSON_free(text);
-    return true;
+    return print_report(report, is_built);
 }

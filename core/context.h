@@ -50,6 +50,12 @@ TC_INLINE void tc_found(tc_context *context, tc_finding finding, uint64_t offset
     tc_report_add(&context->report, finding, offset);
 }
 
+/* How much input one batch is made of. */
+TC_INLINE size_t tc_batch_input_size(const tc_context *context)
+{
+    return context->batch_size ? context->batch_size : 64 << 10;
+}
+
 /* The pid or tid as its input had it, once every input of a merge has been read. */
 TC_INLINE uint64_t tc_id_before_merge(const tc_context *context, uint64_t id)
 {

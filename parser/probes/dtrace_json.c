@@ -30,14 +30,7 @@ static void report(const probes_json_reader *r, tc_finding finding, tc_text_sour
 /* The text lasts as long as the batch. */
 static tc_status keep_text(const probes_json_reader *r, const tc_json_value *value, tc_bytes *text)
 {
-    TC_TRY(tc_json_text(r->decoder, value, text));
-    if (!value->has_escapes)
-        return TC_OK;
-    const tc_string *copy = tc_batch_string(r->builder->batch, text->data, text->size);
-    if (!copy)
-        return TC_ERR_MEMORY;
-    *text = tc_string_bytes(copy);
-    return TC_OK;
+    return tc_json_keep_text(r->decoder, value, &r->builder->batch->arena, text);
 }
 
 static tc_status append_string(const probes_json_reader *r, const tc_json_value *value,
@@ -45,7 +38,7 @@ static tc_status append_string(const probes_json_reader *r, const tc_json_value 
 {
     tc_bytes text;
     TC_TRY(tc_json_text(r->decoder, value, &text));
-    return tc_buffer_append(buffer, text.data, text.size);
+    return tc_append_text(buffer, text);
 }
 
 static tc_status read_frames(probes_json_reader *r, const tc_json_value *frames)

@@ -87,11 +87,6 @@ tc_bytes probes_tidy_line(tc_bytes line, bool *is_interrupted)
     return tc_trim_end(line);
 }
 
-static tc_status append_text(tc_buffer *buffer, tc_bytes text)
-{
-    return tc_buffer_append(buffer, text.data, text.size);
-}
-
 /* A tuple that print() was given reads as its members with blanks between them. */
 static tc_status join_tuple(tc_json_decoder *decoder, const tc_json_value *tuple, tc_buffer *joined)
 {
@@ -101,8 +96,8 @@ static tc_status join_tuple(tc_json_decoder *decoder, const tc_json_value *tuple
     while (tc_json_next_element(&json) && tc_json_read(&json, &member)) {
         tc_bytes text;
         TC_TRY(tc_json_text(decoder, &member, &text));
-        TC_TRY(append_text(joined, text));
-        TC_TRY(append_text(joined, tc_text_of(" ")));
+        TC_TRY(tc_append_text(joined, text));
+        TC_TRY(tc_append_text(joined, tc_text_of(" ")));
     }
     return TC_OK;
 }
@@ -120,9 +115,9 @@ static tc_status unwrap_data(tc_json_decoder *decoder, tc_bytes line, bool is_lo
     joined->size = 0;
     TC_TRY(tc_buffer_reserve(joined, 0));
     if (is_loss && tc_json_find(&data, "events", &count)) {
-        TC_TRY(append_text(joined, tc_text_of("Lost ")));
-        TC_TRY(append_text(joined, count.text));
-        TC_TRY(append_text(joined, tc_text_of(" events")));
+        TC_TRY(tc_append_text(joined, tc_text_of("Lost ")));
+        TC_TRY(tc_append_text(joined, count.text));
+        TC_TRY(tc_append_text(joined, tc_text_of(" events")));
     } else if (data.type == TC_JSON_ARRAY) {
         TC_TRY(join_tuple(decoder, &data, joined));
     } else {

@@ -7,10 +7,6 @@
 
 #include <stdlib.h>
 
-enum {
-    BLOCK_SIZE = 64 << 10
-};
-
 typedef struct reader {
     tc_context *context;
     probes_columns columns;
@@ -86,8 +82,7 @@ static tc_status finish(reader *r)
 static tc_status fill_batch(reader *r)
 {
     tc_text_source *source = &r->lines.source;
-    const size_t size = r->context->batch_size ? r->context->batch_size : BLOCK_SIZE;
-    const uint64_t end = tc_text_offset(source) + size;
+    const uint64_t end = tc_text_offset(source) + tc_batch_input_size(r->context);
     while (tc_text_offset(source) < end && tc_batch_has_room(r->builder.batch, 0)) {
         const tc_status status = read_next(r);
         if (status != TC_OK)

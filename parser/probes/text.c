@@ -29,7 +29,7 @@ static tc_status try_firing(probes_text_reader *r, tc_bytes text, const tc_line 
 {
     probes_held_line *next = &r->lines[!r->held];
     next->text.size = 0;
-    TC_TRY(tc_buffer_append(&next->text, text.data, text.size));
+    TC_TRY(tc_append_text(&next->text, text));
     *fits = probes_read_line(r->survey->layout, r->columns, (tc_bytes){next->text.data, text.size},
                              &next->firing);
     if (!*fits)
@@ -57,7 +57,7 @@ static tc_status attach(const probes_text_reader *r, tc_buffer *lines, tc_bytes 
     }
     if (lines->size > 0)
         TC_TRY(tc_buffer_append(lines, "\n", 1));
-    return tc_buffer_append(lines, text.data, text.size);
+    return tc_append_text(lines, text);
 }
 
 static tc_status take_notice(probes_text_reader *r, probes_notice notice, uint64_t drops,

@@ -64,12 +64,6 @@ TC_INLINE void signpost_found(tc_context *context, tc_finding finding, signpost_
     tc_report_add_on_line(&context->report, finding, place.offset, place.line);
 }
 
-/* How much input one batch is made of. */
-TC_INLINE size_t signpost_block_size(const tc_context *context)
-{
-    return context->batch_size ? context->batch_size : 64 << 10;
-}
-
 /* These take the words of any export, in any letter case. */
 bool signpost_parse_kind(tc_bytes word, signpost *post);
 bool signpost_parse_scope(tc_bytes word, signpost *post);

@@ -109,3 +109,12 @@ tc_status tc_decode_start(tc_bytes start, tc_buffer *text)
     memset(tc_buffer_end(text), 0, TC_SLACK);
     return TC_OK;
 }
+
+tc_status tc_probe_text(tc_bytes start, bool (*is_of_format)(tc_bytes text), bool *matches)
+{
+    tc_buffer text = {0};
+    const tc_status status = tc_decode_start(start, &text);
+    *matches = status == TC_OK && is_of_format(tc_buffer_bytes(&text));
+    tc_buffer_free(&text);
+    return status;
+}

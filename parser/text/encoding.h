@@ -36,6 +36,9 @@ bool tc_convert_lone_crs(uint8_t *text, size_t size);
  * it, zero bytes after it included. The caller frees it, whatever the result. */
 tc_status tc_decode_start(tc_bytes start, tc_buffer *text);
 
+/* Sets *matches to what `is_of_format` says of that text. */
+tc_status tc_probe_text(tc_bytes start, bool (*is_of_format)(tc_bytes text), bool *matches);
+
 /* Writes one to four bytes, and returns the end. */
 uint8_t *tc_put_code_point(uint8_t *to, uint32_t code);
 

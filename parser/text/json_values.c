@@ -54,6 +54,19 @@ tc_status tc_json_text(tc_json_decoder *decoder, const tc_json_value *value, tc_
     return TC_UNLIKELY(value->has_escapes) ? unescape(decoder, value->text, text) : TC_OK;
 }
 
+tc_status tc_json_keep_text(tc_json_decoder *decoder, const tc_json_value *value, tc_arena *arena,
+                            tc_bytes *text)
+{
+    TC_TRY(tc_json_text(decoder, value, text));
+    if (!value->has_escapes)
+        return TC_OK;
+    uint8_t *copy = tc_arena_alloc(arena, text->size);
+    if (!copy)
+        return TC_ERR_MEMORY;
+    text->data = memcpy(copy, text->data, text->size);
+    return TC_OK;
+}
+
 static tc_status copy_to_batch(tc_json_decoder *decoder, tc_bytes text, const tc_string **string)
 {
     *string = tc_batch_string(decoder->batch, text.data, text.size);
@@ -168,7 +181,7 @@ tc_status tc_json_compact_string(tc_json_decoder *decoder, const tc_json_value *
     tc_buffer *compacted = &decoder->compacted;
     compacted->size = 0;
     TC_TRY(tc_json_compact(decoder, value, compacted));
-    return copy_to_batch(decoder, (tc_bytes){compacted->data, compacted->size}, string);
+    return copy_to_batch(decoder, tc_buffer_bytes(compacted), string);
 }
 
 bool tc_number_arg(tc_bytes text, tc_arg *arg)

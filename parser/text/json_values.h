@@ -21,6 +21,10 @@ typedef struct tc_json_decoder {
  * bytes after it, and is valid until the decoder's next call. */
 tc_status tc_json_text(tc_json_decoder *decoder, const tc_json_value *value, tc_bytes *text);
 
+/* The same, but valid as long as `arena` and the value's own text are. */
+tc_status tc_json_keep_text(tc_json_decoder *decoder, const tc_json_value *value, tc_arena *arena,
+                            tc_bytes *text);
+
 /* That text as a name, category or argument name: a symbol while the pool has room. */
 tc_status tc_json_name(tc_json_decoder *decoder, const tc_json_value *value,
                        const tc_string **name);

@@ -36,16 +36,11 @@ static const uint64_t powers_of_ten[SAFE_DIGITS] = {
     1000000000000000000,
 };
 
-static tc_bytes after(tc_bytes text, size_t size)
-{
-    return (tc_bytes){text.data + size, text.size - size};
-}
-
 static bool take(tc_bytes *text, char byte)
 {
     const bool is_there = text->size > 0 && text->data[0] == (uint8_t)byte;
     if (is_there)
-        *text = after(*text, 1);
+        *text = tc_text_from(*text, 1);
     return is_there;
 }
 
@@ -60,7 +55,7 @@ static tc_bytes take_digits(tc_bytes *text)
     tc_bytes digits = {text->data, 0};
     while (digits.size < text->size && tc_is_digit(digits.data[digits.size]))
         digits.size++;
-    *text = after(*text, digits.size);
+    *text = tc_text_from(*text, digits.size);
     return digits;
 }
 
@@ -107,7 +102,7 @@ bool tc_parse_word(tc_bytes text, uint64_t *value)
     if (tc_parse_uint(text, value))
         return true;
     if (text.size > 2 && text.data[0] == '0' && (text.data[1] | 0x20) == 'x')
-        return tc_parse_hex(after(text, 2), value);
+        return tc_parse_hex(tc_text_from(text, 2), value);
     if (!tc_parse_int(text, &negative))
         return false;
     *value = (uint64_t)negative;

@@ -97,6 +97,11 @@ TC_INLINE bool tc_contains(tc_bytes text, const char *part)
     return tc_find_text(text, part) < text.size;
 }
 
+TC_INLINE tc_status tc_append_text(tc_buffer *buffer, tc_bytes text)
+{
+    return tc_buffer_append(buffer, text.data, text.size);
+}
+
 /* These two count at the start of the text. */
 size_t tc_count_blanks(tc_bytes text);
 size_t tc_count_digits(tc_bytes text);

@@ -211,7 +211,7 @@ static tc_status start_text_entry(log_framing *f, tc_bytes line, signpost_place 
     const bool has_message = entry->post.texts[SIGNPOST_MESSAGE].data != NULL;
     f->takes_more_lines = entry->type != LOG_SIGNPOST || has_message;
     *has_entry = entry->type != LOG_SIGNPOST || !has_message;
-    return *has_entry ? TC_OK : tc_buffer_append(&f->held, line.data, line.size);
+    return *has_entry ? TC_OK : tc_append_text(&f->held, line);
 }
 
 static tc_status continue_message(log_framing *f, tc_bytes line, signpost_place place)
@@ -223,7 +223,7 @@ static tc_status continue_message(log_framing *f, tc_bytes line, signpost_place 
         return TC_OK;
     }
     TC_TRY(tc_buffer_append(&f->held, "\n", 1));
-    return tc_buffer_append(&f->held, line.data, line.size);
+    return tc_append_text(&f->held, line);
 }
 
 static bool is_loss_notice(tc_bytes line)

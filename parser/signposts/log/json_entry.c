@@ -117,16 +117,7 @@ static bool decode_fields(const log_object *object, signpost *post)
 static tc_status decode_text(const tc_json_value *value, tc_json_decoder *decoder, tc_arena *texts,
                              tc_bytes *text)
 {
-    if (value->type == TC_JSON_NULL)
-        return TC_OK;
-    TC_TRY(tc_json_text(decoder, value, text));
-    if (!value->has_escapes)
-        return TC_OK;
-    uint8_t *copy = tc_arena_alloc(texts, text->size);
-    if (!copy)
-        return TC_ERR_MEMORY;
-    text->data = memcpy(copy, text->data, text->size);
-    return TC_OK;
+    return value->type == TC_JSON_NULL ? TC_OK : tc_json_keep_text(decoder, value, texts, text);
 }
 
 static tc_status decode_texts(const log_object *object, tc_json_decoder *decoder, tc_arena *texts,

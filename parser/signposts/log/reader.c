@@ -149,7 +149,7 @@ static tc_status read_batch(void *state, tc_job *job)
     if (r->has_ended)
         return TC_END;
     signpost_start_batch(&r->events, &job->batch);
-    const uint64_t end = tc_text_offset(source) + signpost_block_size(r->context);
+    const uint64_t end = tc_text_offset(source) + tc_batch_input_size(r->context);
     tc_status status = TC_OK;
     while (status == TC_OK && !r->has_ended && signpost_batch_has_room(&r->events) &&
            tc_text_offset(source) < end) {
@@ -163,11 +163,7 @@ static tc_status read_batch(void *state, tc_job *job)
 
 static tc_status probe(tc_bytes start, bool *matches)
 {
-    tc_buffer text = {0};
-    const tc_status status = tc_decode_start(start, &text);
-    *matches = status == TC_OK && log_is_output(tc_buffer_bytes(&text));
-    tc_buffer_free(&text);
-    return status;
+    return tc_probe_text(start, log_is_output, matches);
 }
 
 static void destroy(void *state)

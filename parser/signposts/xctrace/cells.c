@@ -56,7 +56,7 @@ static tc_status append_within_limit(xctrace_cells *cells, tc_buffer *buffer, tc
         for (text.size = room; text.size > 0 && text.data[text.size] >> 6 == 2;)
             text.size--;
     }
-    return text.size ? tc_buffer_append(buffer, text.data, text.size) : TC_OK;
+    return tc_append_text(buffer, text);
 }
 
 tc_status xctrace_start_element(xctrace_cells *cells, const char *tag, const char **attributes)
@@ -267,7 +267,7 @@ static tc_status print_argument(tc_bytes piece, uint8_t conversion, tc_buffer *t
     uint64_t number = 0;
     char printed[TC_NUMBER_ROOM];
     if (!conversion || !strchr("dixXp", conversion) || !tc_parse_uint(piece, &number))
-        return tc_buffer_append(text, piece.data, piece.size);
+        return tc_append_text(text, piece);
     if (conversion == 'd' || conversion == 'i')
         (void)snprintf(printed, sizeof printed, "%" PRId64, (int64_t)number);
     else if (conversion == 'X')
@@ -282,7 +282,7 @@ tc_status xctrace_print_message(const xctrace_value *message, tc_bytes format, t
 {
     tc_bytes pieces = message->text;
     if (message->type != XCTRACE_MESSAGE)
-        return pieces.size ? tc_buffer_append(text, pieces.data, pieces.size) : TC_OK;
+        return tc_append_text(text, pieces);
     while (pieces.size > 0) {
         const xctrace_value_type type = pieces.data[0];
         const tc_bytes piece = tc_text_of((const char *)pieces.data + 1);

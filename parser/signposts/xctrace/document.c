@@ -80,7 +80,7 @@ static void XMLCALL on_text(void *state, const char *characters, int size)
     if (d->is_in_row)
         keep_failure(d, xctrace_add_text(&d->cells, text));
     else if (d->is_in_mnemonic)
-        keep_failure(d, tc_buffer_append(&d->scratch, text.data, text.size));
+        keep_failure(d, tc_append_text(&d->scratch, text));
     else if (!d->is_in_schema && tc_trim(text).size > 0 && !tc_text_is(tc_trim(text), "^C"))
         d->has_stray_content = true;
 }

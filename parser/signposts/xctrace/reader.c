@@ -135,7 +135,7 @@ static tc_status read_batch(void *state, tc_job *job)
         return TC_END;
     signpost_queue *queue = &r->document.queue;
     *queue = (signpost_queue){.batch = &job->batch};
-    const uint64_t end = tc_text_offset(&r->source) + signpost_block_size(r->context);
+    const uint64_t end = tc_text_offset(&r->source) + tc_batch_input_size(r->context);
     tc_status status = TC_OK;
     while (status == TC_OK && !r->input_has_ended && tc_text_offset(&r->source) < end &&
            tc_batch_has_room(queue->batch, queue->packed_size))
@@ -188,11 +188,7 @@ static bool starts_as_export(tc_bytes text)
 
 static tc_status probe(tc_bytes start, bool *matches)
 {
-    tc_buffer text = {0};
-    const tc_status status = tc_decode_start(start, &text);
-    *matches = status == TC_OK && starts_as_export(tc_buffer_bytes(&text));
-    tc_buffer_free(&text);
-    return status;
+    return tc_probe_text(start, starts_as_export, matches);
 }
 
 static void destroy(void *state)

@@ -102,11 +102,6 @@ static size_t thread_size(xctrace_value_type type)
     return type == XCTRACE_PROCESS || type == XCTRACE_THREAD ? sizeof(tc_thread) : 0;
 }
 
-static tc_status append_text(tc_buffer *packed, tc_bytes text)
-{
-    return text.size ? tc_buffer_append(packed, text.data, text.size) : TC_OK;
-}
-
 static tc_status pack(tc_buffer *packed, uint64_t id, const xctrace_value *value)
 {
     _Static_assert(TC_MAX_CELL_TEXT < UINT16_MAX, "a text's size fits the header");
@@ -114,8 +109,8 @@ static tc_status pack(tc_buffer *packed, uint64_t id, const xctrace_value *value
                          (uint32_t)value->process_name.size};
     TC_TRY(tc_buffer_append(packed, &head, sizeof head));
     TC_TRY(tc_buffer_append(packed, &value->thread, thread_size(value->type)));
-    TC_TRY(append_text(packed, value->text));
-    return append_text(packed, value->process_name);
+    TC_TRY(tc_append_text(packed, value->text));
+    return tc_append_text(packed, value->process_name);
 }
 
 static bool find_packed(tc_bytes packed, uint64_t id, xctrace_value *value)
