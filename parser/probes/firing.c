@@ -154,8 +154,8 @@ bool probes_add_value(probes_firing *firing, probes_value value)
 probes_value probes_value_of(tc_bytes field)
 {
     probes_value value = {.text = field};
-    tc_bytes name;
-    if (tc_split_at(&field, "=", &name) && tc_is_identifier(name))
+    const tc_bytes name = tc_take_until(&field, '=');
+    if (name.size < value.text.size && tc_is_identifier(name))
         value = (probes_value){name, field, PROBES_UNTYPED};
     tc_bytes inside = value.text;
     if (tc_drop_start(&inside, "\"") && tc_drop_end(&inside, "\""))

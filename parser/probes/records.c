@@ -91,9 +91,8 @@ static bool read_number(tc_bytes text, tc_arg *arg)
         return tc_parse_hex(digits, &arg->value.u);
     }
     (void)tc_drop_start(&digits, "-");
-    const bool has_point = tc_contains(digits, ".");
     return tc_count_digits(digits) > 0 && tc_number_arg(text, arg) &&
-           (arg->type != TC_ARG_DOUBLE || has_point);
+           (arg->type != TC_ARG_DOUBLE || tc_contains(digits, "."));
 }
 
 /* A value without a name, or whose name is taken, gets the next free one of arg0, arg1... */

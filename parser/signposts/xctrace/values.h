@@ -16,8 +16,7 @@ typedef enum xctrace_value_type {
     XCTRACE_TID,
     XCTRACE_PROCESS, /* its text is its name */
     XCTRACE_THREAD,  /* likewise */
-    XCTRACE_MESSAGE, /* its text is pieces: each an xctrace_value_type as a byte, a text, and a zero
-                        byte */
+    XCTRACE_MESSAGE, /* its text is pieces: each its type as a byte, a text, and a zero byte */
     XCTRACE_STACK,
     XCTRACE_LOCATION,
 } xctrace_value_type;
