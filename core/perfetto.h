@@ -2,13 +2,7 @@
 #ifndef TC_CORE_PERFETTO_H
 #define TC_CORE_PERFETTO_H
 
-/* Protobuf's wire types. */
-enum {
-    PB_VARINT = 0,
-    PB_FIXED64 = 1,
-    PB_LENGTH = 2,
-    PB_FIXED32 = 5
-};
+#include "core/protobuf.h"
 
 /* What traceconv's writer does, and its reader relies on. */
 enum {

@@ -94,8 +94,8 @@ static TC_COLD bool may_fit(tc_bytes view, uint64_t room)
     uint64_t size = 0;
     if (view.size < MAX_FIELD_HEADER_SIZE)
         return true;
-    return pb_read_varint(&at, &tag) && (tag & 7) == PB_LENGTH && is_possible_tag(tag) &&
-           pb_read_varint(&at, &size) && size <= room - (uint64_t)(at - view.data);
+    return pb_read_header(&at, &tag, &size) && is_possible_tag(tag) &&
+           size <= room - (uint64_t)(at - view.data);
 }
 
 pftrace_verdict pftrace_judge_packet(tc_bytes bytes, pftrace_packet *packet)
@@ -191,7 +191,7 @@ static bool starts_with_its_payload(const pftrace_packet *packet)
         at = cursor.at;
     uint64_t tag = 0;
     uint64_t size = 0;
-    return pb_read_varint(&at, &tag) && pb_read_varint(&at, &size) &&
+    return pb_read_header(&at, &tag, &size) &&
            (is_bulk_payload(tag) || tag == PB_BYTES(PACKET_TRACK_EVENT)) &&
            packet->size - size <= MAX_TRAILER_SIZE;
 }

@@ -3,7 +3,7 @@
 #ifndef TC_PARSER_PERFETTO_FRAMING_H
 #define TC_PARSER_PERFETTO_FRAMING_H
 
-#include "parser/perfetto/wire.h"
+#include "core/perfetto.h"
 
 /* A TracePacket's own fields. */
 typedef struct pftrace_packet {

@@ -4,7 +4,7 @@
 
 #include "core/batch.h"
 #include "core/context.h"
-#include "parser/perfetto/wire.h"
+#include "core/perfetto.h"
 #include "parser/text/json_values.h"
 
 typedef struct pftrace_sink {

@@ -1,6 +1,6 @@
 #include "writers/perfetto/ftrace.h"
 
-#include "writers/perfetto/wire.h"
+#include "core/perfetto.h"
 #include "writers/viewer.h"
 
 enum {

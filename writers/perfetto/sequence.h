@@ -6,7 +6,7 @@
 #define TC_WRITERS_PERFETTO_SEQUENCE_H
 
 #include "core/context.h"
-#include "writers/perfetto/wire.h"
+#include "core/perfetto.h"
 
 enum {
     PERFETTO_PACKET_ROOM = 256, /* for all of a packet but its text and arguments */

@@ -1,10 +1,18 @@
-/* Protobuf's wire format. Every message has TC_SLACK readable bytes after it. */
-#ifndef TC_PARSER_PERFETTO_WIRE_H
-#define TC_PARSER_PERFETTO_WIRE_H
+/* Protobuf's wire format, read and written. A message that is read has TC_SLACK readable bytes
+ * after it. A function that writes does so at `to`, where there is room, and returns the end. */
+#ifndef TC_CORE_PROTOBUF_H
+#define TC_CORE_PROTOBUF_H
 
-#include "core/buffer.h"
-#include "core/perfetto.h"
+#include "core/text.h"
 #include "core/word.h"
+
+/* Wire types. */
+enum {
+    PB_VARINT = 0,
+    PB_FIXED64 = 1,
+    PB_LENGTH = 2,
+    PB_FIXED32 = 5
+};
 
 /* Tags, to switch on: a field of the wrong wire type is then just an unknown one. */
 #define PB_NUMBER(field) ((field) << 3 | PB_VARINT)
@@ -58,6 +66,13 @@ TC_INLINE bool pb_read_varint(const uint8_t **at, uint64_t *value)
             return true;
     }
     return false;
+}
+
+/* Moves *at past the tag and size of a field whose content need not be in view. False if it is not
+ * of type PB_LENGTH. */
+TC_INLINE bool pb_read_header(const uint8_t **at, uint64_t *tag, uint64_t *size)
+{
+    return pb_read_varint(at, tag) && (*tag & 7) == PB_LENGTH && pb_read_varint(at, size);
 }
 
 TC_INLINE bool pb_break(pb_cursor *cursor)
@@ -124,6 +139,76 @@ TC_INLINE pb_field pb_get(pb_cursor cursor, uint64_t tag)
     for (pb_field field; pb_next_tagged(&cursor, tag, &field);)
         last = field;
     return last;
+}
+
+TC_INLINE uint8_t *pb_put_varint(uint8_t *to, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *to++ = (uint8_t)(value | 0x80);
+    *to = (uint8_t)value;
+    return to + 1;
+}
+
+TC_INLINE uint8_t *pb_put_tag(uint8_t *to, unsigned field, unsigned wire_type)
+{
+    return pb_put_varint(to, field << 3 | wire_type);
+}
+
+TC_INLINE uint8_t *pb_put_uint(uint8_t *to, unsigned field, uint64_t value)
+{
+    return pb_put_varint(pb_put_tag(to, field, PB_VARINT), value);
+}
+
+TC_INLINE uint8_t *pb_put_int(uint8_t *to, unsigned field, int64_t value)
+{
+    return pb_put_uint(to, field, (uint64_t)value);
+}
+
+/* For a double too, given its bits. */
+TC_INLINE uint8_t *pb_put_fixed64(uint8_t *to, unsigned field, uint64_t value)
+{
+    to = pb_put_tag(to, field, PB_FIXED64);
+    tc_store_word(to, value, false);
+    return to + TC_WORD;
+}
+
+/* Starts a message or string, and returns the place of its content, which pb_close() wants back. */
+TC_INLINE uint8_t *pb_open(uint8_t *to, unsigned field)
+{
+    return pb_put_tag(to, field, PB_LENGTH) + 1;
+}
+
+/* One byte was left for the length. The rare longer content moves up. */
+TC_INLINE uint8_t *pb_close(uint8_t *content, uint8_t *end)
+{
+    const size_t size = (size_t)(end - content);
+    if (TC_LIKELY(size < 0x80)) {
+        content[-1] = (uint8_t)size;
+        return end;
+    }
+    const size_t extra = (size_t)(63 - __builtin_clzll(size)) / 7;
+    memmove(content + extra, content, size);
+    pb_put_varint(content - 1, size);
+    return end + extra;
+}
+
+TC_INLINE uint8_t *pb_put_bytes(uint8_t *to, unsigned field, const void *bytes, size_t size)
+{
+    to = pb_put_varint(pb_put_tag(to, field, PB_LENGTH), size);
+    memcpy(to, bytes, size);
+    return to + size;
+}
+
+TC_INLINE uint8_t *pb_put_literal(uint8_t *to, unsigned field, const char *text)
+{
+    return pb_put_bytes(to, field, text, strlen(text));
+}
+
+/* See core/text.h for `replaced`, and for the room needed. */
+TC_INLINE uint8_t *pb_put_text(uint8_t *to, unsigned field, const tc_string *text, bool *replaced)
+{
+    uint8_t *content = pb_open(to, field);
+    return pb_close(content, tc_put_utf8(content, text, replaced));
 }
 
 #endif
