@@ -11,7 +11,9 @@ enum {
     TC_MAX_OPEN_SLICES = 1 << 21,  /* open at one time, over all threads */
     TC_MAX_HELD_BYTES = 1 << 28,   /* names and arguments of slices and flows that are open */
     TC_MAX_OPEN_IDS = 1 << 22,     /* flows, and again async spans, open at one time */
-    TC_MAX_MAPPINGS = 1 << 16,     /* profiler modules, and as many mappings */
+    TC_MAX_TREE_TRACKS =
+        1 << 16,               /* of one input; further ones are flattened, which is no failure */
+    TC_MAX_MAPPINGS = 1 << 16, /* profiler modules, and as many mappings */
     TC_MAX_EMBEDDED_BYTES = 1 << 26, /* unfinished Perfetto packets carried in blobs */
     TC_MAX_VALUE_SIZE = 1 << 26,     /* of one JSON event, or one Perfetto packet once unpacked */
     TC_MAX_NESTING = 128,            /* of JSON values, and of Perfetto's annotations */

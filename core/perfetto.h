@@ -81,26 +81,49 @@ enum {
     TRACK_PARENT = 5,
     TRACK_COUNTER = 8,
     TRACK_STATIC_NAME = 10,
+    TRACK_CHILD_ORDERING = 11,
+    TRACK_RANK = 12,
     TRACK_ATRACE_NAME = 13,
     TRACK_DESCRIPTION = 14,
+    TRACK_MERGING = 15,
+    TRACK_MERGE_TEXT = 16,
+    TRACK_MERGE_NUMBER = 17,
+    TRACK_PROCESS_ORDERING = 19,
+    TRACK_THREAD_ORDERING = 20,
+};
+enum {
+    CHILDREN_BY_RANK = 3, /* the last of the orderings */
+    OWNERS_BY_RANK = 1,
+    MERGES_NEVER = 2,
+    MERGES_BY_KEY = 3,
 };
 enum {
     PROCESS_PID = 1,
     PROCESS_COMMAND = 2,
+    PROCESS_SORT_INDEX = 3,
     PROCESS_NAME = 6,
+    PROCESS_LABEL = 8,
 };
 enum {
     THREAD_PID = 1,
     THREAD_TID = 2,
+    THREAD_SORT_INDEX = 3,
     THREAD_NAME = 5,
     THREAD_TIME_US = 6,
     THREAD_CPU_TIME_US = 7,
 };
 enum {
     COUNTER_TYPE = 1,
+    COUNTER_UNIT = 3,
     COUNTER_MULTIPLIER = 4,
     COUNTER_IS_INCREMENTAL = 5,
+    COUNTER_UNIT_NAME = 6,
 };
+/* By their numbers as COUNTER_UNIT. */
+#define PERFETTO_UNITS                                                                             \
+    {                                                                                              \
+        TC_STRING(""), TC_STRING("ns"), TC_STRING("count"), TC_STRING("bytes")                     \
+    }
 enum {
     COUNTS_THREAD_TIME = 1,
     COUNTS_INSTRUCTIONS = 2,

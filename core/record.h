@@ -97,6 +97,9 @@ typedef struct tc_thread {
 /* The pid or tid that a reader gives its process or thread number `n` (from 1) of those that have a
  * name but no id. Outputs give it a free id without remark. */
 #define TC_MADE_UP_ID(n) (UINT64_C(0xfe) << 56 | (uint64_t)(n) << 31)
+/* The pid or tid of number `n` (from 1) of those that share a 32-bit id, being on another machine,
+ * in another namespace, or later. Outputs give it that id if it is free. */
+#define TC_NAMESAKE_ID(id, n) (UINT64_C(0xfd) << 56 | (uint64_t)(n) << 32 | (uint32_t)(id))
 
 typedef enum tc_record_kind {
     /* Events, with FXT's numbers: time, thread, category, name and args. */
@@ -132,7 +135,7 @@ typedef enum tc_record_kind {
 
     TC_TRACK, /* as.track, name: describes the track numbered `track`, before any event on it */
 
-    /* Only JSON output holds these two. */
+    /* Only JSON output holds these two, but for the sort indexes and labels that Perfetto has. */
     TC_METADATA,     /* a JSON "M" event that names nothing: thread, name, args */
     TC_DOCUMENT_KEY, /* as.blob: the next piece of the value of the top-level key `name`, as
                         strictly valid JSON; the type is 1 on a key's first piece */
@@ -209,13 +212,14 @@ enum {
 };
 
 /* Where a track lies in the tree. Without a parent it lies in the record's thread; in its process
- * if the tid is 0; or at the top if the pid is TC_NO_PID. */
+ * if the tid is 0; or at the top if the pid is TC_NO_PID. Its events may repeat its path in the
+ * string argument "track". */
 typedef struct tc_track {
     uint32_t parent; /* the number of a track that was described earlier, or 0 */
     int32_t order;   /* among its siblings, lowest first */
     bool has_order;
     uint8_t child_ordering; /* Perfetto's number for it, or 0 */
-    bool is_counter;        /* then its argument "unit", if any, is a string */
+    bool is_counter;        /* then its one argument, if any, is "unit"; else it is "track" */
 } tc_track;
 
 typedef struct tc_mapping {
@@ -232,7 +236,8 @@ typedef struct tc_record {
      * overlaps. */
     uint32_t lane;
     uint32_t arg_count;
-    /* Of a counter or async event: the track that its input drew it on, or 0 if that has none. */
+    /* Of a counter or async event: the track that its input drew it on, or 0 if that has none. Of a
+     * made-up process or thread: the track that it stands in for in outputs without a tree. */
     uint32_t track;
     uint64_t offset; /* in the decompressed input */
     int64_t time;    /* nanoseconds */
@@ -356,6 +361,12 @@ TC_INLINE bool tc_is_made_up(uint64_t id)
 TC_INLINE size_t tc_made_up_number(uint64_t id)
 {
     return (size_t)((id ^ TC_MADE_UP_ID(0)) >> 31);
+}
+
+/* The `id` of TC_NAMESAKE_ID(id, n). Any other id is itself. */
+TC_INLINE uint64_t tc_shared_id(uint64_t id)
+{
+    return id >> 56 == 0xfd ? (uint32_t)id : id;
 }
 
 TC_INLINE bool tc_is_stand_in(tc_thread thread)

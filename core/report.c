@@ -149,6 +149,10 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_FOLDED] =
         {TC_LOSS, "folded",
          "FXT holds no nested value, named frame or 16th argument, so they become text", NULL},
+    [TC_FOUND_FLATTENED_TRACK] = {TC_LOSS, "flattened_track",
+                                  "a track is past the 65,536 whose place in the tree is kept; it "
+                                  "keeps only its process and name",
+                                  NULL},
     [TC_FOUND_NOT_EDITABLE] = {TC_LOSS, "not_editable",
                                "a blob of Perfetto packets or a top-level JSON key cannot be cut "
                                "or merged, and is left out",

@@ -16,6 +16,7 @@ typedef struct known_thread {
     tc_key original;
     tc_thread shown;
     const tc_string *name; /* kept, or NULL */
+    uint32_t track;        /* that it stands in for, or 0 */
 } known_thread;
 
 typedef struct lane_thread {
@@ -188,6 +189,7 @@ static tc_status name_thread(renumberer *r, tc_record *object)
     TC_TRY(get_thread(r, original, object->offset, &thread));
     object->thread = thread->shown;
     object->as.object.id = thread->shown.tid;
+    thread->track = object->track ? object->track : thread->track;
     if (original.pid != TC_NO_PID)
         return keep_name(r, object, &thread->name);
     tc_mapped_id *tid = tc_table_find(&r->tids.ids, tc_word_key(original.tid));
@@ -199,6 +201,7 @@ static tc_status name_process(renumberer *r, tc_record *object)
     tc_mapped_id *process;
     TC_TRY(map_pid(r, object->thread.pid, object->offset, &process));
     object->thread.pid = object->as.object.id = process->shown;
+    process->track = object->track ? object->track : process->track;
     return keep_name(r, object, &process->name);
 }
 
@@ -258,6 +261,9 @@ static tc_status renumber_job(void *state, tc_job *job)
             TC_TRY(renumber_event(r, &job->batch, record));
         else if (record->kind == TC_USERSPACE_OBJECT || record->kind == TC_METADATA)
             TC_TRY(renumber_process_only(r, record));
+        else if (record->kind == TC_TRACK && record->thread.pid != TC_NO_PID)
+            TC_TRY(record->thread.tid ? renumber_event(r, &job->batch, record)
+                                      : renumber_process_only(r, record));
         else if (record->kind == TC_KERNEL_OBJECT)
             TC_TRY(renumber_object(r, record));
     }
@@ -272,6 +278,7 @@ typedef struct announcement {
     char label[LABEL_SIZE]; /* follows the name */
     bool is_renumbered;
     uint64_t original;
+    uint32_t track;
 } announcement;
 
 static void label_with_id(announcement *a, const char *word)
@@ -313,6 +320,7 @@ static tc_status announce(tc_batch *batch, const announcement *a)
 
     tc_record object = tc_record_of(TC_KERNEL_OBJECT);
     object.thread = a->shown;
+    object.track = a->track;
     object.as.object.type = a->type;
     object.as.object.id = is_thread ? a->shown.tid : a->shown.pid;
     object.name = labelled_name(batch, a);
@@ -325,7 +333,8 @@ static tc_status announce(tc_batch *batch, const announcement *a)
 static tc_status announce_process(const renumberer *r, tc_batch *batch, const tc_mapped_id *pid)
 {
     const uint64_t original = pid->original.first;
-    announcement a = {.type = TC_OBJECT_PROCESS, .shown.pid = pid->shown, .name = pid->name};
+    announcement a = {
+        .type = TC_OBJECT_PROCESS, .shown.pid = pid->shown, .name = pid->name, .track = pid->track};
     if (r->range == TC_IDS_FOR_FXT && pid->shown == original)
         return TC_OK;
     a.is_renumbered = pid->shown != original && original != TC_STAND_IN_PID &&
@@ -345,6 +354,7 @@ static announcement describe_thread(renumberer *r, const known_thread *thread)
     const bool is_stand_in = tc_is_stand_in((tc_thread){thread->original.first, original});
     announcement a = {.type = TC_OBJECT_THREAD,
                       .shown = thread->shown,
+                      .track = thread->track,
                       .name = thread->name ? thread->name : tid->name,
                       .is_renumbered =
                           thread->shown.tid != original && !is_stand_in && !tc_is_made_up(original),
@@ -381,6 +391,7 @@ static tc_status announce_lane(renumberer *r, tc_batch *batch, const lane_thread
                    lane->thread_index_and_lane.second);
     a.shown.tid = lane->tid;
     a.is_renumbered = false;
+    a.track = 0;
     if (a.shown.pid == TC_NO_PID)
         TC_TRY(supply_pid(r, 0, &a.shown));
     return announce(batch, &a);

@@ -9,9 +9,9 @@ typedef struct name_use {
     uint64_t count;
 } name_use;
 
-pftrace_counters pftrace_counters_new(pftrace_sink *sink)
+pftrace_counters pftrace_counters_new(pftrace_tracks *tracks)
 {
-    return (pftrace_counters){.sink = sink, .names = TC_TABLE_OF(name_use)};
+    return (pftrace_counters){.tracks = tracks, .names = TC_TABLE_OF(name_use)};
 }
 
 void pftrace_counters_free(pftrace_counters *counters)
@@ -64,15 +64,6 @@ void pftrace_scale_counter(const pftrace_track *track, uint64_t epoch, tc_arg *v
     counter->total.type = value->type;
 }
 
-static const tc_string *full_name(const pftrace_track *track)
-{
-    static const tc_string names[] = {
-        TC_STRING("counter"), [COUNTS_THREAD_TIME] = TC_STRING("thread_time"),
-        [COUNTS_INSTRUCTIONS] = TC_STRING("thread_instruction_count")};
-    const uint8_t type = track->counter->type;
-    return track->name->size > 0 ? track->name : &names[type < TC_COUNT_OF(names) ? type : 0];
-}
-
 /* The place of the last space with text on both sides, or else the size. */
 static uint32_t last_space(const char *text, uint32_t size)
 {
@@ -100,11 +91,12 @@ static uint64_t id_of_suffix(const char *suffix, uint32_t size)
 static tc_status split_name(pftrace_counters *counters, const pftrace_track *track)
 {
     pftrace_counter *counter = track->counter;
-    const tc_string *name = full_name(track);
-    const uint32_t space = last_space(name->bytes, name->size);
+    const tc_string *name = pftrace_path(counters->tracks, track);
+    const bool is_whole = track->is_nested || counter->unit;
+    const uint32_t space = is_whole ? name->size : last_space(name->bytes, name->size);
     counter->id = id_of_suffix(name->bytes + space, name->size - space);
     const uint32_t size = counter->id ? space : name->size;
-    counter->name_size = last_space(name->bytes, size);
+    counter->name_size = is_whole ? size : last_space(name->bytes, size);
     counter->series_size = counter->name_size < size ? size - counter->name_size - 1 : 0;
     counter->has_series = true;
 
@@ -128,12 +120,14 @@ static tc_status name_part(pftrace_sink *sink, const tc_string *name, uint32_t s
 tc_status pftrace_add_counter(pftrace_counters *counters, pftrace_track *track, int64_t time,
                               tc_arg value)
 {
-    pftrace_sink *sink = counters->sink;
+    pftrace_sink *sink = counters->tracks->sink;
     if (!track->counter)
         track->counter = calloc(1, sizeof *track->counter);
     pftrace_counter *counter = track->counter;
     if (!counter)
         return TC_ERR_MEMORY;
+    if (track->number == 0)
+        TC_TRY(pftrace_number_track(counters->tracks, track, &tc_empty_string, false));
     if (!counter->has_series) {
         counter->name = counter->series = NULL;
         TC_TRY(split_name(counters, track));
@@ -141,7 +135,8 @@ tc_status pftrace_add_counter(pftrace_counters *counters, pftrace_track *track, 
     tc_record *record = pftrace_add(sink, TC_COUNTER, time, track->thread);
     if (!record)
         return TC_ERR_MEMORY;
-    const tc_string *name = full_name(track);
+    const tc_string *name = pftrace_path(counters->tracks, track);
+    record->track = track->number;
     record->as.id = counter->id;
     record->name = counter->name;
     value.name = counter->series;

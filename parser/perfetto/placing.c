@@ -6,7 +6,7 @@ pftrace_placer pftrace_placer_new(pftrace_sink *sink, pftrace_tracks *tracks)
                             .tracks = tracks,
                             .event.sink = sink,
                             .spans = pftrace_spans_new(sink),
-                            .counters = pftrace_counters_new(sink)};
+                            .counters = pftrace_counters_new(tracks)};
 }
 
 void pftrace_placer_free(pftrace_placer *placer)
@@ -73,15 +73,17 @@ static bool is_same_text(const tc_string *a, const tc_string *b)
     return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
 }
 
-/* A row of spans takes the name of its first, so any other name goes into an argument. */
+/* Without a tree, a row of spans takes the name of its first, so any other goes into an argument.
+ */
 static tc_status add_track_name(pftrace_placer *placer, const pftrace_track *track)
 {
     static const tc_string text = TC_STRING("track");
     pftrace_event *event = &placer->event;
-    if (event->is_own || track->kind != PFTRACE_PLAIN_TRACK || track->name->size == 0 ||
-        is_same_text(track->name, event->name))
+    const tc_string *path = pftrace_path(placer->tracks, track);
+    if ((event->is_own && track->number == TC_PLAIN_TRACK) || track->kind != PFTRACE_PLAIN_TRACK ||
+        path->size == 0 || is_same_text(path, event->name))
         return TC_OK;
-    tc_arg arg = {.value.string = track->name, .type = TC_ARG_STRING};
+    tc_arg arg = {.value.string = path, .type = TC_ARG_STRING};
     TC_TRY(pftrace_name(placer->sink, tc_string_bytes(&text), &arg.name));
     return pftrace_add_event_arg(event, arg);
 }
@@ -92,11 +94,17 @@ static tc_status add_async(pftrace_placer *placer, tc_record_kind kind, pftrace_
         return pftrace_add_scoped_instant(placer, track->thread,
                                           track->is_global ? TC_SCOPE_GLOBAL : TC_SCOPE_PROCESS);
     pftrace_skip_flows(placer);
+    if (track->number == 0) {
+        TC_TRY(
+            pftrace_number_track(placer->tracks, track, placer->event.name, placer->event.is_own));
+        TC_TRY(pftrace_house_track(placer->tracks, track));
+    }
     if (kind != TC_END_SLICE)
         TC_TRY(add_track_name(placer, track));
     tc_record *record;
     TC_TRY(pftrace_add_event(placer, TC_ASYNC_INSTANT, track->thread, &record));
     record->as.id = track->uuid.first;
+    record->track = track->number;
     if (kind != TC_INSTANT) {
         record->kind = kind == TC_BEGIN ? TC_ASYNC_BEGIN : TC_ASYNC_END;
         track->open_spans += kind == TC_BEGIN ? 1 : -1;

@@ -53,11 +53,21 @@ tc_status pftrace_make_object(pftrace_sink *sink, tc_record *object, uint8_t typ
     return pftrace_set_args(sink, object, &process, is_thread && thread.pid != TC_NO_PID);
 }
 
+tc_status pftrace_add_stand_in(pftrace_sink *sink, uint8_t type, tc_thread thread,
+                               const tc_string *name, uint32_t track)
+{
+    tc_record *object = pftrace_add(sink, TC_KERNEL_OBJECT, 0, thread);
+    if (!object)
+        return TC_ERR_MEMORY;
+    TC_TRY(pftrace_make_object(sink, object, type, name));
+    object->track = track;
+    return TC_OK;
+}
+
 tc_status pftrace_add_object(pftrace_sink *sink, uint8_t type, tc_thread thread,
                              const tc_string *name)
 {
-    tc_record *object = pftrace_add(sink, TC_KERNEL_OBJECT, 0, thread);
-    return object ? pftrace_make_object(sink, object, type, name) : TC_ERR_MEMORY;
+    return pftrace_add_stand_in(sink, type, thread, name, 0);
 }
 
 tc_status pftrace_name(pftrace_sink *sink, tc_bytes text, const tc_string **name)

@@ -67,6 +67,10 @@ tc_status pftrace_set_args(pftrace_sink *sink, tc_record *record, const tc_arg *
 tc_status pftrace_add_object(pftrace_sink *sink, uint8_t type, tc_thread thread,
                              const tc_string *name);
 
+/* The same for a made-up one that stands in for a track. */
+tc_status pftrace_add_stand_in(pftrace_sink *sink, uint8_t type, tc_thread thread,
+                               const tc_string *name, uint32_t track);
+
 /* Turns a record into the object that names its process or thread. */
 tc_status pftrace_make_object(pftrace_sink *sink, tc_record *object, uint8_t type,
                               const tc_string *name);

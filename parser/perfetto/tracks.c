@@ -25,6 +25,8 @@ typedef struct descriptor {
     tc_bytes name;
     tc_bytes details; /* the message of its process, thread or counter */
     tc_thread thread;
+    tc_track place;
+    uint64_t merge_key;
 } descriptor;
 
 pftrace_tracks pftrace_tracks_new(pftrace_sink *sink)
@@ -32,6 +34,7 @@ pftrace_tracks pftrace_tracks_new(pftrace_sink *sink)
     return (pftrace_tracks){.sink = sink,
                             .table = TC_TABLE_OF(pftrace_track),
                             .first_threads = TC_TABLE_OF(first_thread),
+                            .tree = TC_TABLE_OF(pftrace_node),
                             .made_up_count = 1,
                             .sweep_at = GENERATION};
 }
@@ -41,8 +44,12 @@ void pftrace_tracks_free(pftrace_tracks *tracks)
     for (size_t i = 0; i < tracks->table.count; i++) {
         pftrace_track *track = tc_table_at(&tracks->table, i);
         free(tc_string_memory(track->name));
+        free(tc_string_memory(track->counter ? track->counter->unit : NULL));
         free(track->counter);
     }
+    for (size_t i = 0; i < tracks->tree.count; i++)
+        free(tc_string_memory(((pftrace_node *)tc_table_at(&tracks->tree, i))->path));
+    tc_table_free(&tracks->tree);
     tc_table_free(&tracks->table);
     tc_table_free(&tracks->first_threads);
 }
@@ -101,7 +108,7 @@ static tc_status get_global_thread(pftrace_tracks *tracks, tc_thread *thread)
     if (tracks->has_global_process)
         return TC_OK;
     tracks->has_global_process = true;
-    return pftrace_add_object(tracks->sink, TC_OBJECT_PROCESS, *thread, &name);
+    return pftrace_add_stand_in(tracks->sink, TC_OBJECT_PROCESS, *thread, &name, TC_PLAIN_TRACK);
 }
 
 tc_status pftrace_any_thread(pftrace_tracks *tracks, uint64_t pid, tc_thread *thread)
@@ -172,6 +179,7 @@ tc_status pftrace_read_thread(pftrace_tracks *tracks, pftrace_sequence *sequence
 
 static tc_status read_counter(pftrace_sink *sink, pftrace_track *track, tc_bytes message)
 {
+    static const tc_string units[] = PERFETTO_UNITS;
     if (!track->counter)
         track->counter = calloc(1, sizeof *track->counter);
     if (!track->counter)
@@ -180,12 +188,19 @@ static tc_status read_counter(pftrace_sink *sink, pftrace_track *track, tc_bytes
     track->counter->type = (uint8_t)pb_get(cursor, PB_NUMBER(COUNTER_TYPE)).value;
     track->counter->multiplier = (int64_t)pb_get(cursor, PB_NUMBER(COUNTER_MULTIPLIER)).value;
     track->counter->is_incremental = pb_get(cursor, PB_NUMBER(COUNTER_IS_INCREMENTAL)).value != 0;
-    return TC_OK;
+    const uint64_t unit = pb_get(cursor, PB_NUMBER(COUNTER_UNIT)).value;
+    const pb_field unit_name = pb_get(cursor, PB_BYTES(COUNTER_UNIT_NAME));
+    const tc_bytes text = unit > 0 && unit < TC_COUNT_OF(units) ? tc_string_bytes(&units[unit])
+                                                                : pb_content(&unit_name);
+    return track->counter->unit || text.size == 0
+               ? TC_OK
+               : pftrace_keep(sink, text, true, &track->counter->unit);
 }
 
 static descriptor parse_descriptor(pftrace_sink *sink, tc_bytes message)
 {
     descriptor d = {.kind = PFTRACE_PLAIN_TRACK};
+    uint64_t merging = 0;
     bool has_unread_fields = false;
     pb_cursor cursor = pftrace_open(sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
@@ -213,10 +228,29 @@ static descriptor parse_descriptor(pftrace_sink *sink, tc_bytes message)
                                                           : PFTRACE_COUNTER_TRACK;
             d.details = pb_content(&field);
             break;
+        case PB_NUMBER(TRACK_RANK):
+            d.place.order = (int32_t)field.value;
+            d.place.has_order = true;
+            break;
+        case PB_NUMBER(TRACK_CHILD_ORDERING):
+            d.place.child_ordering = field.value <= CHILDREN_BY_RANK ? (uint8_t)field.value : 0;
+            break;
+        case PB_NUMBER(TRACK_MERGING):
+            merging = field.value;
+            break;
+        case PB_NUMBER(TRACK_MERGE_NUMBER):
+            d.merge_key = tc_hash_word(1, field.value);
+            break;
+        case PB_BYTES(TRACK_MERGE_TEXT):
+            d.merge_key = tc_hash_bytes(field.data, field.value);
+            break;
         default:
             has_unread_fields = true;
         }
     }
+    d.place.is_counter = d.kind == PFTRACE_COUNTER_TRACK;
+    if (merging != MERGES_BY_KEY)
+        d.merge_key = merging == MERGES_NEVER ? d.uuid : 0;
     if (has_unread_fields && !sink->is_broken)
         pftrace_found(sink, TC_FOUND_SKIPPED_FIELD);
     return d;
@@ -256,28 +290,175 @@ tc_status pftrace_read_track_descriptor(pftrace_tracks *tracks, pftrace_sequence
     TC_TRY(rename_track(tracks, track, &d));
     /* A counter has no slices that must stay together, so a late descriptor can still place it. */
     if (track->kind == PFTRACE_UNDESCRIBED && track->role == PFTRACE_ASYNC &&
-        d.kind == PFTRACE_COUNTER_TRACK)
+        d.kind == PFTRACE_COUNTER_TRACK) {
         track->role = PFTRACE_UNUSED;
+        track->number = 0;
+    }
     if (track->role <= PFTRACE_WAITING)
         track->thread = d.thread;
     track->kind = (uint8_t)d.kind;
     track->parent = d.parent;
+    track->place = d.place;
+    track->merge_key = d.merge_key;
     track->generation = tracks->generation;
     return d.kind == PFTRACE_COUNTER_TRACK ? read_counter(sink, track, d.details) : TC_OK;
 }
 
-/* The thread or process track that a track is or lies under, or NULL. */
-static const pftrace_track *find_owner(pftrace_tracks *tracks, const pftrace_track *track)
+/* A track and its ancestors, innermost first, short of the thread or process that owns them. */
+typedef struct lineage {
+    const pftrace_track *owner; /* or NULL */
+    const pftrace_track *tracks[MAX_ANCESTORS];
+    size_t count;
+} lineage;
+
+/* False if a parent is missing, or they form a loop. The track then counts as having none. */
+static bool trace_lineage(pftrace_tracks *tracks, const pftrace_track *track, lineage *line)
 {
-    for (unsigned depth = 0; track && depth < MAX_ANCESTORS; depth++) {
-        if (track->kind == PFTRACE_THREAD_TRACK || track->kind == PFTRACE_PROCESS_TRACK)
-            return track;
+    line->owner = NULL;
+    for (line->count = 0; track && line->count < MAX_ANCESTORS;) {
+        if (track->kind == PFTRACE_THREAD_TRACK || track->kind == PFTRACE_PROCESS_TRACK) {
+            line->owner = track;
+            return true;
+        }
+        line->tracks[line->count++] = track;
         if (track->parent == 0)
-            return NULL;
+            return true;
         track = tc_table_find(&tracks->table, tc_word_key(track->parent));
     }
-    pftrace_found(tracks->sink, TC_FOUND_UNRESOLVED);
-    return NULL;
+    line->count = 1;
+    return false;
+}
+
+static pftrace_node *node_of(const pftrace_tracks *tracks, uint32_t number)
+{
+    return tc_table_at(&tracks->tree, number - TC_PLAIN_TRACK - 1);
+}
+
+static const tc_string *name_of(const pftrace_track *track)
+{
+    static const tc_string names[] = {
+        TC_STRING("counter"), [COUNTS_THREAD_TIME] = TC_STRING("thread_time"),
+        [COUNTS_INSTRUCTIONS] = TC_STRING("thread_instruction_count")};
+    if (track->name->size > 0 || !track->counter)
+        return track->name;
+    return &names[track->counter->type < TC_COUNT_OF(names) ? track->counter->type : 0];
+}
+
+const tc_string *pftrace_path(const pftrace_tracks *tracks, const pftrace_track *track)
+{
+    return track->number > TC_PLAIN_TRACK ? node_of(tracks, track->number)->path : name_of(track);
+}
+
+static tc_status make_path(pftrace_tracks *tracks, const tc_record *described,
+                           const tc_string *unit, const tc_string **path)
+{
+    pftrace_sink *sink = tracks->sink;
+    const uint32_t parent = described->as.track.parent;
+    sink->text.size = 0;
+    if (parent)
+        TC_TRY(pftrace_put_bytes(sink, tc_string_bytes(node_of(tracks, parent)->path)));
+    if (sink->text.size > 0 && described->name->size > 0)
+        TC_TRY(pftrace_put(sink, " / "));
+    TC_TRY(pftrace_put_bytes(sink, tc_string_bytes(described->name)));
+    if (unit) {
+        TC_TRY(pftrace_put(sink, " ("));
+        TC_TRY(pftrace_put_bytes(sink, tc_string_bytes(unit)));
+        TC_TRY(pftrace_put(sink, ")"));
+    }
+    return pftrace_keep(sink, pftrace_text(sink), true, path);
+}
+
+static tc_status describe(pftrace_tracks *tracks, tc_record *described, const tc_string *unit)
+{
+    static const tc_string unit_key = TC_STRING("unit");
+    static const tc_string path_key = TC_STRING("track");
+    const tc_string **path = &node_of(tracks, described->track)->path;
+    TC_TRY(make_path(tracks, described, unit, path));
+    const tc_arg arg = {unit ? &unit_key : &path_key, .value.string = unit ? unit : *path,
+                        .type = TC_ARG_STRING};
+    described->offset = pftrace_take_offset(tracks->sink);
+    TC_TRY(
+        pftrace_set_args(tracks->sink, described, &arg, unit || !described->as.track.is_counter));
+    return tc_batch_add(tracks->sink->batch, described);
+}
+
+/* Turns the record of a track's parent into its own. Its number is TC_PLAIN_TRACK past the limit.
+ */
+static tc_status descend(pftrace_tracks *tracks, const pftrace_track *track, const tc_string *name,
+                         tc_record *described)
+{
+    const uint32_t parent = described->track;
+    const uint64_t owner =
+        tc_hash_word(tc_hash_word(1, described->thread.pid), described->thread.tid);
+    /* Perfetto never merges counters. */
+    const uint64_t merge_key = track->place.is_counter ? track->uuid.first : track->merge_key;
+    const tc_key key = {tc_hash_word(tc_hash_word(owner, parent), merge_key), tc_name_key(name)};
+    const pftrace_node *node = tc_table_find(&tracks->tree, key);
+    const bool is_new = !node;
+    if (is_new && tracks->tree.count == TC_MAX_TREE_TRACKS) {
+        pftrace_found(tracks->sink, TC_FOUND_FLATTENED_TRACK);
+        described->track = TC_PLAIN_TRACK;
+        return TC_OK;
+    }
+    node = is_new ? tc_table_add(&tracks->tree, key) : node;
+    if (!node)
+        return TC_ERR_MEMORY;
+    described->track = (uint32_t)tc_table_index_of(&tracks->tree, node) + TC_PLAIN_TRACK + 1;
+    described->name = name;
+    described->as.track = track->place;
+    described->as.track.parent = parent;
+    return is_new ? describe(tracks, described, track->counter ? track->counter->unit : NULL)
+                  : TC_OK;
+}
+
+/* Whether it says no more than the process and names of its events do. traceconv names the rows of
+ * plain spans itself, and gives every other track a merge key. */
+static bool is_plain(const pftrace_track *track, const lineage *line, bool is_own)
+{
+    if (track->is_global || (track->kind != PFTRACE_PLAIN_TRACK && !track->place.is_counter))
+        return true;
+    if (line->count > 1 || track->is_parent || track->place.has_order ||
+        (line->owner && line->owner->kind == PFTRACE_THREAD_TRACK))
+        return false;
+    if (track->counter)
+        return line->owner && !track->counter->unit;
+    return track->name->size == 0 || (is_own && line->owner && track->merge_key == 0);
+}
+
+tc_status pftrace_number_track(pftrace_tracks *tracks, pftrace_track *track,
+                               const tc_string *event_name, bool is_own)
+{
+    lineage line;
+    (void)trace_lineage(tracks, track, &line);
+    track->number = TC_PLAIN_TRACK;
+    if (is_plain(track, &line, is_own))
+        return TC_OK;
+    tc_record described = tc_record_of(TC_TRACK);
+    described.thread.pid = line.owner ? line.owner->thread.pid : TC_NO_PID;
+    if (line.owner && line.owner->kind == PFTRACE_THREAD_TRACK)
+        described.thread.tid = line.owner->thread.tid;
+    for (size_t i = line.count; i-- > 0 && described.track != TC_PLAIN_TRACK;) {
+        const tc_string *name = name_of(line.tracks[i]);
+        TC_TRY(descend(tracks, line.tracks[i], name->size == 0 && i == 0 ? event_name : name,
+                       &described));
+    }
+    track->number = described.track;
+    track->is_nested = line.count > 1;
+    return TC_OK;
+}
+
+tc_status pftrace_house_track(pftrace_tracks *tracks, pftrace_track *track)
+{
+    if (track->number == TC_PLAIN_TRACK || !track->is_nested || track->thread.pid != GLOBAL_ID)
+        return TC_OK;
+    pftrace_node *node = node_of(tracks, track->number);
+    const bool is_new = node->stand_in_pid == 0;
+    if (is_new)
+        node->stand_in_pid = TC_MADE_UP_ID(++tracks->made_up_count);
+    track->thread = (tc_thread){node->stand_in_pid, node->stand_in_pid};
+    return is_new ? pftrace_add_stand_in(tracks->sink, TC_OBJECT_PROCESS, track->thread, node->path,
+                                         track->number)
+                  : TC_OK;
 }
 
 static tc_status put_number(pftrace_sink *sink, const char *label, uint64_t number)
@@ -300,19 +481,20 @@ static tc_status make_up_thread(pftrace_tracks *tracks, pftrace_track *track, ui
 {
     track->role = PFTRACE_ON_THREAD;
     track->thread = (tc_thread){pid, TC_MADE_UP_ID(++tracks->made_up_count)};
-    return pftrace_add_object(tracks->sink, TC_OBJECT_THREAD, track->thread, name);
+    return pftrace_add_stand_in(tracks->sink, TC_OBJECT_THREAD, track->thread, name, track->number);
 }
 
-/* Named "<thread> (<track>)", like the extra rows of overlapping slices. */
+/* Named "<thread> (<path>)", like the extra rows of overlapping slices. */
 static tc_status settle_under_thread(pftrace_tracks *tracks, pftrace_track *track,
                                      const pftrace_track *owner)
 {
     pftrace_sink *sink = tracks->sink;
     const tc_string *name;
+    TC_TRY(pftrace_number_track(tracks, track, &tc_empty_string, false));
     sink->text.size = 0;
     TC_TRY(put_name_or_number(sink, owner->name, "tid ", owner->thread.tid));
     TC_TRY(pftrace_put(sink, " ("));
-    TC_TRY(put_name_or_number(sink, track->name, "track ", track->uuid.first));
+    TC_TRY(put_name_or_number(sink, pftrace_path(tracks, track), "track ", track->uuid.first));
     TC_TRY(pftrace_put(sink, ")"));
     TC_TRY(pftrace_name(sink, pftrace_text(sink), &name));
     return make_up_thread(tracks, track, owner->thread.pid, name);
@@ -341,7 +523,10 @@ tc_status pftrace_settle_track(pftrace_tracks *tracks, uint64_t uuid, unsigned u
     }
     if (is_undescribed)
         return settle_undescribed(tracks, settled, use & PFTRACE_FOR_COUNTER);
-    const pftrace_track *owner = find_owner(tracks, settled);
+    lineage line;
+    if (!trace_lineage(tracks, settled, &line))
+        pftrace_found(tracks->sink, TC_FOUND_UNRESOLVED);
+    const pftrace_track *owner = line.owner;
     settled->role = settled->kind == PFTRACE_THREAD_TRACK ? PFTRACE_ON_THREAD : PFTRACE_ASYNC;
     if (!owner) {
         settled->is_global =

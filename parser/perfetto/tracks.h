@@ -31,7 +31,8 @@ typedef struct pftrace_counter {
     uint8_t type;
     bool is_incremental;
     int64_t multiplier;
-    uint64_t epoch; /* of the sequence that `total` was added up on */
+    const tc_string *unit; /* kept, or NULL */
+    uint64_t epoch;        /* of the sequence that `total` was added up on */
     tc_arg total;
     bool has_series;    /* the fields below are set */
     uint32_t name_size; /* the part of the track's name before the series */
@@ -47,7 +48,11 @@ typedef struct pftrace_track {
     uint8_t role; /* a pftrace_role */
     bool is_global;
     bool is_parent;
+    bool is_nested;      /* in a track other than its owner's; set with its number */
     uint32_t generation; /* of its latest use */
+    uint32_t number;     /* as records give it; 0 until it is first needed */
+    tc_track place;      /* but for its parent */
+    uint64_t merge_key;  /* siblings of one name are one track if this is equal too */
     uint64_t parent;
     tc_thread thread;
     const tc_string *name;    /* kept */
@@ -55,10 +60,18 @@ typedef struct pftrace_track {
     int64_t open_spans;       /* begins less ends */
 } pftrace_track;
 
+/* What the tracks of one number share. */
+typedef struct pftrace_node {
+    tc_key place_and_name;
+    const tc_string *path; /* kept */
+    uint64_t stand_in_pid; /* or 0 */
+} pftrace_node;
+
 typedef struct pftrace_tracks {
     pftrace_sink *sink;
     tc_table table;
     tc_table first_threads; /* of each process */
+    tc_table tree;          /* of pftrace_node, in the order of their numbers */
     uint64_t made_up_count;
     bool has_global_process;
     uint32_t generation;
@@ -80,6 +93,17 @@ tc_status pftrace_any_thread(pftrace_tracks *tracks, uint64_t pid, tc_thread *th
 
 tc_status pftrace_settle_track(pftrace_tracks *tracks, uint64_t uuid, unsigned use,
                                pftrace_track **track);
+
+/* Gives a settled track its number, and describes it and its ancestors if they are new. A track
+ * without a name takes `event_name`. `is_own` is whether traceconv wrote it. */
+tc_status pftrace_number_track(pftrace_tracks *tracks, pftrace_track *track,
+                               const tc_string *event_name, bool is_own);
+
+/* Moves the spans of a numbered track into a process named by its path, if it is nested in none. */
+tc_status pftrace_house_track(pftrace_tracks *tracks, pftrace_track *track);
+
+/* The names of a numbered track's ancestors and its own, as in "GPU 0 / Memory (bytes)". */
+const tc_string *pftrace_path(const pftrace_tracks *tracks, const pftrace_track *track);
 
 /* Finds a track and settles its role. It stays in place until another is used or described. */
 TC_INLINE tc_status pftrace_use_track(pftrace_tracks *tracks, uint64_t uuid, unsigned use,

@@ -48,6 +48,7 @@ void merge_start_source(merge_ids *ids, size_t source)
 {
     ids->source = source;
     ids->first_cpu = ids->cpu_count;
+    ids->earlier_tracks = ids->track_count;
 }
 
 static tc_status check_count(const merge_ids *ids, size_t count, uint64_t offset)
@@ -150,12 +151,25 @@ static tc_status map_object(merge_ids *ids, tc_record *object)
     return TC_OK;
 }
 
+static tc_status map_track(merge_ids *ids, tc_record *track)
+{
+    ids->track_count++;
+    if (track->as.track.parent)
+        track->as.track.parent += ids->earlier_tracks;
+    return track->thread.tid ? map_thread(ids, &track->thread, track->offset)
+                             : map_pid(ids, &track->thread.pid, track->offset);
+}
+
 tc_status merge_renumber(merge_ids *ids, tc_batch *batch, tc_record *record)
 {
     /* An input's ids stay distinct, and meet another's only by a 64-bit coincidence. Counters need
      * nothing, since each belongs to its process. */
     if (record->kind >= TC_ASYNC_BEGIN && record->kind <= TC_FLOW_END)
         record->as.id ^= ids->source * UINT64_C(0x9e3779b97f4a7c15);
+    if (record->track > TC_PLAIN_TRACK)
+        record->track += ids->earlier_tracks;
+    if (record->kind == TC_TRACK)
+        return map_track(ids, record);
     if (tc_is_sched(record))
         return map_sched(ids, batch, record);
     if (record->kind < TC_BUFFER_FULL || tc_is_thread_metadata(record))

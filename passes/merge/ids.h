@@ -18,8 +18,10 @@ typedef struct merge_ids {
     merge_id_space tids;
     tc_table threads; /* by merged ids: those whose tid was renumbered */
     size_t source;
-    uint32_t first_cpu; /* of this input */
-    uint32_t cpu_count; /* of all so far */
+    uint32_t first_cpu;      /* of this input */
+    uint32_t cpu_count;      /* of all so far */
+    uint32_t earlier_tracks; /* how many the inputs before this one described */
+    uint32_t track_count;
 } merge_ids;
 
 merge_ids merge_ids_new(tc_context *context);

@@ -96,13 +96,16 @@ static tc_status carry_standing(select_carry *carry)
     for (size_t i = first; i < tc_batch_count(window->batch); i++) {
         tc_record *record = &tc_batch_records(window->batch)[i];
         bool passes = true;
-        if (record->kind == TC_METADATA)
+        if (record->kind == TC_METADATA ||
+            (record->kind == TC_TRACK && record->thread.pid != TC_NO_PID))
             TC_TRY(select_test_process(carry->threads, record->thread.pid, &passes));
         if (!passes) {
             record->kind = TC_REMOVED;
         } else if (tc_has_time(record)) {
             record->time = window->begin;
             select_keep_in_order(window, record);
+        } else if (record->kind == TC_TRACK && record->thread.tid) {
+            TC_TRY(select_use_thread_of(carry->threads, record->thread, record->offset));
         }
     }
     return TC_OK;

@@ -148,6 +148,7 @@ static tc_status take_threadless(select_selector *s, tc_record *record)
         return select_note_standing(&s->carry, record);
     case TC_CLOCK:
         return record->as.clock.has_anchor ? select_note_standing(&s->carry, record) : TC_OK;
+    case TC_TRACK:
     case TC_METADATA:
         return select_note_standing(&s->carry, record);
     default:

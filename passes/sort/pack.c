@@ -89,7 +89,8 @@ TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
     case TC_DOCUMENT_KEY:
         return put_string(put_number(to, record->as.blob.type), tc_payload_of(record));
     case TC_KERNEL_OBJECT:
-        return put_number(put_number(to, record->as.object.id), record->as.object.type);
+        to = put_number(put_number(to, record->as.object.id), record->as.object.type);
+        return put_number(to, record->track);
     case TC_COUNTER:
     case TC_ASYNC_BEGIN:
     case TC_ASYNC_INSTANT:
@@ -251,6 +252,7 @@ TC_INLINE void take_details(source *from, const sort_key *key, tc_record *record
     case TC_KERNEL_OBJECT:
         record->as.object.id = take_number(&from->at);
         record->as.object.type = (uint8_t)take_number(&from->at);
+        record->track = (uint32_t)take_number(&from->at);
         break;
     case TC_COUNTER:
     case TC_ASYNC_BEGIN:

@@ -12,6 +12,7 @@ enum {
 typedef struct open_span {
     uint64_t uuid;
     uint64_t pid;
+    uint32_t track;            /* a described one, or 0 */
     const tc_string *row_name; /* kept */
 } open_span;
 
@@ -53,6 +54,8 @@ static const tc_string *group_of(const perfetto_spans *spans, const tc_record *e
 
 static tc_key row_key(const open_span *span, const tc_string *group)
 {
+    if (span->track)
+        return (tc_key){0, span->track};
     return (tc_key){tc_hash_word(tc_hash_word(0, span->pid), tc_name_key(group)),
                     tc_name_key(span->row_name)};
 }
@@ -70,6 +73,8 @@ static tc_status take_track(perfetto_spans *spans, open_span *span, const tc_str
         memcpy(&span->uuid, tc_buffer_end(&own->free_uuids), sizeof span->uuid);
         return TC_OK;
     }
+    if (span->track)
+        return perfetto_add_uuid(spans->tracks, span->track, &span->uuid);
     uint64_t process = 0;
     TC_TRY(perfetto_process_track(spans->tracks, span->pid, &process));
     return perfetto_new_track(spans->tracks, process, group, span->row_name, &span->uuid);
@@ -82,6 +87,7 @@ static tc_status begin_span(perfetto_spans *spans, const tc_record *event, uint6
     open_span *span = item;
     const open_span *outer = tc_outer_span(&spans->open, span);
     span->pid = outer ? outer->pid : event->thread.pid;
+    span->track = perfetto_find_track(spans->tracks, event) ? event->track : 0;
     span->row_name = tc_string_keep(outer ? outer->row_name : event->name);
     if (!span->row_name)
         return TC_ERR_MEMORY;

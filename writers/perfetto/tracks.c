@@ -10,20 +10,38 @@ typedef struct descriptor {
     uint8_t *to;
 } descriptor;
 
+/* A track that a TC_TRACK record gave. Its children lie under its first uuid. */
+typedef struct node {
+    perfetto_track first;
+    bool is_first_taken; /* by events */
+    tc_held described;
+} node;
+
 perfetto_tracks perfetto_tracks_new(perfetto_sequence *sequence)
 {
     return (perfetto_tracks){.sequence = sequence,
                              .last_uuid = PERFETTO_DEFAULT_TRACK,
-                             .processes = TC_TABLE_OF(perfetto_track),
-                             .threads = TC_TABLE_OF(perfetto_track),
+                             .processes = TC_TABLE_OF(perfetto_owner),
+                             .threads = TC_TABLE_OF(perfetto_owner),
+                             .tree = TC_TABLE_OF(node),
                              .lanes = TC_TABLE_OF(perfetto_track),
                              .counters = TC_TABLE_OF(perfetto_track)};
 }
 
+static void free_owners(tc_table *owners)
+{
+    for (size_t i = 0; i < owners->count; i++)
+        tc_held_free(&((perfetto_owner *)tc_table_at(owners, i))->object);
+    tc_table_free(owners);
+}
+
 void perfetto_tracks_free(perfetto_tracks *tracks)
 {
-    tc_table_free(&tracks->processes);
-    tc_table_free(&tracks->threads);
+    free_owners(&tracks->processes);
+    free_owners(&tracks->threads);
+    for (size_t i = 0; i < tracks->tree.count; i++)
+        tc_held_free(&((node *)tc_table_at(&tracks->tree, i))->described);
+    tc_table_free(&tracks->tree);
     tc_table_free(&tracks->lanes);
     tc_table_free(&tracks->counters);
 }
@@ -60,37 +78,169 @@ static uint8_t *put_numbered(uint8_t *to, unsigned field, const char *label, uin
     return pb_close(text, tc_put_uint(to, number));
 }
 
-static tc_status describe_process(perfetto_tracks *tracks, uint64_t uuid, const tc_record *object)
+static tc_status describe_owner(perfetto_tracks *tracks, perfetto_owner *owner,
+                                const tc_record *object)
 {
+    const bool is_thread = object->as.object.type == TC_OBJECT_THREAD;
+    if (owner->track.uuid == 0) {
+        owner->track.uuid =
+            is_thread && !tracks->default_is_taken ? PERFETTO_DEFAULT_TRACK : ++tracks->last_uuid;
+        tracks->default_is_taken |= is_thread;
+    }
+    bool *replaced = &tracks->sequence->replaced;
     descriptor d;
-    TC_TRY(open_descriptor(tracks, uuid, 0, object->name->size, &d));
-    uint8_t *process = pb_open(d.to, TRACK_PROCESS);
-    d.to = pb_put_uint(process, PROCESS_PID, object->thread.pid);
+    TC_TRY(open_descriptor(tracks, owner->track.uuid, 0, object->name->size, &d));
+    uint8_t *details = pb_open(d.to, is_thread ? TRACK_THREAD : TRACK_PROCESS);
+    d.to = pb_put_uint(details, PROCESS_PID, object->thread.pid); /* or THREAD_PID, its equal */
+    if (is_thread)
+        d.to = pb_put_uint(d.to, THREAD_TID, object->thread.tid);
     if (object->name->size > 0)
-        d.to = pb_put_text(d.to, PROCESS_NAME, object->name, &tracks->sequence->replaced);
-    d.to = pb_close(process, d.to);
-    const tc_arg *original = tc_find_integer_arg(object, "original_pid");
+        d.to = pb_put_text(d.to, is_thread ? THREAD_NAME : PROCESS_NAME, object->name, replaced);
+    d.to = pb_close(details, d.to);
+    const tc_arg *original =
+        tc_find_integer_arg(object, is_thread ? "original_tid" : "original_pid");
     if (original)
-        d.to = put_numbered(d.to, TRACK_DESCRIPTION, "original pid ", original->value.u);
+        d.to = put_numbered(d.to, TRACK_DESCRIPTION, is_thread ? "original tid " : "original pid ",
+                            original->value.u);
     close_descriptor(tracks, &d);
     return TC_OK;
 }
 
-static tc_status describe_thread(perfetto_tracks *tracks, uint64_t uuid, const tc_record *object)
+static perfetto_owner *get_owner(perfetto_tracks *tracks, uint8_t type, tc_thread id)
 {
+    return type == TC_OBJECT_THREAD ? tc_table_get(&tracks->threads, tc_thread_key(id))
+                                    : tc_table_get(&tracks->processes, tc_word_key(id.pid));
+}
+
+static tc_status owner_track(perfetto_tracks *tracks, uint8_t type, tc_thread id, uint64_t *uuid)
+{
+    perfetto_owner *owner = get_owner(tracks, type, id);
+    if (!owner)
+        return TC_ERR_MEMORY;
+    if (owner->track.uuid == 0) {
+        tc_record nameless = tc_record_of(TC_KERNEL_OBJECT);
+        nameless.thread = id;
+        nameless.as.object.type = type;
+        TC_TRY(describe_owner(tracks, owner,
+                              owner->object.record.track ? &owner->object.record : &nameless));
+    }
+    *uuid = owner->track.uuid;
+    return TC_OK;
+}
+
+tc_status perfetto_process_track(perfetto_tracks *tracks, uint64_t pid, uint64_t *uuid)
+{
+    return owner_track(tracks, TC_OBJECT_PROCESS, (tc_thread){pid, 0}, uuid);
+}
+
+tc_status perfetto_describe_object(perfetto_tracks *tracks, const tc_record *object)
+{
+    perfetto_owner *owner = get_owner(tracks, object->as.object.type, object->thread);
+    const bool is_thread = object->as.object.type == TC_OBJECT_THREAD;
+    perfetto_owner *process =
+        is_thread && !object->track ? get_owner(tracks, TC_OBJECT_PROCESS, object->thread) : owner;
+    if (!owner || !process)
+        return TC_ERR_MEMORY;
+    process->has_threads |= process != owner;
+    if (object->track && !owner->has_threads) {
+        tc_held_free(&owner->object);
+        return tc_hold(&owner->object, object);
+    }
+    if (process->object.record.track && process->track.uuid == 0)
+        TC_TRY(describe_owner(tracks, process, &process->object.record));
+    return describe_owner(tracks, owner, object);
+}
+
+static node *find_node(perfetto_tracks *tracks, uint32_t number)
+{
+    return number > TC_PLAIN_TRACK ? tc_table_find(&tracks->tree, tc_word_key(number)) : NULL;
+}
+
+tc_status perfetto_keep_track(perfetto_tracks *tracks, const tc_record *track)
+{
+    if (find_node(tracks, track->track))
+        return TC_OK;
+    const bool has_parent = find_node(tracks, track->as.track.parent) != NULL;
+    node *added = tc_table_add(&tracks->tree, tc_word_key(track->track));
+    if (!added)
+        return TC_ERR_MEMORY;
+    TC_TRY(tc_hold(&added->described, track));
+    if (!has_parent)
+        added->described.record.as.track.parent = 0;
+    return TC_OK;
+}
+
+const tc_record *perfetto_find_track(perfetto_tracks *tracks, const tc_record *event)
+{
+    const node *found = find_node(tracks, event->track);
+    const bool fits =
+        found && found->described.record.as.track.is_counter == (event->kind == TC_COUNTER);
+    return fits ? &found->described.record : NULL;
+}
+
+static uint8_t *put_counter(uint8_t *to, const tc_arg *unit, bool *replaced)
+{
+    static const tc_string units[] = PERFETTO_UNITS;
+    uint8_t *counter = pb_open(to, TRACK_COUNTER);
+    if (!unit)
+        return pb_close(counter, counter);
+    for (unsigned i = 1; i < TC_COUNT_OF(units); i++) {
+        if (tc_string_equals(unit->value.string, units[i].bytes))
+            return pb_close(counter, pb_put_uint(counter, COUNTER_UNIT, i));
+    }
+    return pb_close(counter, pb_put_text(counter, COUNTER_UNIT_NAME, unit->value.string, replaced));
+}
+
+/* Its parent has been described. The merge key keeps it apart from namesakes of other numbers. */
+static tc_status describe_node(perfetto_tracks *tracks, const tc_record *track, uint64_t *uuid)
+{
+    const tc_track *place = &track->as.track;
+    bool *replaced = &tracks->sequence->replaced;
+    uint64_t parent = 0;
     descriptor d;
-    TC_TRY(open_descriptor(tracks, uuid, 0, object->name->size, &d));
-    uint8_t *thread = pb_open(d.to, TRACK_THREAD);
-    d.to = pb_put_uint(pb_put_uint(thread, THREAD_PID, object->thread.pid), THREAD_TID,
-                       object->thread.tid);
-    if (object->name->size > 0)
-        d.to = pb_put_text(d.to, THREAD_NAME, object->name, &tracks->sequence->replaced);
-    d.to = pb_close(thread, d.to);
-    const tc_arg *original = tc_find_integer_arg(object, "original_tid");
-    if (original)
-        d.to = put_numbered(d.to, TRACK_DESCRIPTION, "original tid ", original->value.u);
+    if (place->parent)
+        parent = find_node(tracks, place->parent)->first.uuid;
+    else if (track->thread.pid != TC_NO_PID)
+        TC_TRY(owner_track(tracks, track->thread.tid ? TC_OBJECT_THREAD : TC_OBJECT_PROCESS,
+                           track->thread, &parent));
+    *uuid = ++tracks->last_uuid;
+    TC_TRY(open_descriptor(tracks, *uuid, parent, tc_text_size(track), &d));
+    if (track->name->size > 0)
+        d.to = pb_put_text(d.to, TRACK_NAME, track->name, replaced);
+    if (place->has_order)
+        d.to = pb_put_int(d.to, TRACK_RANK, place->order);
+    if (place->child_ordering)
+        d.to = pb_put_uint(d.to, TRACK_CHILD_ORDERING, place->child_ordering);
+    if (place->is_counter)
+        d.to = put_counter(d.to, tc_find_arg_of_type(track, TC_ARG_STRING), replaced);
+    else if (track->name->size > 0)
+        d.to = pb_put_uint(pb_put_uint(d.to, TRACK_MERGING, MERGES_BY_KEY), TRACK_MERGE_NUMBER,
+                           track->track);
     close_descriptor(tracks, &d);
     return TC_OK;
+}
+
+/* Describes a track and its ancestors where that is yet to be done, outermost first. */
+static tc_status first_uuid(perfetto_tracks *tracks, node *wanted, uint64_t *uuid)
+{
+    while (wanted->first.uuid == 0) {
+        node *next = wanted;
+        for (node *above = next; above && above->first.uuid == 0;
+             above = find_node(tracks, above->described.record.as.track.parent))
+            next = above;
+        TC_TRY(describe_node(tracks, &next->described.record, &next->first.uuid));
+    }
+    *uuid = wanted->first.uuid;
+    return TC_OK;
+}
+
+tc_status perfetto_add_uuid(perfetto_tracks *tracks, uint32_t number, uint64_t *uuid)
+{
+    node *wanted = find_node(tracks, number);
+    if (wanted->is_first_taken)
+        return describe_node(tracks, &wanted->described.record, uuid);
+    wanted->is_first_taken = true;
+    return first_uuid(tracks, wanted, uuid);
 }
 
 /* Sets *is_new if the track has yet to be described. */
@@ -101,27 +251,10 @@ static tc_status get_uuid(perfetto_tracks *tracks, tc_table *table, tc_key key, 
     if (!track)
         return TC_ERR_MEMORY;
     *is_new = track->uuid == 0;
-    if (*is_new && table == &tracks->threads && !tracks->default_is_taken) {
-        track->uuid = PERFETTO_DEFAULT_TRACK;
-        tracks->default_is_taken = true;
-    } else if (*is_new) {
+    if (*is_new)
         track->uuid = ++tracks->last_uuid;
-    }
     *uuid = track->uuid;
     return TC_OK;
-}
-
-tc_status perfetto_describe_object(perfetto_tracks *tracks, const tc_record *object)
-{
-    uint64_t uuid = 0;
-    bool is_new = false;
-    if (object->as.object.type == TC_OBJECT_PROCESS) {
-        TC_TRY(
-            get_uuid(tracks, &tracks->processes, tc_word_key(object->thread.pid), &uuid, &is_new));
-        return describe_process(tracks, uuid, object);
-    }
-    TC_TRY(get_uuid(tracks, &tracks->threads, tc_thread_key(object->thread), &uuid, &is_new));
-    return describe_thread(tracks, uuid, object);
 }
 
 tc_status perfetto_new_track(perfetto_tracks *tracks, uint64_t parent, const tc_string *group,
@@ -148,27 +281,23 @@ tc_status perfetto_global_track(perfetto_tracks *tracks, uint64_t *uuid)
     return TC_OK;
 }
 
-tc_status perfetto_process_track(perfetto_tracks *tracks, uint64_t pid, uint64_t *uuid)
+/* A thread that stands in for a track gives way to it. */
+static tc_status thread_track(perfetto_tracks *tracks, tc_thread id, uint64_t *uuid)
 {
-    bool is_new = false;
-    TC_TRY(get_uuid(tracks, &tracks->processes, tc_word_key(pid), uuid, &is_new));
-    if (!is_new)
-        return TC_OK;
-    tc_record nameless = tc_record_of(TC_KERNEL_OBJECT);
-    nameless.thread.pid = pid;
-    return describe_process(tracks, *uuid, &nameless);
+    const perfetto_owner *thread = tc_table_find(&tracks->threads, tc_thread_key(id));
+    const uint32_t number = thread && thread->track.uuid == 0 ? thread->object.record.track : 0;
+    if (!find_node(tracks, number))
+        return owner_track(tracks, TC_OBJECT_THREAD, id, uuid);
+    TC_TRY(perfetto_add_uuid(tracks, number, uuid));
+    get_owner(tracks, TC_OBJECT_THREAD, id)->track.uuid = *uuid;
+    return TC_OK;
 }
 
 tc_status perfetto_new_thread_or_lane_track(perfetto_tracks *tracks, const tc_record *record,
                                             uint64_t *uuid)
 {
     bool is_new = false;
-    TC_TRY(get_uuid(tracks, &tracks->threads, tc_thread_key(record->thread), uuid, &is_new));
-    if (is_new) {
-        tc_record nameless = tc_record_of(TC_KERNEL_OBJECT);
-        nameless.thread = record->thread;
-        TC_TRY(describe_thread(tracks, *uuid, &nameless));
-    }
+    TC_TRY(thread_track(tracks, record->thread, uuid));
     if (record->lane == 0)
         return TC_OK;
 
@@ -205,6 +334,8 @@ tc_status perfetto_counter_track(perfetto_tracks *tracks, const tc_record *count
                                  const tc_arg *series, uint64_t *uuid)
 {
     bool is_new = false;
+    if (perfetto_find_track(tracks, counter))
+        return first_uuid(tracks, find_node(tracks, counter->track), uuid);
     TC_TRY(get_uuid(tracks, &tracks->counters, tc_series_key(counter, series), uuid, &is_new));
     if (!is_new)
         return TC_OK;

@@ -1,22 +1,32 @@
-/* The tracks of processes, threads, lanes and counters. Each is described when first asked for. */
+/* The tracks of processes, threads, lanes and counters, and the tree that TC_TRACK records give.
+ * Each is described when first asked for. */
 #ifndef TC_WRITERS_PERFETTO_TRACKS_H
 #define TC_WRITERS_PERFETTO_TRACKS_H
 
+#include "core/held.h"
 #include "core/table.h"
 #include "writers/perfetto/sequence.h"
 
 typedef struct perfetto_track {
     tc_key key;
-    uint64_t uuid;
+    uint64_t uuid; /* 0 until it is described */
 } perfetto_track;
+
+/* A process or thread. */
+typedef struct perfetto_owner {
+    perfetto_track track;
+    tc_held object;   /* of one that stands in for a track, and is described only if need be */
+    bool has_threads; /* of a process, other than stand-ins */
+} perfetto_owner;
 
 typedef struct perfetto_tracks {
     perfetto_sequence *sequence;
     uint64_t last_uuid;
     bool default_is_taken;
     uint64_t global_uuid;
-    tc_table processes;
-    tc_table threads;
+    tc_table processes; /* of perfetto_owner */
+    tc_table threads;   /* likewise */
+    tc_table tree;
     tc_table lanes;
     tc_table counters;
 } perfetto_tracks;
@@ -29,6 +39,15 @@ void perfetto_avoid_small_uuids(perfetto_tracks *tracks);
 
 /* Describes the process or thread of a TC_KERNEL_OBJECT, with its name. */
 tc_status perfetto_describe_object(perfetto_tracks *tracks, const tc_record *object);
+
+/* Keeps a TC_TRACK record until its track is used. */
+tc_status perfetto_keep_track(perfetto_tracks *tracks, const tc_record *track);
+
+/* The TC_TRACK record of a counter or async event's track, or NULL if it has none. */
+const tc_record *perfetto_find_track(perfetto_tracks *tracks, const tc_record *event);
+
+/* Describes one more uuid for such a track, with the same parent, name and rank. */
+tc_status perfetto_add_uuid(perfetto_tracks *tracks, uint32_t number, uint64_t *uuid);
 
 /* Describes a new track under `parent` (or none, if 0), named "<group> <name>" or "<name>". */
 tc_status perfetto_new_track(perfetto_tracks *tracks, uint64_t parent, const tc_string *group,
@@ -46,7 +65,7 @@ TC_INLINE tc_status perfetto_thread_track(perfetto_tracks *tracks, const tc_reco
                                           uint64_t *uuid)
 {
     const perfetto_track *track = tc_table_find(&tracks->threads, tc_thread_key(record->thread));
-    if (TC_UNLIKELY(!track || record->lane > 0))
+    if (TC_UNLIKELY(!track || !track->uuid || record->lane > 0))
         return perfetto_new_thread_or_lane_track(tracks, record, uuid);
     *uuid = track->uuid;
     return TC_OK;

@@ -16,6 +16,7 @@ typedef struct writer {
     perfetto_spans spans;
     perfetto_profile profile;
     perfetto_embedded embedded;
+    tc_buffer args; /* of the async event at hand */
     perfetto_sequence sequence;
 } writer;
 
@@ -126,6 +127,25 @@ static tc_status write_instant(writer *w, const tc_record *record, tc_scope scop
     return write_event(&w->sequence, record, TYPE_INSTANT, track);
 }
 
+/* Leaves out the argument that repeats the path of an event's track. */
+static tc_status drop_path(writer *w, tc_record *span)
+{
+    const tc_record *track = perfetto_find_track(&w->tracks, span);
+    const tc_arg *path = track ? tc_find_arg_of_type(track, TC_ARG_STRING) : NULL;
+    if (!path)
+        return TC_OK;
+    w->args.size = 0;
+    for (uint32_t i = 0; i < span->arg_count; i++) {
+        const tc_arg *arg = &span->args[i];
+        if (arg->type != TC_ARG_STRING || !tc_string_equals(arg->name, "track") ||
+            tc_name_key(arg->value.string) != tc_name_key(path->value.string))
+            TC_TRY(tc_buffer_append(&w->args, arg, sizeof *arg));
+    }
+    span->args = TC_ITEMS(tc_arg, &w->args);
+    span->arg_count = (uint32_t)TC_ITEM_COUNT(tc_arg, &w->args);
+    return TC_OK;
+}
+
 static tc_status write_async(writer *w, const tc_record *record)
 {
     uint64_t track = 0;
@@ -135,7 +155,9 @@ static tc_status write_async(writer *w, const tc_record *record)
         return TC_OK;
     }
     static const unsigned types[] = {TYPE_SLICE_BEGIN, TYPE_INSTANT, TYPE_SLICE_END};
-    return write_event(&w->sequence, record, types[record->kind - TC_ASYNC_BEGIN], track);
+    tc_record span = *record;
+    TC_TRY(drop_path(w, &span));
+    return write_event(&w->sequence, &span, types[record->kind - TC_ASYNC_BEGIN], track);
 }
 
 static uint8_t *put_counter_value(writer *w, uint8_t *to, const tc_record *counter, tc_arg series)
@@ -254,6 +276,8 @@ static TC_COLD tc_status write_other(writer *w, const tc_record *record)
     case TC_USERSPACE_OBJECT:
     case TC_PROVIDER_EVENT:
         return write_object(w, record);
+    case TC_TRACK:
+        return perfetto_keep_track(&w->tracks, record);
     case TC_METADATA:
     case TC_DOCUMENT_KEY:
         tc_report_lost_json(w->context, record);
@@ -314,6 +338,7 @@ static void destroy(void *state)
     perfetto_spans_free(&w->spans);
     perfetto_tracks_free(&w->tracks);
     tc_buffer_free(&w->sequence.interned);
+    tc_buffer_free(&w->args);
     free(w);
 }
 

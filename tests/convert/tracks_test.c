@@ -1,0 +1,76 @@
+/* What tracks, threads and machines keep from one format to another. */
+#include "tests/support/packets.h"
+#include "tests/support/perfetto_text.h"
+
+#include <criterion/criterion.h>
+
+static tc_buffer trace;
+static tc_outcome got;
+
+static void free_buffers(void)
+{
+    tc_buffer_free(&trace);
+    tc_outcome_free(&got);
+}
+
+TestSuite(tracks, .fini = free_buffers);
+
+/* The output is the next input. */
+static void pass_through(const char *format)
+{
+    tc_try_converting(&got, &trace, (tc_trial){.to = format});
+    tc_buffer_swap(&trace, &got.output);
+}
+
+/* `part` has ' in place of ". */
+static void expect_in(const char *format, const char *part)
+{
+    char text[256] = "";
+    for (size_t i = 0; part[i]; i++)
+        text[i] = part[i] == '\'' ? '"' : part[i];
+    tc_try_converting(&got, &trace, (tc_trial){.to = format});
+    cr_expect(strstr((const char *)got.output.data, text), "no %s in\n%s", text, got.output.data);
+}
+
+static void expect_perfetto(const char *names, const char *events)
+{
+    static tc_perfetto_text shown;
+    tc_try_converting(&got, &trace, (tc_trial){.to = "perfetto"});
+    tc_show_perfetto(&got.output, &shown);
+    cr_expect_str_eq(shown.names.chars, names, "got:\n%s", shown.names.chars);
+    cr_expect_str_eq(shown.events.chars, events, "got:\n%s", shown.events.chars);
+}
+
+Test(tracks, a_tree_stays_a_tree_or_becomes_paths)
+{
+    tc_append_proto(&trace,
+                    "1{60{1:1 2'Disk' 11:3}} 1{60{1:2 5:1 2'Reads' 12:4}} 1{60{1:3 5:1 2'Reads'}}"
+                    "1{60{1:4 5:1 2'Cache' 8{3:3}}} 1{8:1 11{9:1 11:2 23'a'}} 1{8:2 11{9:2 11:2}}"
+                    "1{8:3 11{9:3 11:3 23'b'}} 1{8:4 11{9:4 11:4 30:7}}");
+    for (int round = 0; round < 2; round++) {
+        expect_perfetto("",
+                        "1 [/Disk/Reads] begin a\n2 [/Disk/Reads] end\n3 [/Disk/Reads] instant b\n"
+                        "4 [/Disk/Cache] counter 7\n");
+        expect_in("json", "'args':{'track':'Disk / Reads'}");
+        expect_in("json", "'process_name','args':{'name':'Disk / Reads'}");
+        expect_in("json", "'name':'Disk / Cache (bytes)'");
+        pass_through("perfetto");
+    }
+}
+
+Test(tracks, a_tree_under_a_thread_has_no_made_up_thread_in_perfetto)
+{
+    tc_append_proto(&trace, TC_APP_TRACKS
+                    "1{60{1:3 5:2 2'A'}} 1{60{1:4 5:3 2'B'}} 1{8:1 11{9:3 11:4 23'x'}}");
+    expect_perfetto("10/11 'main' ''\n10 'app' ''\n", "1 [10/11/A/B] instant x\n");
+    expect_in("json", "'name':'main (A / B)'");
+}
+
+Test(tracks, tracks_past_the_limit_are_flattened_and_counted)
+{
+    tc_append_proto(&trace, TC_APP_TRACKS);
+    for (int i = 3; i < 3 + 65537; i++)
+        tc_append_proto(&trace, "1{60{1:%d 5:1 2'%d'}} 1{8:1 11{9:3 11:%d}}", i, i, i);
+    tc_try_converting(&got, &trace, (tc_trial){.to = "perfetto"});
+    cr_expect_eq(got.findings[TC_FOUND_FLATTENED_TRACK].count, 1);
+}
