@@ -27,6 +27,7 @@ typedef struct descriptor {
     tc_thread thread;
     tc_track place;
     uint64_t merge_key;
+    uint64_t labels_hash;
 } descriptor;
 
 pftrace_tracks pftrace_tracks_new(pftrace_sink *sink)
@@ -118,17 +119,67 @@ tc_status pftrace_any_thread(pftrace_tracks *tracks, uint64_t pid, tc_thread *th
     return first || pid != TC_NO_PID ? TC_OK : get_global_thread(tracks, thread);
 }
 
-static tc_status announce(pftrace_tracks *tracks, uint8_t type, const descriptor *d)
+static tc_status add_metadata(pftrace_sink *sink, tc_thread thread, const tc_string *name,
+                              tc_arg value)
 {
+    tc_record *record = pftrace_add(sink, TC_METADATA, 0, thread);
+    if (!record)
+        return TC_ERR_MEMORY;
+    record->name = name;
+    return pftrace_set_args(sink, record, &value, 1);
+}
+
+/* Adds the rank, and the labels that are in sink->text, as JSON's metadata has them. */
+static tc_status add_order_and_labels(pftrace_sink *sink, uint8_t type, const descriptor *d)
+{
+    static const tc_string orders[] = {[TC_OBJECT_PROCESS] = TC_STRING("process_sort_index"),
+                                       [TC_OBJECT_THREAD] = TC_STRING("thread_sort_index")};
+    static const tc_string order_key = TC_STRING("sort_index");
+    static const tc_string labels = TC_STRING("process_labels");
+    static const tc_string labels_key = TC_STRING("labels");
+    if (d->place.has_order)
+        TC_TRY(add_metadata(sink, d->thread, &orders[type],
+                            (tc_arg){&order_key, .value.i = d->place.order, .type = TC_ARG_INT64}));
+    if (sink->text.size == 0)
+        return TC_OK;
+    tc_arg text = {.name = &labels_key, .type = TC_ARG_STRING};
+    TC_TRY(pftrace_name(sink, pftrace_text(sink), &text.value.string));
+    return add_metadata(sink, d->thread, &labels, text);
+}
+
+static tc_status announce(pftrace_tracks *tracks, uint8_t type, descriptor *d)
+{
+    pftrace_sink *sink = tracks->sink;
     const tc_string *name;
-    TC_TRY(pftrace_name(tracks->sink, d->name, &name));
-    return pftrace_add_object(tracks->sink, type, d->thread, name);
+    TC_TRY(pftrace_name(sink, d->name, &name));
+    TC_TRY(pftrace_add_object(sink, type, d->thread, name));
+    /* Producers repeat their descriptors whenever they clear their state. */
+    const pftrace_track *known = tc_table_find(&tracks->table, tc_word_key(d->uuid));
+    d->labels_hash = tc_hash_bytes(sink->text.data, sink->text.size);
+    const bool is_repeated = known && known->labels_hash == d->labels_hash &&
+                             known->place.has_order == d->place.has_order &&
+                             known->place.order == d->place.order;
+    return is_repeated ? TC_OK : add_order_and_labels(sink, type, d);
+}
+
+static void take_sort_index(descriptor *d, const pb_field *index)
+{
+    d->place.order = d->place.has_order ? d->place.order : (int32_t)index->value;
+    d->place.has_order = true;
+}
+
+static tc_status put_label(pftrace_sink *sink, tc_bytes label)
+{
+    if (sink->text.size > 0)
+        TC_TRY(pftrace_put(sink, ","));
+    return pftrace_put_bytes(sink, label);
 }
 
 static tc_status read_process(pftrace_tracks *tracks, descriptor *d)
 {
     tc_bytes command = {0};
     tc_bytes name = {0};
+    tracks->sink->text.size = 0;
     pb_cursor cursor = pftrace_open(tracks->sink, d->details);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_NUMBER(PROCESS_PID))
@@ -137,6 +188,10 @@ static tc_status read_process(pftrace_tracks *tracks, descriptor *d)
             name = pb_content(&field);
         else if (field.tag == PB_BYTES(PROCESS_COMMAND) && !command.data)
             command = pb_content(&field);
+        else if (field.tag == PB_NUMBER(PROCESS_SORT_INDEX))
+            take_sort_index(d, &field);
+        else if (field.tag == PB_BYTES(PROCESS_LABEL))
+            TC_TRY(put_label(tracks->sink, pb_content(&field)));
     }
     if (name.size > 0 || command.size > 0)
         d->name = name.size > 0 ? name : command;
@@ -145,6 +200,7 @@ static tc_status read_process(pftrace_tracks *tracks, descriptor *d)
 
 static tc_status read_thread(pftrace_tracks *tracks, pftrace_sequence *sequence, descriptor *d)
 {
+    tracks->sink->text.size = 0;
     pb_cursor cursor = pftrace_open(tracks->sink, d->details);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_NUMBER(THREAD_PID))
@@ -153,6 +209,8 @@ static tc_status read_thread(pftrace_tracks *tracks, pftrace_sequence *sequence,
             d->thread.tid = field.value;
         else if (field.tag == PB_BYTES(THREAD_NAME))
             d->name = pb_content(&field);
+        else if (field.tag == PB_NUMBER(THREAD_SORT_INDEX))
+            take_sort_index(d, &field);
         else if (field.tag == PB_NUMBER(THREAD_TIME_US))
             sequence->time_us = field.value;
         else if (field.tag == PB_NUMBER(THREAD_CPU_TIME_US))
@@ -244,6 +302,9 @@ static descriptor parse_descriptor(pftrace_sink *sink, tc_bytes message)
         case PB_BYTES(TRACK_MERGE_TEXT):
             d.merge_key = tc_hash_bytes(field.data, field.value);
             break;
+        case PB_NUMBER(TRACK_PROCESS_ORDERING):
+        case PB_NUMBER(TRACK_THREAD_ORDERING):
+            break; /* ranks always count */
         default:
             has_unread_fields = true;
         }
@@ -300,6 +361,7 @@ tc_status pftrace_read_track_descriptor(pftrace_tracks *tracks, pftrace_sequence
     track->parent = d.parent;
     track->place = d.place;
     track->merge_key = d.merge_key;
+    track->labels_hash = d.labels_hash;
     track->generation = tracks->generation;
     return d.kind == PFTRACE_COUNTER_TRACK ? read_counter(sink, track, d.details) : TC_OK;
 }

@@ -48,11 +48,12 @@ typedef struct pftrace_track {
     uint8_t role; /* a pftrace_role */
     bool is_global;
     bool is_parent;
-    bool is_nested;      /* in a track other than its owner's; set with its number */
-    uint32_t generation; /* of its latest use */
-    uint32_t number;     /* as records give it; 0 until it is first needed */
-    tc_track place;      /* but for its parent */
-    uint64_t merge_key;  /* siblings of one name are one track if this is equal too */
+    bool is_nested;       /* in a track other than its owner's; set with its number */
+    uint32_t generation;  /* of its latest use */
+    uint32_t number;      /* as records give it; 0 until it is first needed */
+    tc_track place;       /* but for its parent */
+    uint64_t merge_key;   /* siblings of one name are one track if this is equal too */
+    uint64_t labels_hash; /* of a process */
     uint64_t parent;
     tc_thread thread;
     const tc_string *name;    /* kept */

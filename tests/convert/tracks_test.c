@@ -74,3 +74,22 @@ Test(tracks, tracks_past_the_limit_are_flattened_and_counted)
     tc_try_converting(&got, &trace, (tc_trial){.to = "perfetto"});
     cr_expect_eq(got.findings[TC_FOUND_FLATTENED_TRACK].count, 1);
 }
+
+static void append_json(const char *text)
+{
+    for (; *text; text++)
+        cr_assert_eq(tc_buffer_append(&trace, *text == '\'' ? "\"" : text, 1), TC_OK);
+}
+
+Test(tracks, order_and_labels_survive_perfetto)
+{
+    append_json("[{'ph':'M','pid':1,'tid':2,'name':'thread_sort_index','args':{'sort_index':-3}},"
+                "{'ph':'M','pid':1,'name':'process_sort_index','args':{'sort_index':8}},"
+                "{'ph':'M','pid':1,'name':'process_labels','args':{'labels':'GPU 0'}}]");
+    pass_through("perfetto");
+    cr_expect_eq(tc_count_findings(&got, TC_LOSS), 0);
+    expect_in("json", "'tid':2,'name':'thread_sort_index','args':{'sort_index':-3}");
+    expect_in("json", "'pid':1,'name':'process_sort_index','args':{'sort_index':8}");
+    expect_in("json", "'pid':1,'name':'process_labels','args':{'labels':'GPU 0'}");
+    cr_expect_eq(tc_count_findings(&got, TC_LOSS), 0);
+}

@@ -3,6 +3,8 @@
 #include "core/limits.h"
 #include "core/number.h"
 
+#include <stdlib.h>
+
 /* A track descriptor under way. */
 typedef struct descriptor {
     uint8_t *packet;
@@ -30,8 +32,11 @@ perfetto_tracks perfetto_tracks_new(perfetto_sequence *sequence)
 
 static void free_owners(tc_table *owners)
 {
-    for (size_t i = 0; i < owners->count; i++)
-        tc_held_free(&((perfetto_owner *)tc_table_at(owners, i))->object);
+    for (size_t i = 0; i < owners->count; i++) {
+        perfetto_owner *owner = tc_table_at(owners, i);
+        tc_held_free(&owner->object);
+        free(tc_string_memory(owner->labels));
+    }
     tc_table_free(owners);
 }
 
@@ -89,13 +94,19 @@ static tc_status describe_owner(perfetto_tracks *tracks, perfetto_owner *owner,
     }
     bool *replaced = &tracks->sequence->replaced;
     descriptor d;
-    TC_TRY(open_descriptor(tracks, owner->track.uuid, 0, object->name->size, &d));
+    TC_TRY(open_descriptor(tracks, owner->track.uuid, 0,
+                           (size_t)object->name->size + (owner->labels ? owner->labels->size : 0),
+                           &d));
+    if (owner->has_order)
+        d.to = pb_put_int(d.to, TRACK_RANK, owner->order);
     uint8_t *details = pb_open(d.to, is_thread ? TRACK_THREAD : TRACK_PROCESS);
     d.to = pb_put_uint(details, PROCESS_PID, object->thread.pid); /* or THREAD_PID, its equal */
     if (is_thread)
         d.to = pb_put_uint(d.to, THREAD_TID, object->thread.tid);
     if (object->name->size > 0)
         d.to = pb_put_text(d.to, is_thread ? THREAD_NAME : PROCESS_NAME, object->name, replaced);
+    if (owner->labels)
+        d.to = pb_put_text(d.to, PROCESS_LABEL, owner->labels, replaced);
     d.to = pb_close(details, d.to);
     const tc_arg *original =
         tc_find_integer_arg(object, is_thread ? "original_tid" : "original_pid");
@@ -149,6 +160,50 @@ tc_status perfetto_describe_object(perfetto_tracks *tracks, const tc_record *obj
     if (process->object.record.track && process->track.uuid == 0)
         TC_TRY(describe_owner(tracks, process, &process->object.record));
     return describe_owner(tracks, owner, object);
+}
+
+static tc_status rank_owner(perfetto_tracks *tracks, perfetto_owner *owner, double index)
+{
+    index = index < INT32_MIN ? INT32_MIN : index;
+    owner->order = index < INT32_MAX ? (int32_t)index : INT32_MAX;
+    owner->has_order = true;
+    if (tracks->ranks_owners)
+        return TC_OK;
+    tracks->ranks_owners = true;
+    descriptor root;
+    TC_TRY(open_descriptor(tracks, 0, 0, 0, &root));
+    root.to = pb_put_uint(root.to, TRACK_PROCESS_ORDERING, OWNERS_BY_RANK);
+    root.to = pb_put_uint(root.to, TRACK_THREAD_ORDERING, OWNERS_BY_RANK);
+    close_descriptor(tracks, &root);
+    return TC_OK;
+}
+
+static bool is_metadata(const tc_record *metadata, const char *name, const char *key)
+{
+    return metadata->arg_count == 1 && tc_string_equals(metadata->name, name) &&
+           tc_string_equals(metadata->args->name, key);
+}
+
+tc_status perfetto_keep_metadata(perfetto_tracks *tracks, const tc_record *metadata)
+{
+    const tc_arg *value = metadata->args;
+    const bool is_thread = is_metadata(metadata, "thread_sort_index", "sort_index");
+    perfetto_owner *owner =
+        get_owner(tracks, is_thread ? TC_OBJECT_THREAD : TC_OBJECT_PROCESS, metadata->thread);
+    if (!owner)
+        return TC_ERR_MEMORY;
+    if ((is_thread || is_metadata(metadata, "process_sort_index", "sort_index")) &&
+        tc_is_counter_value(value))
+        return rank_owner(tracks, owner,
+                          value->type == TC_ARG_DOUBLE ? value->value.real
+                                                       : (double)value->value.i);
+    if (is_metadata(metadata, "process_labels", "labels") && value->type == TC_ARG_STRING) {
+        free(tc_string_memory(owner->labels));
+        owner->labels = tc_string_keep(value->value.string);
+        return owner->labels ? TC_OK : TC_ERR_MEMORY;
+    }
+    tc_found(tracks->sequence->context, TC_FOUND_LOST_JSON_KEY, metadata->offset);
+    return TC_OK;
 }
 
 static node *find_node(perfetto_tracks *tracks, uint32_t number)

@@ -17,12 +17,16 @@ typedef struct perfetto_owner {
     perfetto_track track;
     tc_held object;   /* of one that stands in for a track, and is described only if need be */
     bool has_threads; /* of a process, other than stand-ins */
+    bool has_order;
+    int32_t order;
+    const tc_string *labels; /* kept, or NULL */
 } perfetto_owner;
 
 typedef struct perfetto_tracks {
     perfetto_sequence *sequence;
     uint64_t last_uuid;
     bool default_is_taken;
+    bool ranks_owners; /* the trace says that the ranks of processes and threads count */
     uint64_t global_uuid;
     tc_table processes; /* of perfetto_owner */
     tc_table threads;   /* likewise */
@@ -39,6 +43,10 @@ void perfetto_avoid_small_uuids(perfetto_tracks *tracks);
 
 /* Describes the process or thread of a TC_KERNEL_OBJECT, with its name. */
 tc_status perfetto_describe_object(perfetto_tracks *tracks, const tc_record *object);
+
+/* Keeps the sort index or labels in a TC_METADATA record for the object that follows. Any other is
+ * reported as lost. */
+tc_status perfetto_keep_metadata(perfetto_tracks *tracks, const tc_record *metadata);
 
 /* Keeps a TC_TRACK record until its track is used. */
 tc_status perfetto_keep_track(perfetto_tracks *tracks, const tc_record *track);

@@ -279,6 +279,7 @@ static TC_COLD tc_status write_other(writer *w, const tc_record *record)
     case TC_TRACK:
         return perfetto_keep_track(&w->tracks, record);
     case TC_METADATA:
+        return perfetto_keep_metadata(&w->tracks, record);
     case TC_DOCUMENT_KEY:
         tc_report_lost_json(w->context, record);
         return TC_OK;
