@@ -289,7 +289,8 @@ enum {
     SAMPLE_PID = 2,
     SAMPLE_TID = 3,
     SAMPLE_CALLSTACK = 4,
-    SAMPLE_CPU_MODE = 5
+    SAMPLE_CPU_MODE = 5,
+    SAMPLE_TIMEBASE_COUNT = 6,
 };
 enum {
     CPU_MODE_USER = 2

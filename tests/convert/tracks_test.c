@@ -93,3 +93,22 @@ Test(tracks, order_and_labels_survive_perfetto)
     expect_in("json", "'pid':1,'name':'process_labels','args':{'labels':'GPU 0'}");
     cr_expect_eq(tc_count_findings(&got, TC_LOSS), 0);
 }
+
+Test(tracks, cpu_time_survives_fxt_and_perfetto_and_is_no_series)
+{
+    append_json("[{'ph':'B','pid':1,'tid':2,'ts':1,'tts':0.1,'name':'a'},"
+                "{'ph':'E','pid':1,'tid':2,'ts':2,'tts':0.4},"
+                "{'ph':'C','pid':1,'tid':2,'ts':3,'tts':1,'name':'c','args':{'v':4}}]");
+    pass_through("fxt");
+    expect_in("json", "'name':'c','args':{'v':4}}");
+    pass_through("perfetto");
+    expect_in("json", "'tts':0.100");
+}
+
+Test(tracks, samples_count_themselves)
+{
+    append_json("{'traceEvents':[],'samples':[{'ts':1,'pid':1,'tid':2}]}");
+    pass_through("perfetto");
+    static const uint8_t count_and_mode[] = {6 << 3, 1, 5 << 3, 2};
+    cr_expect_arr_eq(tc_buffer_end(&trace) - 4, count_and_mode, 4);
+}

@@ -50,10 +50,15 @@ static uint32_t copy_values(tc_context *context, const tc_record *record, tc_arg
         const tc_arg *arg = &record->args[i];
         if (arg->type == TC_ARG_EVENT_KEY)
             tc_found(context, TC_FOUND_LOST_JSON_KEY, record->offset);
-        if (arg->type >= TC_ARG_EVENT_KEY)
+        const bool is_cpu_time =
+            arg->type == TC_ARG_THREAD_TIME || arg->type == TC_ARG_THREAD_END_TIME;
+        const bool would_be_series = is_cpu_time && record->kind == TC_COUNTER;
+        if (would_be_series)
+            tc_found(context, TC_FOUND_LOST_ARGUMENT, record->offset);
+        if (arg->type >= TC_ARG_EVENT_KEY || would_be_series)
             continue;
         args[count] = *arg;
-        if (arg->type == TC_ARG_THREAD_TIME || arg->type == TC_ARG_THREAD_END_TIME)
+        if (is_cpu_time)
             args[count].type = TC_ARG_INT64;
         count++;
     }

@@ -240,6 +240,8 @@ static tc_status put_sample(perfetto_profile *profile, const tc_record *backtrac
     to = pb_put_uint(to, SAMPLE_TID, backtrace->thread.tid);
     if (stack)
         to = pb_put_uint(to, SAMPLE_CALLSTACK, stack);
+    /* Perfetto v47 draws this as a counter even where it is absent. */
+    to = pb_put_uint(to, SAMPLE_TIMEBASE_COUNT, ++profile->sample_count);
     *end = pb_close(sample, pb_put_uint(to, SAMPLE_CPU_MODE, CPU_MODE_USER));
     return TC_OK;
 }

@@ -13,6 +13,7 @@ typedef struct perfetto_profile {
     uint64_t unknown_mapping;
     tc_table frames; /* a cache */
     tc_table stacks; /* a cache */
+    uint64_t sample_count;
 } perfetto_profile;
 
 perfetto_profile perfetto_profile_new(perfetto_sequence *sequence);

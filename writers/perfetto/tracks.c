@@ -367,6 +367,21 @@ tc_status perfetto_new_thread_or_lane_track(perfetto_tracks *tracks, const tc_re
     return TC_OK;
 }
 
+tc_status perfetto_cpu_time_track(perfetto_tracks *tracks, tc_thread thread, uint64_t *uuid)
+{
+    perfetto_owner *owner = get_owner(tracks, TC_OBJECT_THREAD, thread);
+    if (owner->cpu_time_uuid == 0) {
+        descriptor d;
+        owner->cpu_time_uuid = ++tracks->last_uuid;
+        TC_TRY(open_descriptor(tracks, owner->cpu_time_uuid, owner->track.uuid, 0, &d));
+        uint8_t *counter = pb_open(d.to, TRACK_COUNTER);
+        d.to = pb_close(counter, pb_put_uint(counter, COUNTER_TYPE, COUNTS_THREAD_TIME));
+        close_descriptor(tracks, &d);
+    }
+    *uuid = owner->cpu_time_uuid;
+    return TC_OK;
+}
+
 /* "<name> <series>", and " #<id>" unless that is 0. */
 static uint8_t *put_series_name(uint8_t *to, const tc_record *counter, const tc_arg *series,
                                 bool *replaced)

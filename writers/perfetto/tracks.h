@@ -20,6 +20,7 @@ typedef struct perfetto_owner {
     bool has_order;
     int32_t order;
     const tc_string *labels; /* kept, or NULL */
+    uint64_t cpu_time_uuid;  /* of a thread, or 0 */
 } perfetto_owner;
 
 typedef struct perfetto_tracks {
@@ -67,6 +68,9 @@ tc_status perfetto_counter_track(perfetto_tracks *tracks, const tc_record *count
                                  const tc_arg *series, uint64_t *uuid);
 tc_status perfetto_new_thread_or_lane_track(perfetto_tracks *tracks, const tc_record *record,
                                             uint64_t *uuid);
+
+/* The counter of the CPU time of a thread that has been described. */
+tc_status perfetto_cpu_time_track(perfetto_tracks *tracks, tc_thread thread, uint64_t *uuid);
 
 /* The track of a record's thread and lane. */
 TC_INLINE tc_status perfetto_thread_track(perfetto_tracks *tracks, const tc_record *record,

@@ -76,11 +76,29 @@ TC_INLINE uint8_t *put_value(perfetto_sequence *sequence, uint8_t *to, const tc_
     }
 }
 
-TC_INLINE uint8_t *put_args(perfetto_sequence *sequence, uint8_t *to, const tc_record *record)
+/* Which CPU time an argument is, or 0. FXT has them as integers under their names. */
+TC_INLINE tc_arg_type cpu_time_type(const tc_arg *arg)
+{
+    if (arg->type == TC_ARG_THREAD_TIME || arg->type == TC_ARG_THREAD_END_TIME)
+        return arg->type;
+    if (arg->type != TC_ARG_INT64 || arg->name->size < strlen("thread_time_ns"))
+        return 0;
+    if (tc_string_equals(arg->name, "thread_time_ns"))
+        return TC_ARG_THREAD_TIME;
+    return tc_string_equals(arg->name, "thread_end_time_ns") ? TC_ARG_THREAD_END_TIME : 0;
+}
+
+/* `cpu_time_track` is 0 where CPU times can only be annotations. */
+TC_INLINE uint8_t *put_args(perfetto_sequence *sequence, uint8_t *to, const tc_record *record,
+                            uint64_t cpu_time_track)
 {
     for (uint32_t i = 0; i < record->arg_count; i++) {
         const tc_arg *arg = &record->args[i];
-        if (arg->type < TC_ARG_EVENT_KEY) {
+        if (TC_UNLIKELY(cpu_time_track) && cpu_time_type(arg)) {
+            if ((cpu_time_type(arg) == TC_ARG_THREAD_END_TIME) == (record->kind == TC_END_SLICE))
+                to = pb_put_int(pb_put_uint(to, EVENT_EXTRA_TRACK, cpu_time_track),
+                                EVENT_EXTRA_VALUE, arg->value.i);
+        } else if (arg->type < TC_ARG_EVENT_KEY) {
             uint8_t *annotation = pb_open(to, EVENT_ANNOTATION);
             to = perfetto_put_string(sequence, annotation, PERFETTO_ARG_NAMES, ANNOTATION_NAME_IID,
                                      ANNOTATION_NAME, arg->name);
@@ -98,7 +116,7 @@ TC_INLINE uint8_t *put_args(perfetto_sequence *sequence, uint8_t *to, const tc_r
 }
 
 TC_INLINE tc_status write_event(perfetto_sequence *sequence, const tc_record *record, unsigned type,
-                                uint64_t track)
+                                uint64_t track, uint64_t cpu_time_track)
 {
     event e;
     TC_TRY(open_event(sequence, record, type, track, &e));
@@ -110,21 +128,33 @@ TC_INLINE tc_status write_event(perfetto_sequence *sequence, const tc_record *re
         e.to = perfetto_put_string(sequence, e.to, PERFETTO_NAMES, EVENT_NAME_IID, EVENT_NAME,
                                    record->name);
     }
-    e.to = put_args(sequence, e.to, record);
+    e.to = put_args(sequence, e.to, record, cpu_time_track);
     close_event(sequence, &e);
     return TC_OK;
+}
+
+TC_INLINE tc_status write_on_thread(writer *w, const tc_record *record, unsigned type)
+{
+    uint64_t track = 0;
+    uint64_t cpu_time_track = 0;
+    TC_TRY(perfetto_thread_track(&w->tracks, record, &track));
+    for (uint32_t i = 0; i < record->arg_count; i++) {
+        if (TC_UNLIKELY(cpu_time_type(&record->args[i])))
+            TC_TRY(perfetto_cpu_time_track(&w->tracks, record->thread, &cpu_time_track));
+    }
+    return write_event(&w->sequence, record, type, track, cpu_time_track);
 }
 
 static tc_status write_instant(writer *w, const tc_record *record, tc_scope scope)
 {
     uint64_t track = 0;
     if (scope == TC_SCOPE_THREAD)
-        TC_TRY(perfetto_thread_track(&w->tracks, record, &track));
-    else if (scope == TC_SCOPE_PROCESS)
+        return write_on_thread(w, record, TYPE_INSTANT);
+    if (scope == TC_SCOPE_PROCESS)
         TC_TRY(perfetto_process_track(&w->tracks, record->thread.pid, &track));
     else
         TC_TRY(perfetto_global_track(&w->tracks, &track));
-    return write_event(&w->sequence, record, TYPE_INSTANT, track);
+    return write_event(&w->sequence, record, TYPE_INSTANT, track, 0);
 }
 
 /* Leaves out the argument that repeats the path of an event's track. */
@@ -157,7 +187,7 @@ static tc_status write_async(writer *w, const tc_record *record)
     static const unsigned types[] = {TYPE_SLICE_BEGIN, TYPE_INSTANT, TYPE_SLICE_END};
     tc_record span = *record;
     TC_TRY(drop_path(w, &span));
-    return write_event(&w->sequence, &span, types[record->kind - TC_ASYNC_BEGIN], track);
+    return write_event(&w->sequence, &span, types[record->kind - TC_ASYNC_BEGIN], track, 0);
 }
 
 static uint8_t *put_counter_value(writer *w, uint8_t *to, const tc_record *counter, tc_arg series)
@@ -304,9 +334,7 @@ static tc_status write_job(void *state, tc_job *job)
         const tc_record *record = &records[i];
         if (record->kind == TC_BEGIN || record->kind == TC_END_SLICE) {
             const unsigned type = record->kind == TC_BEGIN ? TYPE_SLICE_BEGIN : TYPE_SLICE_END;
-            uint64_t track = 0;
-            TC_TRY(perfetto_thread_track(&w->tracks, record, &track));
-            TC_TRY(write_event(&w->sequence, record, type, track));
+            TC_TRY(write_on_thread(w, record, type));
         } else if (!tc_is_sched(record)) {
             TC_TRY(write_other(w, record));
         }
