@@ -141,9 +141,7 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                "left out",
                                NULL},
     [TC_FOUND_PLAIN_SLEEP] = {TC_LOSS, "plain_sleep",
-                              "a thread's uninterruptible or other special sleep reads as a plain "
-                              "one",
-                              NULL},
+                              "a thread's state is unknown, and reads as a plain sleep", NULL},
     [TC_FOUND_LOST_JSON_KEY] = {TC_LOSS, "lost_json_key",
                                 "only JSON output holds a JSON key or metadata event", NULL},
     [TC_FOUND_FOLDED] =

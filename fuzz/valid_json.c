@@ -97,7 +97,8 @@ static const char *skip_ftrace_line(const char *line)
 
 static uint64_t count_ftrace_lines(const cJSON *text)
 {
-    static const char heading[] = "# tracer: nop\n";
+    static const char heading[] = "# tracer: nop\n<...>-0 [0] 0.000000: tracing_mark_write: "
+                                  "trace_event_clock_sync: parent_ts=0.0\n";
     require(cJSON_IsString(text) && strncmp(text->valuestring, heading, strlen(heading)) == 0,
             "ftrace text has its heading");
     uint64_t count = 0;

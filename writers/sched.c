@@ -96,8 +96,10 @@ static tc_status bridge_gap(namer *n, tc_batch *batch, size_t index, const cpu_s
 
 static void count_lost_args(namer *n, const tc_record *record)
 {
-    static const char *const kept[] = {"incoming_weight", "outgoing_weight", "weight", "waker"};
-    uint32_t kept_count = 0;
+    static const char *const kept[] = {"incoming_weight", "outgoing_weight", "weight", "waker",
+                                       "target_cpu"};
+    const tc_arg *text = tc_find_arg_of_type(record, TC_ARG_STRING);
+    uint32_t kept_count = text && tc_string_equals(text->name, "linux_state");
     for (size_t i = 0; i < TC_COUNT_OF(kept); i++)
         kept_count += tc_find_integer_arg(record, kept[i]) != NULL;
     if (kept_count < record->arg_count)

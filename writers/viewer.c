@@ -77,3 +77,9 @@ int32_t tc_incoming_priority(const tc_record *sched)
         return sched->as.sched.next_priority;
     return weight_of(sched, "incoming_weight");
 }
+
+uint32_t tc_target_cpu(const tc_record *wakeup)
+{
+    const tc_arg *cpu = tc_find_integer_arg(wakeup, "target_cpu");
+    return cpu && cpu->value.u < TC_MAX_CPUS ? (uint32_t)cpu->value.u : wakeup->as.sched.cpu;
+}

@@ -31,26 +31,7 @@ uint32_t tc_count_counter_values(tc_context *context, const tc_record *counter);
 int32_t tc_outgoing_priority(const tc_record *sched);
 int32_t tc_incoming_priority(const tc_record *sched);
 
-typedef struct tc_ftrace_state {
-    char letter;
-    uint8_t number;
-} tc_ftrace_state;
-
-TC_INLINE tc_ftrace_state tc_ftrace_state_of(uint8_t state)
-{
-    switch (state) {
-    case TC_THREAD_NEW:
-    case TC_THREAD_RUNNING:
-        return (tc_ftrace_state){'R', 0};
-    case TC_THREAD_SUSPENDED:
-        return (tc_ftrace_state){'T', 4};
-    case TC_THREAD_DYING:
-        return (tc_ftrace_state){'Z', 32};
-    case TC_THREAD_DEAD:
-        return (tc_ftrace_state){'X', 16};
-    default:
-        return (tc_ftrace_state){'S', 1};
-    }
-}
+/* The CPU on which a thread that wakes is to run. The record's own is that of its waker. */
+uint32_t tc_target_cpu(const tc_record *wakeup);
 
 #endif

@@ -2,7 +2,9 @@
  * be missing, and a task's name may hold anything. */
 #include "parser/json/sched.h"
 
+#include "core/held.h"
 #include "core/limits.h"
+#include "core/linux_state.h"
 
 typedef struct known_comm {
     tc_key tid;
@@ -116,37 +118,16 @@ static tc_status learn_comm(json_builder *b, json_ftrace *ftrace, const task *t)
     return json_add_name(b, TC_OBJECT_THREAD, (tc_thread){TC_NO_PID, t->tid}, name, NULL);
 }
 
-static tc_thread_state state_of(uint8_t letter)
-{
-    switch (letter) {
-    case 'R':
-        return TC_THREAD_RUNNING;
-    case 'T':
-    case 't':
-        return TC_THREAD_SUSPENDED;
-    case 'Z':
-        return TC_THREAD_DYING;
-    case 'X':
-    case 'x':
-        return TC_THREAD_DEAD;
-    default:
-        return TC_THREAD_BLOCKED;
-    }
-}
-
-static tc_status add_sched(json_builder *b, const ftrace_line *line, tc_record *record,
-                           const tc_arg args[static 2])
+static tc_status add_sched(json_builder *b, json_ftrace *ftrace, const ftrace_line *line,
+                           tc_record *record, const tc_arg *args, uint32_t count)
 {
     tc_fixed time;
     if (!json_parse_time(b, line->seconds, JSON_SECONDS, &time))
         return json_reject(b);
-    tc_arg *kept = json_new_args(b, 2);
-    if (!kept)
-        return TC_ERR_MEMORY;
-    record->args = memcpy(kept, args, 2 * sizeof *args);
-    record->arg_count = 2;
-    record->time = time.value;
+    ftrace->is_synced = true;
+    record->time = json_add_times(b, time.value, ftrace->time_offset);
     record->as.sched.cpu = (uint16_t)line->cpu;
+    TC_TRY(tc_merge_args(b->decoder.batch, record, args, count));
     return json_add(b, record);
 }
 
@@ -156,6 +137,7 @@ static tc_status add_switch(json_builder *b, json_ftrace *ftrace, ftrace_line *l
     static const char *const in_keys[] = {"next_comm=", " next_pid=", " next_prio="};
     static const tc_string incoming = TC_STRING("incoming_weight");
     static const tc_string outgoing = TC_STRING("outgoing_weight");
+    static const tc_string state_name = TC_STRING("linux_state");
     task out;
     task in;
     tc_bytes state;
@@ -168,10 +150,16 @@ static tc_status add_switch(json_builder *b, json_ftrace *ftrace, ftrace_line *l
     tc_record record = json_record(b, TC_CONTEXT_SWITCH);
     record.thread = (tc_thread){TC_NO_PID, out.tid};
     record.as.sched.next = (tc_thread){TC_NO_PID, in.tid};
-    record.as.sched.state = (uint8_t)state_of(state.data[0]);
-    const tc_arg args[] = {{&incoming, .value.i = in.priority, .type = TC_ARG_INT32},
-                           {&outgoing, .value.i = out.priority, .type = TC_ARG_INT32}};
-    return add_sched(b, line, &record, args);
+    unsigned bits = 0;
+    if (!tc_parse_linux_state(state, &bits))
+        json_found(b, TC_FOUND_PLAIN_SLEEP);
+    const bool is_finer = tc_set_linux_state(&record.as.sched, bits);
+    tc_arg args[] = {{&incoming, .value.i = in.priority, .type = TC_ARG_INT32},
+                     {&outgoing, .value.i = out.priority, .type = TC_ARG_INT32},
+                     {&state_name, .type = TC_ARG_STRING}};
+    if (is_finer)
+        TC_TRY(json_name(b, &(tc_json_value){state, TC_JSON_STRING, false}, &args[2].value.string));
+    return add_sched(b, ftrace, line, &record, args, 2U + is_finer);
 }
 
 static tc_status add_wakeup(json_builder *b, json_ftrace *ftrace, ftrace_line *line)
@@ -179,18 +167,40 @@ static tc_status add_wakeup(json_builder *b, json_ftrace *ftrace, ftrace_line *l
     static const char *const keys[] = {"comm=", " pid=", " prio="};
     static const tc_string weight = TC_STRING("weight");
     static const tc_string waker = TC_STRING("waker");
+    static const tc_string target = TC_STRING("target_cpu");
+    uint64_t cpu = line->cpu;
     task woken;
     tc_bytes passed;
     if (!read_task(&line->fields, keys, &woken) ||
         (split_at(&line->fields, " target_cpu=", &passed) &&
-         (!tc_parse_uint(first_word(line->fields), &line->cpu) || line->cpu > UINT16_MAX)))
+         (!tc_parse_uint(first_word(line->fields), &cpu) || cpu > UINT16_MAX)))
         return json_reject(b);
     TC_TRY(learn_comm(b, ftrace, &woken));
     tc_record record = json_record(b, TC_WAKEUP);
     record.thread = (tc_thread){TC_NO_PID, woken.tid};
     const tc_arg args[] = {{&weight, .value.i = woken.priority, .type = TC_ARG_INT32},
-                           {&waker, .value.u = line->running_tid, .type = TC_ARG_KOID}};
-    return add_sched(b, line, &record, args);
+                           {&waker, .value.u = line->running_tid, .type = TC_ARG_KOID},
+                           {&target, .value.u = cpu, .type = TC_ARG_UINT32}};
+    return add_sched(b, ftrace, line, &record, args, 2U + (cpu != line->cpu));
+}
+
+/* The line gives one moment on both clocks, or 0 if they are the same. False if it is another line,
+ * or comes too late to move all of the scheduling. */
+static bool take_clock_sync(json_builder *b, json_ftrace *ftrace, ftrace_line line)
+{
+    tc_bytes head;
+    tc_fixed own;
+    tc_fixed parent;
+    if (!split_at(&line.fields,
+                  ": tracing_mark_write: trace_event_clock_sync: parent_ts=", &head) ||
+        !read_head(head, &line) || !json_parse_time(b, line.seconds, JSON_SECONDS, &own) ||
+        !json_parse_time(b, line.fields, JSON_SECONDS, &parent))
+        return false;
+    const int64_t offset = parent.value ? json_add_times(b, parent.value, -own.value) : 0;
+    if (!ftrace->is_synced)
+        ftrace->time_offset = offset;
+    ftrace->is_synced = true;
+    return offset == ftrace->time_offset;
 }
 
 static bool is(tc_bytes text, const char *word)
@@ -214,6 +224,7 @@ tc_status json_add_ftrace_line(json_builder *b, json_ftrace *ftrace, tc_bytes te
         if (is(event, ftrace->has_waking ? "waking" : "wakeup") || is(event, "wakeup_new"))
             return add_wakeup(b, ftrace, &line);
     }
-    json_found(b, TC_FOUND_SKIPPED_FTRACE);
+    if (!take_clock_sync(b, ftrace, line))
+        json_found(b, TC_FOUND_SKIPPED_FTRACE);
     return TC_OK;
 }

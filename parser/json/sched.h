@@ -7,6 +7,8 @@
 typedef struct json_ftrace {
     tc_table comms; /* the name that each thread last had */
     bool has_waking;
+    bool is_synced;      /* the offset can no longer change */
+    int64_t time_offset; /* from ftrace's clock to that of the events */
 } json_ftrace;
 
 json_ftrace json_ftrace_new(void);

@@ -18,7 +18,7 @@ static pb_cursor *column_of(pftrace_ftrace *ftrace, uint64_t tag)
     case PB_BYTES(COMPACT_SWITCH_TIME):
         return &ftrace->switches.time_deltas;
     case PB_BYTES(COMPACT_SWITCH_STATE):
-        return &ftrace->switches.states;
+        return &ftrace->switches.details;
     case PB_BYTES(COMPACT_SWITCH_TID):
         return &ftrace->switches.tids;
     case PB_BYTES(COMPACT_SWITCH_PRIORITY):
@@ -29,6 +29,8 @@ static pb_cursor *column_of(pftrace_ftrace *ftrace, uint64_t tag)
         return &ftrace->wakings.time_deltas;
     case PB_BYTES(COMPACT_WAKING_TID):
         return &ftrace->wakings.tids;
+    case PB_BYTES(COMPACT_WAKING_CPU):
+        return &ftrace->wakings.details;
     case PB_BYTES(COMPACT_WAKING_PRIORITY):
         return &ftrace->wakings.priorities;
     case PB_BYTES(COMPACT_WAKING_NAME):
@@ -104,7 +106,7 @@ static tc_status read_switch(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t t
 {
     pftrace_task from = {0};
     pftrace_task to = {0};
-    uint64_t state = 0;
+    unsigned state = 0;
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_BYTES(SWITCH_PREV_NAME))
             from.name = pb_content(&field);
@@ -113,7 +115,7 @@ static tc_status read_switch(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t t
         else if (field.tag == PB_NUMBER(SWITCH_PREV_PRIORITY))
             from.priority = (int32_t)field.value;
         else if (field.tag == PB_NUMBER(SWITCH_PREV_STATE))
-            state = field.value;
+            state = pftrace_linux_state(ftrace->scheduling, field.value);
         else if (field.tag == PB_BYTES(SWITCH_NEXT_NAME))
             to.name = pb_content(&field);
         else if (field.tag == PB_NUMBER(SWITCH_NEXT_TID))
@@ -129,6 +131,7 @@ static tc_status read_switch(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t t
 static tc_status read_wakeup(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t time, uint64_t waker)
 {
     pftrace_task woken = {0};
+    uint16_t target = ftrace->cpu;
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_BYTES(WAKING_NAME))
             woken.name = pb_content(&field);
@@ -136,10 +139,12 @@ static tc_status read_wakeup(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t t
             woken.tid = pb_int32(&field);
         else if (field.tag == PB_NUMBER(WAKING_PRIORITY))
             woken.priority = (int32_t)field.value;
+        else if (field.tag == PB_NUMBER(WAKING_CPU))
+            target = pftrace_cpu(field.value);
     }
     if (*cursor.is_broken)
         return TC_OK;
-    return pftrace_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &woken, waker);
+    return pftrace_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &woken, waker, target);
 }
 
 /* Sets *is_broken, so that one bad event does not cost the rest of its bundle. */
@@ -174,7 +179,7 @@ static tc_status read_event(pftrace_ftrace *ftrace, tc_bytes message, bool *is_b
 
 /* Takes the next row, if there is one. Columns of unequal length are damage. */
 static bool next_row(pftrace_ftrace *ftrace, pftrace_columns *columns, pftrace_task *task,
-                     uint64_t *state)
+                     uint64_t *detail)
 {
     uint64_t delta = 0;
     uint64_t priority = 0;
@@ -184,7 +189,7 @@ static bool next_row(pftrace_ftrace *ftrace, pftrace_columns *columns, pftrace_t
     if (!pb_next_packed(&columns->tids, PB_VARINT, &task->tid) ||
         !pb_next_packed(&columns->priorities, PB_VARINT, &priority) ||
         !pb_next_packed(&columns->names, PB_VARINT, &name) ||
-        (state && !pb_next_packed(&columns->states, PB_VARINT, state)) ||
+        (!pb_next_packed(&columns->details, PB_VARINT, detail) && columns == &ftrace->switches) ||
         name >= TC_ITEM_COUNT(tc_bytes, &ftrace->names))
         return pb_break(&columns->time_deltas);
     columns->time += delta;
@@ -202,12 +207,15 @@ static tc_status read_compact_event(pftrace_ftrace *ftrace)
     if (next_row(ftrace, &ftrace->switches, &task, &state)) {
         const pftrace_task from = ftrace->scheduling->running[ftrace->cpu];
         TC_TRY(trace_time(ftrace, ftrace->switches.time, &time));
-        return pftrace_add_switch(ftrace->scheduling, time, ftrace->cpu, state, &from, &task);
+        return pftrace_add_switch(ftrace->scheduling, time, ftrace->cpu,
+                                  pftrace_linux_state(ftrace->scheduling, state), &from, &task);
     }
-    if (!next_row(ftrace, &ftrace->wakings, &task, NULL))
+    uint64_t target = UINT64_MAX;
+    if (!next_row(ftrace, &ftrace->wakings, &task, &target))
         return TC_END;
     TC_TRY(trace_time(ftrace, ftrace->wakings.time, &time));
-    return pftrace_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &task, 0);
+    return pftrace_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &task, 0,
+                              target == UINT64_MAX ? ftrace->cpu : pftrace_cpu(target));
 }
 
 tc_status pftrace_read_bundled_event(pftrace_ftrace *ftrace)

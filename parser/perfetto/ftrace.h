@@ -12,7 +12,7 @@ typedef struct pftrace_columns {
     pb_cursor tids;
     pb_cursor priorities;
     pb_cursor names;
-    pb_cursor states; /* of switches only */
+    pb_cursor details; /* the states of switches, or the target CPUs of wakeups */
     uint64_t time;
 } pftrace_columns;
 

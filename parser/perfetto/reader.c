@@ -130,6 +130,8 @@ static tc_status read_payload(reader *r, pftrace_sequence *sequence, const pftra
     case PB_BYTES(PACKET_SYNC_MARKER):
         return TC_OK;
     default:
+        if (payload.tag == PB_BYTES(PACKET_SYSTEM_INFO))
+            pftrace_read_system_info(&r->scheduling, pb_content(&payload));
         pftrace_found(&r->sink, pftrace_skipped_payload(payload.tag >> 3));
         return TC_OK;
     }

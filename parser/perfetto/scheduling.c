@@ -1,21 +1,16 @@
 #include "parser/perfetto/scheduling.h"
 
 #include "core/limits.h"
+#include "core/linux_state.h"
 
-enum {
-    LINUX_SLEEPING = 1,
-    LINUX_UNINTERRUPTIBLE = 2,
-    LINUX_STOPPED = 4,
-    LINUX_TRACED = 8,
-    LINUX_DEAD = 16,
-    LINUX_ZOMBIE = 32,
-    LINUX_STATES = 0xff, /* higher bits mark preemption, in a place that varies with the version */
-};
+#include <stdlib.h>
 
 enum {
     INCOMING_WEIGHT,
     OUTGOING_WEIGHT,
     WEIGHT,
+    LINUX_STATE,
+    TARGET_CPU,
     WAKER
 };
 
@@ -40,6 +35,8 @@ static tc_status pool_arg_names(pftrace_scheduling *scheduling)
     static const tc_string names[] = {[INCOMING_WEIGHT] = TC_STRING("incoming_weight"),
                                       [OUTGOING_WEIGHT] = TC_STRING("outgoing_weight"),
                                       [WEIGHT] = TC_STRING("weight"),
+                                      [LINUX_STATE] = TC_STRING("linux_state"),
+                                      [TARGET_CPU] = TC_STRING("target_cpu"),
                                       [WAKER] = TC_STRING("waker")};
     for (size_t i = 0; i < TC_COUNT_OF(names); i++) {
         const tc_string *pooled;
@@ -74,18 +71,45 @@ static tc_status note_name(pftrace_scheduling *scheduling, const pftrace_task *t
     return pftrace_add_object(scheduling->sink, TC_OBJECT_THREAD, thread_of(task->tid), name);
 }
 
-static tc_thread_state state_of(const pftrace_sink *sink, uint64_t linux_state)
+void pftrace_read_system_info(pftrace_scheduling *scheduling, tc_bytes message)
 {
-    const uint64_t state = linux_state & LINUX_STATES;
-    if (state == 0)
-        return TC_THREAD_RUNNING;
-    if (state & (LINUX_DEAD | LINUX_ZOMBIE))
-        return state & LINUX_DEAD ? TC_THREAD_DEAD : TC_THREAD_DYING;
-    if (state & (LINUX_STOPPED | LINUX_TRACED))
-        return TC_THREAD_SUSPENDED;
-    if (state != LINUX_SLEEPING)
-        pftrace_found(sink, TC_FOUND_PLAIN_SLEEP);
-    return TC_THREAD_BLOCKED;
+    const pb_field names =
+        pb_get(pftrace_open(scheduling->sink, message), PB_BYTES(SYSTEM_UTSNAME));
+    const pb_field release =
+        pb_get(pftrace_open(scheduling->sink, pb_content(&names)), PB_BYTES(UTSNAME_RELEASE));
+    char text[8] = "";
+    char *rest;
+    if (release.value == 0)
+        return;
+    memcpy(text, release.data, release.value < sizeof text ? release.value : sizeof text - 1);
+    const unsigned long major = strtoul(text, &rest, 10);
+    scheduling->linux_version =
+        *rest == '.' ? (unsigned)(100 * major + strtoul(rest + 1, NULL, 10)) : 0;
+}
+
+unsigned pftrace_linux_state(const pftrace_scheduling *scheduling, uint64_t number)
+{
+    /* From 4.14 on, the bits past the first six have these meanings. No older kernel reports the
+     * last two alone. */
+    enum {
+        PARKED = 64,
+        IDLE = 128,
+        PREEMPTED = 256
+    };
+    if (number == PARKED && scheduling->linux_version >= 414)
+        return TC_LINUX_PARKED;
+    if (number == IDLE)
+        return TC_LINUX_IDLE;
+    const unsigned state = number % TC_LINUX_PREEMPTED;
+    return number == PREEMPTED || (number != 0 && state == 0) ? TC_LINUX_PREEMPTED : state;
+}
+
+static tc_status state_arg(pftrace_scheduling *scheduling, unsigned state, tc_arg *arg)
+{
+    uint8_t text[TC_LINUX_STATE_ROOM + TC_SLACK] = {0};
+    const tc_bytes spelled = {text, (size_t)(tc_put_linux_state(text, state) - text)};
+    *arg = (tc_arg){.name = scheduling->arg_names[LINUX_STATE], .type = TC_ARG_STRING};
+    return pftrace_name(scheduling->sink, spelled, &arg->value.string);
 }
 
 static tc_arg weight_arg(const pftrace_scheduling *scheduling, size_t name,
@@ -105,38 +129,46 @@ static tc_status add_record(pftrace_scheduling *scheduling, tc_record_kind kind,
 }
 
 tc_status pftrace_add_switch(pftrace_scheduling *scheduling, int64_t time, uint16_t cpu,
-                             uint64_t state, const pftrace_task *from, const pftrace_task *to)
+                             unsigned state, const pftrace_task *from, const pftrace_task *to)
 {
     tc_record *record;
     TC_TRY(note_name(scheduling, to));
     TC_TRY(add_record(scheduling, TC_CONTEXT_SWITCH, time, from, &record));
     record->as.sched.next = thread_of(to->tid);
     record->as.sched.cpu = cpu;
-    record->as.sched.state = (uint8_t)state_of(scheduling->sink, state);
-    const tc_arg args[] = {weight_arg(scheduling, INCOMING_WEIGHT, to),
-                           weight_arg(scheduling, OUTGOING_WEIGHT, from)};
+    const bool is_finer = tc_set_linux_state(&record->as.sched, state);
+    tc_arg args[3] = {weight_arg(scheduling, INCOMING_WEIGHT, to),
+                      weight_arg(scheduling, OUTGOING_WEIGHT, from)};
+    if (is_finer)
+        TC_TRY(state_arg(scheduling, state, &args[2]));
     scheduling->running[cpu] = (pftrace_task){.tid = to->tid, .priority = to->priority};
-    return pftrace_set_args(scheduling->sink, record, args, TC_COUNT_OF(args));
+    return pftrace_set_args(scheduling->sink, record, args, 2U + is_finer);
 }
 
 tc_status pftrace_add_wakeup(pftrace_scheduling *scheduling, int64_t time, uint16_t cpu,
-                             const pftrace_task *woken, uint64_t waker)
+                             const pftrace_task *woken, uint64_t waker, uint16_t target_cpu)
 {
     tc_record *record;
     TC_TRY(add_record(scheduling, TC_WAKEUP, time, woken, &record));
     record->as.sched.cpu = cpu;
-    const tc_arg args[] = {weight_arg(scheduling, WEIGHT, woken),
-                           {scheduling->arg_names[WAKER], .value.u = waker, .type = TC_ARG_KOID}};
-    return pftrace_set_args(scheduling->sink, record, args, waker ? 2 : 1);
+    tc_arg args[3] = {weight_arg(scheduling, WEIGHT, woken)};
+    size_t count = 1;
+    if (waker)
+        args[count++] =
+            (tc_arg){scheduling->arg_names[WAKER], .value.u = waker, .type = TC_ARG_KOID};
+    if (target_cpu != cpu)
+        args[count++] = (tc_arg){scheduling->arg_names[TARGET_CPU], .value.u = target_cpu,
+                                 .type = TC_ARG_UINT32};
+    return pftrace_set_args(scheduling->sink, record, args, count);
 }
 
 tc_status pftrace_read_task_state(pftrace_scheduling *scheduling, tc_bytes message, int64_t time)
 {
-    static const uint8_t linux_states[] = {[TASK_SLEEPING] = LINUX_SLEEPING,
-                                           [TASK_UNINTERRUPTIBLE] = LINUX_UNINTERRUPTIBLE,
-                                           [TASK_STOPPED] = LINUX_STOPPED,
-                                           [TASK_DEAD] = LINUX_ZOMBIE,
-                                           [TASK_DESTROYED] = LINUX_DEAD};
+    static const uint8_t linux_states[] = {[TASK_SLEEPING] = TC_LINUX_SLEEPING,
+                                           [TASK_UNINTERRUPTIBLE] = TC_LINUX_UNINTERRUPTIBLE,
+                                           [TASK_STOPPED] = TC_LINUX_STOPPED,
+                                           [TASK_DEAD] = TC_LINUX_ZOMBIE,
+                                           [TASK_DESTROYED] = TC_LINUX_DEAD};
     static const pftrace_task idle;
     const pb_cursor cursor = pftrace_open(scheduling->sink, message);
     const uint16_t cpu = pftrace_cpu(pb_get(cursor, PB_NUMBER(TASK_STATE_CPU)).value);
@@ -153,7 +185,7 @@ tc_status pftrace_read_task_state(pftrace_scheduling *scheduling, tc_bytes messa
     if (task.tid == running.tid && state < TC_COUNT_OF(linux_states))
         return pftrace_add_switch(scheduling, time, cpu, linux_states[state], &task, &idle);
     if (state == TASK_RUNNABLE)
-        return pftrace_add_wakeup(scheduling, time, cpu, &task, 0);
+        return pftrace_add_wakeup(scheduling, time, cpu, &task, 0, cpu);
     pftrace_found(scheduling->sink, TC_FOUND_SKIPPED_PACKET);
     return note_name(scheduling, &task);
 }

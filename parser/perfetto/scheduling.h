@@ -14,7 +14,8 @@ typedef struct pftrace_task {
 typedef struct pftrace_scheduling {
     pftrace_sink *sink;
     tc_table threads;
-    const tc_string *arg_names[4];
+    const tc_string *arg_names[6];
+    unsigned linux_version;                /* 414 for 4.14, or 0 if it is not known */
     pftrace_task running[TC_MAX_CPUS + 1]; /* without names; the last stands for all further CPUs */
 } pftrace_scheduling;
 
@@ -26,12 +27,17 @@ TC_INLINE uint16_t pftrace_cpu(uint64_t number)
     return (uint16_t)(number < TC_MAX_CPUS ? number : TC_MAX_CPUS);
 }
 
-/* `state` is Linux's, of the thread that leaves. */
+void pftrace_read_system_info(pftrace_scheduling *scheduling, tc_bytes message);
+
+/* The state that ftrace's number stands for, which depends on the kernel. */
+unsigned pftrace_linux_state(const pftrace_scheduling *scheduling, uint64_t number);
+
+/* `state` is one of core/linux_state.h, of the thread that leaves. */
 tc_status pftrace_add_switch(pftrace_scheduling *scheduling, int64_t time, uint16_t cpu,
-                             uint64_t state, const pftrace_task *from, const pftrace_task *to);
+                             unsigned state, const pftrace_task *from, const pftrace_task *to);
 /* A waker of 0 is whatever thread is running. */
 tc_status pftrace_add_wakeup(pftrace_scheduling *scheduling, int64_t time, uint16_t cpu,
-                             const pftrace_task *woken, uint64_t waker);
+                             const pftrace_task *woken, uint64_t waker, uint16_t target_cpu);
 
 /* Reads the change of one thread's state that kernels other than Linux record. */
 tc_status pftrace_read_task_state(pftrace_scheduling *scheduling, tc_bytes message, int64_t time);

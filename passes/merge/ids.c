@@ -125,6 +125,17 @@ static tc_status map_waker(merge_ids *ids, tc_batch *batch, tc_record *wakeup)
     return tc_merge_args(batch, wakeup, &waker, 1);
 }
 
+static tc_status map_target_cpu(merge_ids *ids, tc_batch *batch, tc_record *wakeup)
+{
+    const tc_arg *old = tc_find_integer_arg(wakeup, "target_cpu");
+    if (!old || old->value.u >= TC_MAX_CPUS)
+        return TC_OK;
+    const tc_arg cpu = {old->name, .value.u = ids->first_cpu + old->value.u, .type = TC_ARG_UINT32};
+    if (ids->cpu_count <= cpu.value.u)
+        ids->cpu_count = (uint32_t)cpu.value.u + 1;
+    return tc_merge_args(batch, wakeup, &cpu, 1);
+}
+
 /* Each input's CPUs are numbered on from those of the ones before. */
 static tc_status map_sched(merge_ids *ids, tc_batch *batch, tc_record *record)
 {
@@ -133,6 +144,7 @@ static tc_status map_sched(merge_ids *ids, tc_batch *batch, tc_record *record)
     sched->cpu = cpu < UINT16_MAX ? (uint16_t)cpu : UINT16_MAX;
     if (ids->cpu_count <= sched->cpu)
         ids->cpu_count = sched->cpu + 1U;
+    TC_TRY(map_target_cpu(ids, batch, record));
     TC_TRY(map_scheduled(ids, record, &record->thread, sched->priority));
     return record->kind == TC_WAKEUP
                ? map_waker(ids, batch, record)

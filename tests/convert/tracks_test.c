@@ -3,6 +3,7 @@
 #include "tests/support/perfetto_text.h"
 
 #include <criterion/criterion.h>
+#include <stdio.h>
 
 static tc_buffer trace;
 static tc_outcome got;
@@ -111,4 +112,33 @@ Test(tracks, samples_count_themselves)
     pass_through("perfetto");
     static const uint8_t count_and_mode[] = {6 << 3, 1, 5 << 3, 2};
     cr_expect_arr_eq(tc_buffer_end(&trace) - 4, count_and_mode, 4);
+}
+
+Test(tracks, states_and_targets_survive_every_format)
+{
+    static const char *const states[] = {"R", "R+", "S", "D", "D|K", "I", "P", "t", "x"};
+    for (size_t i = 0; i < TC_COUNT_OF(states); i++) {
+        char part[32];
+        (void)snprintf(part, sizeof part, " prev_state=%s ==> ", states[i]);
+        trace.size = 0;
+        append_json("{'traceEvents':[],'systemTraceEvents':'"
+                    "a-5 [0] 1.0: tracing_mark_write: trace_event_clock_sync: parent_ts=3.0\\n"
+                    "a-5 [0] 1.5: sched_waking: comm=b pid=6 prio=1 target_cpu=2\\n"
+                    "a-5 [0] 2.0: sched_switch: prev_comm=a prev_pid=5 prev_prio=1");
+        append_json(part);
+        append_json("next_comm=b next_pid=6 next_prio=1'}");
+        pass_through("fxt");
+        pass_through("perfetto");
+        pass_through("json");
+        expect_in("json", part);
+        expect_in("json", "[0] 3.500000000: sched_waking: comm=b pid=6 prio=1 target_cpu=2");
+        cr_expect_eq(tc_count_findings(&got, TC_LOSS), 0);
+    }
+}
+
+Test(tracks, the_kernel_s_version_tells_parked_from_exiting)
+{
+    tc_append_proto(&trace, "1{1{2{1:5 4{2:7 4:64}}}} 1{45{1{3'5.10.1'}}} 1{1{2{1:6 4{4:64}}}}");
+    expect_in("json", "prev_pid=7 prev_prio=0 prev_state=x");
+    expect_in("json", "prev_pid=0 prev_prio=0 prev_state=P");
 }

@@ -143,7 +143,7 @@ Test(json_document, ftrace_text_gives_scheduling_and_names)
     json_expect(&c, "'tid':2,'name':'thread_name','args':{'name':'w'}");
     json_expect(&c, "<...>-0 [3] 5.000001000: sched_switch: prev_comm=swapper prev_pid=0 "
                     "prev_prio=120 prev_state=R ==> next_comm=w next_pid=2 next_prio=-1\\n"
-                    "<...>-2 [1] 5.000002000: sched_waking: comm=w pid=2 prio=9 target_cpu=1\\n"
+                    "<...>-2 [3] 5.000002000: sched_waking: comm=w pid=2 prio=9 target_cpu=1\\n"
                     "<...>-2 [3] 5.000005000: sched_switch: prev_comm=w prev_pid=2 prev_prio=9 "
                     "prev_state=Z ==>");
     json_expect_finding(&c, TC_FOUND_SKIPPED_FTRACE, 2, 1);

@@ -241,19 +241,21 @@ Test(perfetto_events, call_stacks_are_innermost_first)
 
 Test(perfetto_events, plain_scheduling)
 {
-    tc_expect_packets("1{1{2{1:5 2:7 4{1'a' 2:7 3:120 4:2 5'swapper' 6:0 7:-1}}"
-                      " 2{1:6 2:8 20{1'a' 2:7 3:100 5:1}} 2{1:7 2:8 17{2:7}} 2{1:8 13{}} 1:3}}",
-                      "kernel_object type=thread id=7 name=\"a\"\n"
-                      "context_switch 5 tid=7 cpu=3 state=blocked next_tid=0" WEIGHTS(
-                          -1, 120) "wakeup 6 tid=7 cpu=3 \"weight\"=int32:100 \"waker\"=koid:8\n",
-                      "skipped_ftrace=2 plain_sleep=1");
+    tc_expect_packets(
+        "1{1{2{1:5 2:7 4{1'a' 2:7 3:120 4:2 5'swapper' 6:0 7:-1}}"
+        " 2{1:6 2:8 20{1'a' 2:7 3:100 5:1}} 2{1:7 2:8 17{2:7}} 2{1:8 13{}} 1:3}}",
+        "kernel_object type=thread id=7 name=\"a\"\n"
+        "context_switch 5 tid=7 cpu=3 state=blocked next_tid=0 \"incoming_weight\"=int32:-1"
+        " \"outgoing_weight\"=int32:120 \"linux_state\"=string:\"D\"\n"
+        "wakeup 6 tid=7 cpu=3 \"weight\"=int32:100 \"waker\"=koid:8 \"target_cpu\"=uint32:1\n",
+        "skipped_ftrace=2");
 }
 
 Test(perfetto_events, compact_scheduling)
 {
     tc_expect_packets(
         "1{1{1:1 4{5'a' 5'b' 1<0a05> 2<0020> 3<0708> 4<0102> 6<0001>"
-        " 7<0c> 8<08> 9<00> 10<03> 11<01>}}}"
+        " 7<0c> 8<08> 9<01> 10<03> 11<01>}}}"
         "1{1{1:1 4{5'a' 1<1401> 2<00> 3<07> 4<01> 6<00>}}}",
         "kernel_object type=thread id=7 name=\"a\"\n"
         "context_switch 10 tid=0 cpu=1 state=running next_tid=7" WEIGHTS(

@@ -200,12 +200,14 @@ Test(json, scheduling_becomes_ftrace_text_in_time_order)
     tc_append_thread_name(&trace, (tc_thread){10, 11}, "main");
     tc_append_thread_name(&trace, (tc_thread){10, 12}, "a=\"b\"\n");
     convert((tc_trial){0});
-    expect_member("systemTraceEvents",
-                  "'# tracer: nop\\n"
-                  "<...>-11 [2] 1.000000001: sched_waking: comm=a__b__ pid=12 prio=0 "
-                  "target_cpu=2\\n"
-                  "<...>-11 [2] 1.000000002: sched_switch: prev_comm=main prev_pid=11 prev_prio=0 "
-                  "prev_state=S ==> next_comm=a__b__ next_pid=12 next_prio=3\\n'");
+    expect_member(
+        "systemTraceEvents",
+        "'# tracer: nop\\n"
+        "<...>-0 [0] 0.000000: tracing_mark_write: trace_event_clock_sync: parent_ts=0.0\\n"
+        "<...>-11 [2] 1.000000001: sched_waking: comm=a__b__ pid=12 prio=0 "
+        "target_cpu=2\\n"
+        "<...>-11 [2] 1.000000002: sched_switch: prev_comm=main prev_pid=11 prev_prio=0 "
+        "prev_state=S ==> next_comm=a__b__ next_pid=12 next_prio=3\\n'");
 }
 
 Test(json, large_times_lose_whole_days_unless_told_not_to)

@@ -1,5 +1,6 @@
 #include "writers/json/ftrace.h"
 
+#include "core/linux_state.h"
 #include "core/literal.h"
 #include "core/number.h"
 #include "core/text.h"
@@ -25,9 +26,8 @@ TC_INLINE uint8_t *put_switch(uint8_t *to, const tc_record *record, int64_t time
     to = tc_put_string(TC_PUT(to, ": sched_switch: prev_comm="), record->name);
     to = tc_put_uint(TC_PUT(to, " prev_pid="), record->thread.tid);
     to = tc_put_int(TC_PUT(to, " prev_prio="), tc_outgoing_priority(record));
-    to = TC_PUT(to, " prev_state=");
-    *to = (uint8_t)tc_ftrace_state_of(sched->state).letter;
-    to = tc_put_string(TC_PUT(to + 1, " ==> next_comm="), record->category);
+    to = tc_put_linux_state(TC_PUT(to, " prev_state="), tc_linux_state_of(record));
+    to = tc_put_string(TC_PUT(to, " ==> next_comm="), record->category);
     to = tc_put_uint(TC_PUT(to, " next_pid="), sched->next.tid);
     return tc_put_int(TC_PUT(to, " next_prio="), tc_incoming_priority(record));
 }
@@ -38,7 +38,7 @@ static uint8_t *put_wakeup(uint8_t *to, const tc_record *record, int64_t time)
     to = tc_put_string(TC_PUT(to, ": sched_waking: comm="), record->name);
     to = tc_put_uint(TC_PUT(to, " pid="), record->thread.tid);
     to = tc_put_int(TC_PUT(to, " prio="), tc_outgoing_priority(record));
-    return tc_put_uint(TC_PUT(to, " target_cpu="), record->as.sched.cpu);
+    return tc_put_uint(TC_PUT(to, " target_cpu="), tc_target_cpu(record));
 }
 
 tc_status json_format_ftrace(tc_context *context, const tc_batch *batch, int64_t time_offset,

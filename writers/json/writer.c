@@ -107,7 +107,7 @@ static tc_status close_events(void *state, tc_job *job)
         to = TC_PUT(to, opening);
     to = TC_PUT(to, "\n]");
     if (writer->has_sched)
-        to = TC_PUT(to, ",\n\"systemTraceEvents\":\"# tracer: nop\\n");
+        to = TC_PUT(to, ",\n\"systemTraceEvents\":\"# tracer: nop\\n" JSON_CLOCK_SYNC_LINE);
     tc_buffer_end_at(&job->output, to);
     return TC_OK;
 }

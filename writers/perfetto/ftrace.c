@@ -1,5 +1,6 @@
 #include "writers/perfetto/ftrace.h"
 
+#include "core/linux_state.h"
 #include "core/perfetto.h"
 #include "writers/viewer.h"
 
@@ -19,7 +20,7 @@ TC_INLINE uint8_t *put_switch(uint8_t *to, const tc_record *record)
     to = put_name(fields, SWITCH_PREV_NAME, record->name);
     to = pb_put_uint(to, SWITCH_PREV_TID, record->thread.tid);
     to = pb_put_int(to, SWITCH_PREV_PRIORITY, tc_outgoing_priority(record));
-    to = pb_put_uint(to, SWITCH_PREV_STATE, tc_ftrace_state_of(record->as.sched.state).number);
+    to = pb_put_uint(to, SWITCH_PREV_STATE, tc_linux_state_of(record));
     to = put_name(to, SWITCH_NEXT_NAME, record->category);
     to = pb_put_uint(to, SWITCH_NEXT_TID, record->as.sched.next.tid);
     return pb_close(fields, pb_put_int(to, SWITCH_NEXT_PRIORITY, tc_incoming_priority(record)));
@@ -32,7 +33,7 @@ static uint8_t *put_wakeup(uint8_t *to, const tc_record *record)
     to = pb_put_uint(put_name(fields, WAKING_NAME, record->name), WAKING_TID, record->thread.tid);
     to = pb_put_int(to, WAKING_PRIORITY, tc_outgoing_priority(record));
     to = pb_put_uint(to, WAKING_SUCCESS, true);
-    return pb_close(fields, pb_put_uint(to, WAKING_CPU, record->as.sched.cpu));
+    return pb_close(fields, pb_put_uint(to, WAKING_CPU, tc_target_cpu(record)));
 }
 
 /* A bundle is long, so its length is padded to a fixed size and it need not move. */
