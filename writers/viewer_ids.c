@@ -47,7 +47,7 @@ static tc_status map_id(renumberer *r, tc_id_map *map, uint64_t id, bool is_real
     if (map->ids.count > TC_MAX_THREADS)
         return tc_fail_limit(r->context, offset, TC_MAX_THREADS,
                              map == &r->pids ? "processes" : "threads");
-    if (map->ids.count > known && is_real && (*mapped)->shown != id)
+    if (map->ids.count > known && is_real && (*mapped)->shown != tc_shared_id(id))
         tc_found(r->context, TC_FOUND_RENUMBERED, offset);
     return TC_OK;
 }
@@ -332,7 +332,7 @@ static tc_status announce(tc_batch *batch, const announcement *a)
 
 static tc_status announce_process(const renumberer *r, tc_batch *batch, const tc_mapped_id *pid)
 {
-    const uint64_t original = pid->original.first;
+    const uint64_t original = tc_shared_id(pid->original.first);
     announcement a = {
         .type = TC_OBJECT_PROCESS, .shown.pid = pid->shown, .name = pid->name, .track = pid->track};
     if (r->range == TC_IDS_FOR_FXT && pid->shown == original)
@@ -349,8 +349,8 @@ static tc_status announce_process(const renumberer *r, tc_batch *batch, const tc
 
 static announcement describe_thread(renumberer *r, const known_thread *thread)
 {
-    const uint64_t original = thread->original.second;
-    const tc_mapped_id *tid = tc_table_find(&r->tids.ids, tc_word_key(original));
+    const uint64_t original = tc_shared_id(thread->original.second);
+    const tc_mapped_id *tid = tc_table_find(&r->tids.ids, tc_word_key(thread->original.second));
     const bool is_stand_in = tc_is_stand_in((tc_thread){thread->original.first, original});
     announcement a = {.type = TC_OBJECT_THREAD,
                       .shown = thread->shown,
@@ -372,7 +372,7 @@ static tc_status announce_thread(renumberer *r, tc_batch *batch, const known_thr
     if (r->range == TC_IDS_FOR_FXT && thread->shown.tid == thread->original.second)
         return TC_OK;
     if (a.shown.pid == TC_NO_PID) {
-        const tc_mapped_id *tid = tc_table_find(&r->tids.ids, tc_word_key(a.original));
+        const tc_mapped_id *tid = tc_table_find(&r->tids.ids, tc_word_key(thread->original.second));
         if (tid->has_process || (!a.name && !a.label[0]))
             return TC_OK;
         TC_TRY(supply_pid(r, 0, &a.shown));

@@ -38,14 +38,13 @@ static tc_status start_value(json_walker *w, const tc_json_value *key, json_valu
 }
 
 /* The value is the wall-clock time at which "ts" is 0. */
-static tc_status read_anchor(json_walker *w, tc_json *json, unsigned decimals)
+static tc_status add_anchor(json_walker *w, const tc_json_value *value, unsigned decimals)
 {
     json_builder *b = &w->builder;
-    tc_json_value value;
     tc_fixed base;
-    if (!json_read_closed_value(json, &value) || value.type == TC_JSON_NULL)
+    if (value->type == TC_JSON_NULL)
         return TC_OK;
-    if (tc_parse_fixed(value.text, decimals, &base) >= TC_FIT_OVERFLOW) {
+    if (tc_parse_fixed(value->text, decimals, &base) >= TC_FIT_OVERFLOW) {
         json_found(b, TC_FOUND_BAD_DOCUMENT);
         return TC_OK;
     }
@@ -63,8 +62,16 @@ static tc_status read_anchor(json_walker *w, tc_json *json, unsigned decimals)
     return json_add(b, &clock);
 }
 
+static tc_status read_anchor(json_walker *w, tc_json *json, unsigned decimals)
+{
+    tc_json_value value;
+    return json_read_closed_value(json, &value) ? add_anchor(w, &value, decimals) : TC_OK;
+}
+
 static json_value_use use_of(const tc_json_value *key, uint8_t first)
 {
+    if (first == '{' && tc_json_is(key, "viztracer_metadata"))
+        return JSON_VIZTRACER;
     if (first == '{' && tc_json_is(key, "metadata"))
         return JSON_METADATA;
     if (first == '{' && tc_json_is(key, "stackFrames"))
@@ -138,6 +145,10 @@ static tc_status take_item(json_walker *w, const json_item *item)
         json_omit_item(&w->copier);
         return json_add(b, &record);
     }
+    /* This is copied too, so in traceconv's output the top-level key before it is the true one. */
+    if (item->kind == JSON_WHOLE_VALUE && w->use == JSON_VIZTRACER && w->copier.depth == 1 &&
+        !w->has_anchor && tc_json_is(&item->key, "baseTimeNanoseconds"))
+        TC_TRY(add_anchor(w, &item->value, 0));
     if (item->kind == JSON_WHOLE_VALUE && w->use == JSON_FRAMES)
         TC_TRY(json_keep_frame(b, &w->samples, &item->key, &item->value));
     if (item->kind == JSON_WHOLE_VALUE && w->use == JSON_SAMPLES)

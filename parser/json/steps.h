@@ -22,6 +22,7 @@ typedef enum json_place {
 typedef enum json_value_use {
     JSON_COPY_ONLY,
     JSON_METADATA,
+    JSON_VIZTRACER,
     JSON_FRAMES,
     JSON_SAMPLES,
 } json_value_use;

@@ -53,6 +53,12 @@ void pftrace_clocks_free(pftrace_clocks *clocks)
     tc_buffer_free(&clocks->unrelated);
 }
 
+/* Each machine has clocks of its own. Those with the trace clock's id are taken to agree. */
+static tc_key clock_key(const pftrace_clocks *clocks, uint32_t id)
+{
+    return (tc_key){id, clocks->sink->machine};
+}
+
 static bool belongs_to_sequence(uint32_t id)
 {
     return id >= FIRST_SEQUENCE_CLOCK && id <= LAST_SEQUENCE_CLOCK;
@@ -77,7 +83,7 @@ static bool to_trace_clock(pftrace_clocks *clocks, uint32_t id, pftrace_wide_tim
 {
     if (id == 0 || id == clocks->trace_clock)
         return true;
-    const shared_clock *clock = tc_table_find(&clocks->shared, tc_word_key(id));
+    const shared_clock *clock = tc_table_find(&clocks->shared, clock_key(clocks, id));
     if (!clock || clock->history.size == 0)
         return false;
     const relation *history = TC_ITEMS(relation, &clock->history);
@@ -91,6 +97,11 @@ static bool to_trace_clock(pftrace_clocks *clocks, uint32_t id, pftrace_wide_tim
     }
     *time += history[low].trace_time - history[low].time;
     return true;
+}
+
+bool pftrace_is_related(pftrace_clocks *clocks, uint32_t id)
+{
+    return to_trace_clock(clocks, id, &(pftrace_wide_time){0});
 }
 
 static tc_status add_anchor(pftrace_clocks *clocks, relation real)
@@ -112,7 +123,7 @@ static tc_status add_anchor(pftrace_clocks *clocks, relation real)
 static tc_status add_relation(pftrace_clocks *clocks, const reading *read,
                               pftrace_wide_time trace_time)
 {
-    shared_clock *clock = tc_table_get(&clocks->shared, tc_word_key(read->id));
+    shared_clock *clock = tc_table_get(&clocks->shared, clock_key(clocks, read->id));
     if (!clock)
         return TC_ERR_MEMORY;
     if (clocks->shared.count > TC_MAX_CLOCKS)
@@ -140,7 +151,7 @@ static const reading *find_reference(pftrace_clocks *clocks, const tc_buffer *sn
         if (read->id == clocks->trace_clock)
             return read;
         if (!belongs_to_sequence(read->id) &&
-            (!best || tc_table_find(&clocks->shared, tc_word_key(read->id))))
+            (!best || tc_table_find(&clocks->shared, clock_key(clocks, read->id))))
             best = read;
     }
     return best;
@@ -234,7 +245,8 @@ tc_status pftrace_read_snapshot(pftrace_clocks *clocks, pftrace_sequence *sequen
         return TC_OK;
     if (primary && !belongs_to_sequence(primary) && !clocks->is_settled)
         choose_trace_clock(clocks, primary);
-    TC_TRY(set_sequence_clocks(clocks, sequence));
+    if (sequence)
+        TC_TRY(set_sequence_clocks(clocks, sequence));
     TC_TRY(relate(clocks, &clocks->readings));
     if (clocks->readings.size > 0)
         tc_buffer_swap(&clocks->readings, &clocks->unrelated);
@@ -246,7 +258,8 @@ void pftrace_packet_moment(pftrace_clocks *clocks, pftrace_sequence *sequence,
 {
     const uint32_t id = packet->clock_id ? packet->clock_id : sequence->defaults.clock_id;
     if (!belongs_to_sequence(id)) {
-        const shared_clock *clock = id ? tc_table_find(&clocks->shared, tc_word_key(id)) : NULL;
+        const shared_clock *clock =
+            id ? tc_table_find(&clocks->shared, clock_key(clocks, id)) : NULL;
         *moment =
             (pftrace_moment){nanoseconds(packet->timestamp, clock ? clock->unit : 1), id, true};
         return;
@@ -264,8 +277,8 @@ void pftrace_packet_moment(pftrace_clocks *clocks, pftrace_sequence *sequence,
 pftrace_moment pftrace_implied_moment(pftrace_clocks *clocks, uint32_t clock_id,
                                       pftrace_wide_time time)
 {
-    const bool is_related =
-        clock_id != clocks->trace_clock && tc_table_find(&clocks->shared, tc_word_key(clock_id));
+    const bool is_related = clock_id != clocks->trace_clock &&
+                            tc_table_find(&clocks->shared, clock_key(clocks, clock_id));
     return (pftrace_moment){time, is_related ? clock_id : 0, true};
 }
 

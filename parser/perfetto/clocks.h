@@ -22,9 +22,12 @@ typedef struct pftrace_clocks {
 pftrace_clocks pftrace_clocks_new(pftrace_sink *sink);
 void pftrace_clocks_free(pftrace_clocks *clocks);
 
-/* The first snapshot with the real time adds a TC_CLOCK record. */
+/* The first snapshot with the real time adds a TC_CLOCK record. `sequence` may be NULL. */
 tc_status pftrace_read_snapshot(pftrace_clocks *clocks, pftrace_sequence *sequence,
                                 tc_bytes message);
+
+/* Whether times on a clock that belongs to no sequence can be converted yet. */
+bool pftrace_is_related(pftrace_clocks *clocks, uint32_t id);
 
 /* A moment on a clock that belongs to no sequence; clock 0 is the trace's, whichever that is. */
 typedef struct pftrace_moment {

@@ -1,6 +1,7 @@
 #include "parser/perfetto/counters.h"
 
 #include "core/held.h"
+#include "core/limits.h"
 
 #include <stdlib.h>
 
@@ -50,18 +51,29 @@ static void multiply(tc_arg *value, int64_t factor)
         value->value.i = product;
 }
 
-void pftrace_scale_counter(const pftrace_track *track, uint64_t epoch, tc_arg *value)
+tc_status pftrace_add_up(pftrace_sink *sink, pftrace_sequence *sequence, const pftrace_track *track,
+                         tc_arg value, tc_arg *total)
 {
-    pftrace_counter *counter = track->counter;
+    *total = value;
+    if (track->counter ? !track->counter->is_incremental : track->role != PFTRACE_WAITING)
+        return TC_OK;
+    pftrace_total *own = tc_table_get(&sequence->totals, track->uuid);
+    if (!own)
+        return TC_ERR_MEMORY;
+    if (own->sum.type == TC_ARG_NULL && ++sink->total_count > TC_MAX_TRACKS)
+        return pftrace_fail_limit(sink, TC_MAX_TRACKS, "running totals");
+    add(total, &own->sum);
+    own->sum = *total;
+    return TC_OK;
+}
+
+tc_arg pftrace_counter_value(const pftrace_track *track, tc_arg value, tc_arg total)
+{
+    const pftrace_counter *counter = track->counter;
+    value = counter && counter->is_incremental ? total : value;
     if (counter && counter->multiplier > 1)
-        multiply(value, counter->multiplier);
-    if (!counter || !counter->is_incremental)
-        return;
-    if (counter->epoch == epoch)
-        add(value, &counter->total);
-    counter->epoch = epoch;
-    counter->total.value = value->value;
-    counter->total.type = value->type;
+        multiply(&value, counter->multiplier);
+    return value;
 }
 
 /* The place of the last space with text on both sides, or else the size. */

@@ -12,9 +12,13 @@ typedef struct pftrace_counters {
 pftrace_counters pftrace_counters_new(pftrace_tracks *tracks);
 void pftrace_counters_free(pftrace_counters *counters);
 
-/* Applies the track's multiplier and running total to a TC_ARG_INT64 or TC_ARG_DOUBLE. The
- * total starts again with each epoch of its sequence. */
-void pftrace_scale_counter(const pftrace_track *track, uint64_t epoch, tc_arg *value);
+/* Adds a TC_ARG_INT64 or TC_ARG_DOUBLE to the track's total on this sequence, unless the track is
+ * known to have none. */
+tc_status pftrace_add_up(pftrace_sink *sink, pftrace_sequence *sequence, const pftrace_track *track,
+                         tc_arg value, tc_arg *total);
+
+/* The value or the total, whichever the track counts by, times its multiplier. */
+tc_arg pftrace_counter_value(const pftrace_track *track, tc_arg value, tc_arg total);
 
 /* Adds a counter event. The track's name is read as "<name> <series> #<id>", which is how viewers
  * and the Perfetto writer put those three together again. A path or a name with a unit stays whole.

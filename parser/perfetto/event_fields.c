@@ -262,6 +262,7 @@ tc_status pftrace_parse_event(pftrace_event *event, pftrace_sequence *sequence, 
             TC_TRY(take_rare_field(event, field, &has_unread_fields));
         }
     }
+    event->track = pftrace_uuid(sink, event->track);
     if (TC_UNLIKELY(has_unread_fields) && !sink->is_broken)
         pftrace_found(sink, TC_FOUND_SKIPPED_FIELD);
     if (category_count == 1 && category.tag == PB_NUMBER(EVENT_CATEGORY_IID))

@@ -112,8 +112,11 @@ static tc_status add_extra_counter(pftrace_events *events, uint64_t uuid, tc_arg
 {
     tc_arg value = {.value.u = bits, .type = type};
     pftrace_track *track;
-    TC_TRY(pftrace_use_track(events->placer.tracks, uuid, PFTRACE_FOR_COUNTER, &track));
-    pftrace_scale_counter(track, events->placer.event.sequence->epoch, &value);
+    TC_TRY(pftrace_use_track(events->placer.tracks, pftrace_uuid(events->sink, uuid),
+                             PFTRACE_FOR_COUNTER, &track));
+    tc_arg total;
+    TC_TRY(pftrace_add_up(events->sink, events->placer.event.sequence, track, value, &total));
+    value = pftrace_counter_value(track, value, total);
     if (track->counter && track->counter->type == COUNTS_THREAD_TIME &&
         value.type == TC_ARG_INT64) {
         events->has_cpu_time = true;
@@ -171,16 +174,18 @@ static tc_status find_legacy_place(pftrace_events *events, const pftrace_legacy 
     const pftrace_sequence *sequence = events->placer.event.sequence;
     if (events->placer.event.track == 0 && legacy->pid.tag) {
         where->track = NULL;
-        TC_TRY(pftrace_any_thread(events->placer.tracks, pb_int32(&legacy->pid), &where->thread));
+        TC_TRY(pftrace_any_thread(events->placer.tracks,
+                                  pftrace_id(events->sink, pb_int32(&legacy->pid)),
+                                  &where->thread));
     } else {
         TC_TRY(find_place(events, legacy->phase != 0, where));
     }
     /* Chrome gives tid 0 to what is about a whole process. */
     if (events->placer.event.track == 0 && legacy->tid.value &&
         (legacy->pid.tag || sequence->has_thread))
-        *where = (pftrace_place){
-            {legacy->pid.tag ? where->thread.pid : sequence->thread.pid, pb_int32(&legacy->tid)},
-            NULL};
+        *where = (pftrace_place){{legacy->pid.tag ? where->thread.pid : sequence->thread.pid,
+                                  pftrace_id(events->sink, pb_int32(&legacy->tid))},
+                                 NULL};
     return TC_OK;
 }
 

@@ -45,6 +45,12 @@ static bool take_rare_field(pftrace_packet *packet, const pb_field *field, censu
     case PB_NUMBER(PACKET_CLOCK_ID):
         packet->clock_id = (uint32_t)field->value;
         return true;
+    case PB_NUMBER(PACKET_MACHINE):
+        packet->machine_id = (uint32_t)field->value;
+        return true;
+    case PB_NUMBER(PACKET_PID):
+        packet->producer_pid = (uint32_t)field->value;
+        return true;
     case PB_NUMBER(PACKET_STATE_CLEARED):
         packet->flags |= field->value ? SEQUENCE_CLEARED : 0;
         return true;

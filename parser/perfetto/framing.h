@@ -13,6 +13,8 @@ typedef struct pftrace_packet {
     uint64_t timestamp;
     uint32_t clock_id;
     uint32_t sequence_id;
+    uint32_t machine_id;
+    uint32_t producer_pid; /* as the tracing service sees it, or 0 */
     uint32_t flags;
     bool has_timestamp;
     bool follows_loss;

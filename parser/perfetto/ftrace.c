@@ -70,14 +70,14 @@ static tc_status start_compact(pftrace_ftrace *ftrace, tc_bytes message)
 tc_status pftrace_start_bundle(pftrace_ftrace *ftrace, tc_bytes bundle)
 {
     tc_bytes compact = {0};
-    ftrace->cpu = 0;
+    uint64_t cpu = 0;
     ftrace->clock_id = BOOTTIME_CLOCK;
     ftrace->clock_offset = 0;
     ftrace->events = pftrace_open(ftrace->sink, bundle);
     pb_cursor cursor = ftrace->events;
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_NUMBER(BUNDLE_CPU))
-            ftrace->cpu = pftrace_cpu(field.value);
+            cpu = field.value;
         else if (field.tag == PB_BYTES(BUNDLE_COMPACT))
             compact = pb_content(&field);
         else if (field.tag == PB_NUMBER(BUNDLE_LOST_EVENTS) && field.value)
@@ -89,6 +89,7 @@ tc_status pftrace_start_bundle(pftrace_ftrace *ftrace, tc_bytes bundle)
         else if (field.tag == PB_NUMBER(BUNDLE_BOOT_TIME))
             ftrace->clock_offset += field.value;
     }
+    ftrace->cpu = pftrace_cpu(ftrace->scheduling, cpu);
     /* A bundle that gives its own clock beside the boot time needs no snapshot. */
     if (ftrace->clock_offset != 0)
         ftrace->clock_id = BOOTTIME_CLOCK;
@@ -140,7 +141,7 @@ static tc_status read_wakeup(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t t
         else if (field.tag == PB_NUMBER(WAKING_PRIORITY))
             woken.priority = (int32_t)field.value;
         else if (field.tag == PB_NUMBER(WAKING_CPU))
-            target = pftrace_cpu(field.value);
+            target = pftrace_cpu(ftrace->scheduling, field.value);
     }
     if (*cursor.is_broken)
         return TC_OK;
@@ -215,7 +216,8 @@ static tc_status read_compact_event(pftrace_ftrace *ftrace)
         return TC_END;
     TC_TRY(trace_time(ftrace, ftrace->wakings.time, &time));
     return pftrace_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &task, 0,
-                              target == UINT64_MAX ? ftrace->cpu : pftrace_cpu(target));
+                              target == UINT64_MAX ? ftrace->cpu
+                                                   : pftrace_cpu(ftrace->scheduling, target));
 }
 
 tc_status pftrace_read_bundled_event(pftrace_ftrace *ftrace)

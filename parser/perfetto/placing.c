@@ -149,11 +149,12 @@ tc_status pftrace_place_rare(pftrace_placer *placer, tc_record_kind kind, tc_thr
     return track ? add_async(placer, kind, track) : add_with_flows(placer, kind, thread);
 }
 
-static tc_status add_counter(pftrace_placer *placer, pftrace_track *track, uint64_t epoch,
-                             tc_arg value)
+static tc_status add_counter(pftrace_placer *placer, pftrace_track *track,
+                             const tc_arg value_and_total[static 2])
 {
-    pftrace_scale_counter(track, epoch, &value);
-    return pftrace_add_counter(&placer->counters, track, placer->event.time, value);
+    return pftrace_add_counter(
+        &placer->counters, track, placer->event.time,
+        pftrace_counter_value(track, value_and_total[0], value_and_total[1]));
 }
 
 tc_status pftrace_place_counter(pftrace_placer *placer, tc_arg value)
@@ -162,15 +163,15 @@ tc_status pftrace_place_counter(pftrace_placer *placer, tc_arg value)
     pftrace_track *track;
     TC_TRY(pftrace_use_track(placer->tracks, event->track, PFTRACE_FOR_COUNTER | PFTRACE_MAY_WAIT,
                              &track));
+    value.name = &tc_empty_string;
+    tc_arg value_and_total[2] = {value};
+    TC_TRY(pftrace_add_up(placer->sink, event->sequence, track, value, &value_and_total[1]));
     if (track->role != PFTRACE_WAITING)
-        return add_counter(placer, track, event->sequence->epoch, value);
-    /* It has no thread yet, so the epoch travels in that place. */
-    tc_record *record = pftrace_add(placer->sink, TC_COUNTER, event->time,
-                                    (tc_thread){.tid = event->sequence->epoch});
+        return add_counter(placer, track, value_and_total);
+    tc_record *record = pftrace_add(placer->sink, TC_COUNTER, event->time, track->thread);
     if (!record)
         return TC_ERR_MEMORY;
-    value.name = &tc_empty_string;
-    TC_TRY(pftrace_set_args(placer->sink, record, &value, 1));
+    TC_TRY(pftrace_set_args(placer->sink, record, value_and_total, 2));
     return hold_last(placer, record, track);
 }
 
@@ -201,7 +202,7 @@ static tc_status release_undescribed(pftrace_placer *placer)
     TC_TRY(pftrace_use_track(placer->tracks, held.as.id, is_counter ? PFTRACE_FOR_COUNTER : 0,
                              &track));
     if (is_counter)
-        return add_counter(placer, track, held.thread.tid, held.args[0]);
+        return add_counter(placer, track, held.args);
     return pftrace_place_event(placer, (tc_record_kind)held.kind, pftrace_place_of(track));
 }
 

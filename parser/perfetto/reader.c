@@ -18,8 +18,27 @@ enum {
 typedef enum long_payload {
     NO_PAYLOAD,
     FTRACE_BUNDLE,
-    PROCESS_TREE
+    PROCESS_TREE,
+    GENERIC_TREE
 } long_payload;
+
+typedef struct queued_packet {
+    pftrace_packet packet;
+    uint64_t offset;
+} queued_packet;
+
+/* A snapshot can follow the first packet that needs it, which waits with all that come between. */
+typedef struct packet_queue {
+    uint32_t awaited_clock; /* 0 once the packets are to be read */
+    tc_buffer packets;      /* of queued_packet */
+    size_t next;
+    size_t size;
+    tc_arena bytes;
+} packet_queue;
+
+enum {
+    MAX_QUEUE_SIZE = 8 << 20
+};
 
 typedef struct reader {
     size_t block_size;
@@ -31,6 +50,7 @@ typedef struct reader {
     uint64_t packet_size; /* of the one at hand */
     long_payload unfinished;
     pb_cursor tree;
+    packet_queue queue;
 
     pftrace_sink sink;
     pftrace_sequences sequences;
@@ -111,8 +131,11 @@ static tc_status read_payload(reader *r, pftrace_sequence *sequence, const pftra
     case PB_BYTES(PACKET_FTRACE_EVENTS):
         r->unfinished = FTRACE_BUNDLE;
         return pftrace_start_bundle(&r->ftrace, pb_content(&payload));
+    case PB_BYTES(PACKET_TASK_RENAME):
+        return pftrace_read_listed_thread(&r->tracks.owners, pb_content(&payload), false);
     case PB_BYTES(PACKET_PROCESS_TREE):
-        r->unfinished = PROCESS_TREE;
+    case PB_BYTES(PACKET_GENERIC_TREE):
+        r->unfinished = payload.tag == PB_BYTES(PACKET_PROCESS_TREE) ? PROCESS_TREE : GENERIC_TREE;
         r->tree = pftrace_open(&r->sink, pb_content(&payload));
         return TC_OK;
     case PB_BYTES(PACKET_DEFLATED):
@@ -141,12 +164,60 @@ static TC_COLD tc_status read_other_payloads(reader *r, pftrace_sequence *sequen
                                              const pftrace_packet *packet,
                                              const pftrace_moment *moment)
 {
+    r->tracks.owners.producer_pid = packet->producer_pid;
     pb_cursor cursor = pftrace_open(&r->sink, packet->fields);
     for (pb_field field; pb_next(&cursor, &field);) {
         if ((field.tag & 7) == PB_LENGTH)
             TC_TRY(read_payload(r, sequence, packet, field, moment));
     }
     return TC_OK;
+}
+
+static tc_status enqueue(reader *r, pftrace_packet packet)
+{
+    packet_queue *queue = &r->queue;
+    uint8_t *copy = tc_arena_alloc(&queue->bytes, packet.fields.size);
+    if (!copy)
+        return TC_ERR_MEMORY;
+    if (packet.event.data)
+        packet.event.data = copy + (packet.event.data - packet.fields.data);
+    packet.fields.data = memcpy(copy, packet.fields.data, packet.fields.size);
+    queue->size += sizeof(queued_packet) + packet.fields.size;
+    if (queue->size > MAX_QUEUE_SIZE)
+        queue->awaited_clock = 0;
+    return tc_buffer_append(&queue->packets, &(queued_packet){packet, r->sink.offset},
+                            sizeof(queued_packet));
+}
+
+/* The packet has had its effect on its sequence, which it must not have again. */
+static TC_COLD tc_status await_snapshot(reader *r, pftrace_packet packet,
+                                        const pftrace_moment *moment)
+{
+    packet.timestamp = (uint64_t)moment->time;
+    packet.clock_id = r->queue.awaited_clock = moment->clock_id;
+    packet.has_state = packet.follows_loss = false;
+    packet.flags &= ~(uint32_t)SEQUENCE_CLEARED;
+    r->queue.size = 0;
+    tc_arena_reset(&r->queue.bytes);
+    return enqueue(r, packet);
+}
+
+static TC_COLD tc_status look_ahead(reader *r, const pftrace_packet *packet)
+{
+    const pb_cursor fields = pftrace_open(&r->sink, packet->fields);
+    pb_field packed = pb_get(fields, PB_BYTES(PACKET_DEFLATED));
+    packed = packed.tag ? packed : pb_get(fields, PB_BYTES(PACKET_ZSTD));
+    if (packed.tag)
+        return start_unpacking(r, packed);
+    const pb_field snapshot = pb_get(fields, PB_BYTES(PACKET_CLOCK_SNAPSHOT));
+    if (snapshot.tag &&
+        packet->machine_id == TC_ITEMS(queued_packet, &r->queue.packets)->packet.machine_id) {
+        TC_TRY(pftrace_read_snapshot(&r->clocks, NULL, pb_content(&snapshot)));
+        r->sink.is_broken = false; /* that is found again in its turn */
+        if (pftrace_is_related(&r->clocks, r->queue.awaited_clock))
+            r->queue.awaited_clock = 0;
+    }
+    return enqueue(r, *packet);
 }
 
 TC_INLINE tc_status read_packet(reader *r, const pftrace_packet *packet)
@@ -160,6 +231,9 @@ TC_INLINE tc_status read_packet(reader *r, const pftrace_packet *packet)
     pftrace_moment moment = {0};
     if (packet->has_timestamp && (packet->event.data || !has_snapshot))
         pftrace_packet_moment(&r->clocks, sequence, packet, &moment);
+    if (TC_UNLIKELY(moment.clock_id && moment.clock_id != r->clocks.trace_clock) &&
+        r->queue.packets.size == 0 && !pftrace_is_related(&r->clocks, moment.clock_id))
+        return await_snapshot(r, *packet, &moment);
     if (TC_UNLIKELY(packet->has_other_payload))
         TC_TRY(read_other_payloads(r, sequence, packet, &moment));
     if (!packet->event.data || lacks_state(r, sequence, packet))
@@ -167,13 +241,31 @@ TC_INLINE tc_status read_packet(reader *r, const pftrace_packet *packet)
     return pftrace_read_event(&r->events, sequence, packet->event, &moment);
 }
 
+static TC_COLD tc_status read_queued_packet(reader *r)
+{
+    packet_queue *queue = &r->queue;
+    const queued_packet *queued = &TC_ITEMS(queued_packet, &queue->packets)[queue->next++];
+    r->sink.offset = queued->offset;
+    r->packet_size = queued->packet.size;
+    const tc_status status = read_packet(r, &queued->packet);
+    if (queue->next == TC_ITEM_COUNT(queued_packet, &queue->packets))
+        queue->next = queue->packets.size = 0;
+    return status;
+}
+
 TC_INLINE tc_status read_next_packet(reader *r)
 {
+    if (TC_UNLIKELY(r->queue.packets.size > 0) && !r->queue.awaited_clock)
+        return read_queued_packet(r);
     pftrace_packet packet;
     const tc_status status =
         pftrace_stream_next(r->is_unpacking ? &r->unpacked : &r->input, &packet);
     if (TC_UNLIKELY(status == TC_END && r->is_unpacking)) {
         r->is_unpacking = false;
+        return TC_OK;
+    }
+    if (TC_UNLIKELY(status == TC_END && r->queue.awaited_clock)) {
+        r->queue.awaited_clock = 0;
         return TC_OK;
     }
     if (TC_UNLIKELY(status != TC_OK))
@@ -182,14 +274,15 @@ TC_INLINE tc_status read_next_packet(reader *r)
         r->sink.offset = pftrace_stream_offset(&r->input) - packet.size;
     r->packet_size = packet.size;
     r->batch_input_size += (size_t)packet.size;
-    return read_packet(r, &packet);
+    return TC_UNLIKELY(r->queue.awaited_clock) ? look_ahead(r, &packet) : read_packet(r, &packet);
 }
 
 static tc_status continue_payload(reader *r)
 {
-    const tc_status status = r->unfinished == FTRACE_BUNDLE
-                                 ? pftrace_read_bundled_event(&r->ftrace)
-                                 : pftrace_read_tree_entry(&r->sink, &r->tree);
+    const tc_status status =
+        r->unfinished == FTRACE_BUNDLE
+            ? pftrace_read_bundled_event(&r->ftrace)
+            : pftrace_read_tree_entry(&r->tracks.owners, &r->tree, r->unfinished == PROCESS_TREE);
     if (status != TC_END)
         return status;
     r->unfinished = NO_PAYLOAD;
@@ -246,6 +339,8 @@ static void destroy(void *state)
     pftrace_ftrace_free(&r->ftrace);
     pftrace_scheduling_free(&r->scheduling);
     tc_buffer_free(&r->frames);
+    tc_buffer_free(&r->queue.packets);
+    tc_arena_free(&r->queue.bytes);
     pftrace_sink_free(&r->sink);
     free(r);
 }

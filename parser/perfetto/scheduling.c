@@ -47,9 +47,27 @@ static tc_status pool_arg_names(pftrace_scheduling *scheduling)
     return TC_OK;
 }
 
-static tc_thread thread_of(uint64_t tid)
+uint16_t pftrace_cpu(pftrace_scheduling *scheduling, uint64_t number)
 {
-    return (tc_thread){TC_NO_PID, tid};
+    const uint32_t machine = scheduling->sink->machine;
+    if (!scheduling->has_cpus)
+        scheduling->first_machine = machine;
+    scheduling->has_cpus = true;
+    if (machine == scheduling->first_machine)
+        return (uint16_t)(number < TC_MAX_CPUS ? number : TC_MAX_CPUS);
+    tc_key *cpus = scheduling->other_cpus;
+    size_t i = 0;
+    while (i < scheduling->other_cpu_count &&
+           (cpus[i].first != machine || cpus[i].second != number))
+        i++;
+    if (i == scheduling->other_cpu_count && i < TC_COUNT_OF(scheduling->other_cpus))
+        cpus[scheduling->other_cpu_count++] = (tc_key){machine, number};
+    return (uint16_t)(TC_MAX_CPUS / 2 + i);
+}
+
+static tc_thread thread_of(const pftrace_scheduling *scheduling, uint64_t tid)
+{
+    return (tc_thread){TC_NO_PID, pftrace_id(scheduling->sink, tid)};
 }
 
 /* Adds an object whenever a thread shows a new name. */
@@ -57,7 +75,8 @@ static tc_status note_name(pftrace_scheduling *scheduling, const pftrace_task *t
 {
     if (task->tid == 0 || task->name.size == 0)
         return TC_OK;
-    named_thread *thread = tc_table_get(&scheduling->threads, tc_word_key(task->tid));
+    named_thread *thread =
+        tc_table_get(&scheduling->threads, (tc_key){task->tid, scheduling->sink->machine});
     if (!thread)
         return TC_ERR_MEMORY;
     const uint64_t hash = tc_hash_bytes(task->name.data, task->name.size);
@@ -68,7 +87,8 @@ static tc_status note_name(pftrace_scheduling *scheduling, const pftrace_task *t
     thread->name_hash = hash;
     const tc_string *name;
     TC_TRY(pftrace_name(scheduling->sink, task->name, &name));
-    return pftrace_add_object(scheduling->sink, TC_OBJECT_THREAD, thread_of(task->tid), name);
+    return pftrace_add_object(scheduling->sink, TC_OBJECT_THREAD, thread_of(scheduling, task->tid),
+                              name);
 }
 
 void pftrace_read_system_info(pftrace_scheduling *scheduling, tc_bytes message)
@@ -124,7 +144,7 @@ static tc_status add_record(pftrace_scheduling *scheduling, tc_record_kind kind,
     if (TC_UNLIKELY(!scheduling->arg_names[WAKER]))
         TC_TRY(pool_arg_names(scheduling));
     TC_TRY(note_name(scheduling, task));
-    *record = pftrace_add(scheduling->sink, kind, time, thread_of(task->tid));
+    *record = pftrace_add(scheduling->sink, kind, time, thread_of(scheduling, task->tid));
     return *record ? TC_OK : TC_ERR_MEMORY;
 }
 
@@ -134,7 +154,7 @@ tc_status pftrace_add_switch(pftrace_scheduling *scheduling, int64_t time, uint1
     tc_record *record;
     TC_TRY(note_name(scheduling, to));
     TC_TRY(add_record(scheduling, TC_CONTEXT_SWITCH, time, from, &record));
-    record->as.sched.next = thread_of(to->tid);
+    record->as.sched.next = thread_of(scheduling, to->tid);
     record->as.sched.cpu = cpu;
     const bool is_finer = tc_set_linux_state(&record->as.sched, state);
     tc_arg args[3] = {weight_arg(scheduling, INCOMING_WEIGHT, to),
@@ -155,7 +175,8 @@ tc_status pftrace_add_wakeup(pftrace_scheduling *scheduling, int64_t time, uint1
     size_t count = 1;
     if (waker)
         args[count++] =
-            (tc_arg){scheduling->arg_names[WAKER], .value.u = waker, .type = TC_ARG_KOID};
+            (tc_arg){scheduling->arg_names[WAKER], .value.u = pftrace_id(scheduling->sink, waker),
+                     .type = TC_ARG_KOID};
     if (target_cpu != cpu)
         args[count++] = (tc_arg){scheduling->arg_names[TARGET_CPU], .value.u = target_cpu,
                                  .type = TC_ARG_UINT32};
@@ -171,7 +192,7 @@ tc_status pftrace_read_task_state(pftrace_scheduling *scheduling, tc_bytes messa
                                            [TASK_DESTROYED] = TC_LINUX_DEAD};
     static const pftrace_task idle;
     const pb_cursor cursor = pftrace_open(scheduling->sink, message);
-    const uint16_t cpu = pftrace_cpu(pb_get(cursor, PB_NUMBER(TASK_STATE_CPU)).value);
+    const uint16_t cpu = pftrace_cpu(scheduling, pb_get(cursor, PB_NUMBER(TASK_STATE_CPU)).value);
     const uint64_t state = pb_get(cursor, PB_NUMBER(TASK_STATE_STATE)).value;
     const pb_field name = pb_get(cursor, PB_BYTES(TASK_STATE_NAME));
     const pftrace_task task = {pb_get(cursor, PB_NUMBER(TASK_STATE_TID)).value,

@@ -15,17 +15,20 @@ typedef struct pftrace_scheduling {
     pftrace_sink *sink;
     tc_table threads;
     const tc_string *arg_names[6];
-    unsigned linux_version;                /* 414 for 4.14, or 0 if it is not known */
+    unsigned linux_version; /* 414 for 4.14, or 0 if it is not known */
+    bool has_cpus;
+    uint32_t first_machine;
+    size_t other_cpu_count;
+    tc_key other_cpus[TC_MAX_CPUS / 2];    /* by machine and number */
     pftrace_task running[TC_MAX_CPUS + 1]; /* without names; the last stands for all further CPUs */
 } pftrace_scheduling;
 
 void pftrace_scheduling_init(pftrace_scheduling *scheduling, pftrace_sink *sink);
 void pftrace_scheduling_free(pftrace_scheduling *scheduling);
 
-TC_INLINE uint16_t pftrace_cpu(uint64_t number)
-{
-    return (uint16_t)(number < TC_MAX_CPUS ? number : TC_MAX_CPUS);
-}
+/* A CPU of the packet's machine as one of the whole trace. The first machine to have any keeps its
+ * numbers, and those of others are numbered from 512 as they come. */
+uint16_t pftrace_cpu(pftrace_scheduling *scheduling, uint64_t number);
 
 void pftrace_read_system_info(pftrace_scheduling *scheduling, tc_bytes message);
 

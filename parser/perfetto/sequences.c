@@ -10,6 +10,11 @@ typedef struct sparse_entry {
     const tc_string *content; /* kept */
 } sparse_entry;
 
+typedef struct machine {
+    tc_key id;
+    uint32_t number;
+} machine;
+
 _Static_assert((int)TC_MAX_ARGS <= (int)PERFETTO_CACHE_SIZE,
                "the frames of one stack must all be in use");
 
@@ -23,7 +28,8 @@ static const size_t own_entries_in_use[PFTRACE_TABLES] = {
 
 pftrace_sequences pftrace_sequences_new(pftrace_sink *sink)
 {
-    return (pftrace_sequences){.sink = sink, .table = TC_TABLE_OF(pftrace_sequence)};
+    return (pftrace_sequences){
+        .sink = sink, .table = TC_TABLE_OF(pftrace_sequence), .machines = TC_TABLE_OF(machine)};
 }
 
 static void free_sequence(pftrace_sequence *sequence)
@@ -37,6 +43,7 @@ static void free_sequence(pftrace_sequence *sequence)
     for (size_t i = 0; i < sequence->sparse.count; i++)
         free(tc_string_memory(((sparse_entry *)tc_table_at(&sequence->sparse, i))->content));
     tc_table_free(&sequence->sparse);
+    tc_table_free(&sequence->totals);
     tc_buffer_free(&sequence->clocks);
 }
 
@@ -45,6 +52,7 @@ void pftrace_sequences_free(pftrace_sequences *sequences)
     for (size_t i = 0; i < sequences->table.count; i++)
         free_sequence(tc_table_at(&sequences->table, i));
     tc_table_free(&sequences->table);
+    tc_table_free(&sequences->machines);
     for (size_t table = 0; table < PFTRACE_TABLES; table++)
         tc_buffer_free(&sequences->own[table].iids);
 }
@@ -72,7 +80,8 @@ static tc_status clear(pftrace_sequences *sequences, pftrace_sequence *sequence)
     sequence->defaults = (pftrace_defaults){0};
     sequence->is_valid = true;
     sequence->is_own = false;
-    sequence->epoch = ++sequences->epochs;
+    sequences->sink->total_count -= sequence->totals.count;
+    tc_table_free(&sequence->totals);
     return TC_OK;
 }
 
@@ -82,9 +91,15 @@ tc_status pftrace_prepare_sequence(pftrace_sequences *sequences, const pftrace_p
     if (!*sequence) {
         if (sequences->table.count == TC_MAX_SEQUENCES)
             return pftrace_fail_limit(sequences->sink, TC_MAX_SEQUENCES, "packet sequences");
-        *sequence = tc_table_add(&sequences->table, tc_word_key(packet->sequence_id));
-        if (!*sequence)
+        *sequence =
+            tc_table_add(&sequences->table, (tc_key){packet->sequence_id, packet->machine_id});
+        machine *own = tc_table_get(&sequences->machines, tc_word_key(packet->machine_id));
+        if (!*sequence || !own)
             return TC_ERR_MEMORY;
+        if (packet->machine_id && !own->number)
+            own->number = ++sequences->sink->namesakes;
+        (*sequence)->machine = own->number;
+        (*sequence)->totals = TC_TABLE_OF(pftrace_total);
         (*sequence)->sparse = TC_TABLE_OF(sparse_entry);
     } else if (packet->follows_loss) {
         /* On a sequence's first packet, the mark is always there and means nothing. */

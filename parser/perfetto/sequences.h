@@ -41,11 +41,18 @@ typedef struct pftrace_defaults {
     pftrace_extras extra_double_tracks;
 } pftrace_defaults;
 
+/* What the values of a counter on one sequence add up to. */
+typedef struct pftrace_total {
+    tc_key uuid;
+    tc_arg sum;
+} pftrace_total;
+
 typedef struct pftrace_sequence {
     tc_key id;
-    bool is_valid;  /* it has been cleared, and has lost no packet since */
-    bool is_own;    /* it starts as traceconv's writer starts its own */
-    uint64_t epoch; /* new with each clearing */
+    bool is_valid;    /* it has been cleared, and has lost no packet since */
+    bool is_own;      /* it starts as traceconv's writer starts its own */
+    uint32_t machine; /* as the sink numbers it */
+    tc_table totals;  /* for parser/perfetto/counters.h */
     pftrace_defaults defaults;
     tc_buffer dense[PFTRACE_DENSE_TABLES]; /* of kept strings, for the iids from 1 up to a gap */
     tc_table sparse;
@@ -66,7 +73,7 @@ typedef struct pftrace_recent_iids {
 typedef struct pftrace_sequences {
     pftrace_sink *sink;
     tc_table table;
-    uint64_t epochs;
+    tc_table machines;
     size_t interned_count;
     pftrace_recent_iids own[PFTRACE_TABLES];
 } pftrace_sequences;
@@ -82,10 +89,11 @@ TC_INLINE tc_status pftrace_enter_sequence(pftrace_sequences *sequences,
                                            const pftrace_packet *packet,
                                            pftrace_sequence **sequence)
 {
-    *sequence = tc_table_find(&sequences->table, tc_word_key(packet->sequence_id));
-    if (TC_LIKELY(*sequence && !packet->follows_loss && !(packet->flags & SEQUENCE_CLEARED)))
-        return TC_OK;
-    return pftrace_prepare_sequence(sequences, packet, sequence);
+    *sequence = tc_table_find(&sequences->table, (tc_key){packet->sequence_id, packet->machine_id});
+    if (TC_UNLIKELY(!*sequence || packet->follows_loss || (packet->flags & SEQUENCE_CLEARED)))
+        TC_TRY(pftrace_prepare_sequence(sequences, packet, sequence));
+    sequences->sink->machine = (*sequence)->machine;
+    return TC_OK;
 }
 
 void pftrace_read_defaults(pftrace_sink *sink, pftrace_sequence *sequence, tc_bytes message);

@@ -4,6 +4,7 @@
 
 #include "core/batch.h"
 #include "core/context.h"
+#include "core/hash.h"
 #include "core/perfetto.h"
 #include "parser/text/json_values.h"
 
@@ -14,6 +15,9 @@ typedef struct pftrace_sink {
     uint64_t offset;      /* of the packet at hand, or of the compressed one that holds it */
     uint64_t next_offset; /* the lowest that a record can have */
     bool is_broken;       /* something in the packet at hand is malformed */
+    uint32_t machine;     /* of the packet at hand: 0 for the host, or the `n` of its ids */
+    uint32_t namesakes;   /* the last `n` that was given out for TC_NAMESAKE_ID() */
+    size_t total_count;   /* of the counters' running totals, over all sequences */
     size_t kept_size;     /* of the interned data and track names that are not symbols */
     tc_buffer text;       /* for putting a string together */
     tc_json_decoder json;
@@ -36,6 +40,18 @@ TC_INLINE tc_status pftrace_fail_limit(const pftrace_sink *sink, size_t limit, c
 {
     (void)tc_fail_limit(sink->context, sink->offset, limit, things);
     return TC_ERR_LIMIT;
+}
+
+/* A pid, tid or track of the packet's machine as one of the whole trace. 0 is everywhere the same.
+ */
+TC_INLINE uint64_t pftrace_id(const pftrace_sink *sink, uint64_t id)
+{
+    return sink->machine && id && id <= UINT32_MAX ? TC_NAMESAKE_ID(id, sink->machine) : id;
+}
+
+TC_INLINE uint64_t pftrace_uuid(const pftrace_sink *sink, uint64_t uuid)
+{
+    return TC_UNLIKELY(sink->machine) && uuid ? uuid ^ tc_hash_word(0, sink->machine) : uuid;
 }
 
 /* Sorting breaks ties by offset, so the records of one packet take successive ones. */

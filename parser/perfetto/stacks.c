@@ -157,7 +157,8 @@ tc_status pftrace_read_sample(pftrace_sink *sink, pftrace_sequence *sequence, pb
     TC_TRY(read_stack(sink, sequence, stack, frames));
     if (sink->is_broken)
         return TC_OK;
-    const tc_thread thread = {(uint32_t)pid.value, (uint32_t)(tid.tag ? tid : pid).value};
+    const tc_thread thread = {pftrace_id(sink, (uint32_t)pid.value),
+                              pftrace_id(sink, (uint32_t)(tid.tag ? tid : pid).value)};
     tc_record *backtrace = pftrace_add(sink, TC_BACKTRACE, time, thread);
     if (!backtrace)
         return TC_ERR_MEMORY;

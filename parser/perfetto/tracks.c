@@ -33,6 +33,7 @@ typedef struct descriptor {
 pftrace_tracks pftrace_tracks_new(pftrace_sink *sink)
 {
     return (pftrace_tracks){.sink = sink,
+                            .owners = pftrace_owners_new(sink),
                             .table = TC_TABLE_OF(pftrace_track),
                             .first_threads = TC_TABLE_OF(first_thread),
                             .tree = TC_TABLE_OF(pftrace_node),
@@ -51,6 +52,7 @@ void pftrace_tracks_free(pftrace_tracks *tracks)
     for (size_t i = 0; i < tracks->tree.count; i++)
         free(tc_string_memory(((pftrace_node *)tc_table_at(&tracks->tree, i))->path));
     tc_table_free(&tracks->tree);
+    pftrace_owners_free(&tracks->owners);
     tc_table_free(&tracks->table);
     tc_table_free(&tracks->first_threads);
 }
@@ -195,7 +197,10 @@ static tc_status read_process(pftrace_tracks *tracks, descriptor *d)
     }
     if (name.size > 0 || command.size > 0)
         d->name = name.size > 0 ? name : command;
-    return tracks->sink->is_broken ? TC_OK : announce(tracks, TC_OBJECT_PROCESS, d);
+    if (tracks->sink->is_broken)
+        return TC_OK;
+    TC_TRY(pftrace_identify_process(&tracks->owners, d->uuid, &d->thread.pid));
+    return announce(tracks, TC_OBJECT_PROCESS, d);
 }
 
 static tc_status read_thread(pftrace_tracks *tracks, pftrace_sequence *sequence, descriptor *d)
@@ -218,6 +223,10 @@ static tc_status read_thread(pftrace_tracks *tracks, pftrace_sequence *sequence,
     }
     if (tracks->sink->is_broken)
         return TC_OK;
+    const pftrace_track *parent = tc_table_find(&tracks->table, tc_word_key(d->parent));
+    const bool may_be_process = !parent || parent->kind == PFTRACE_PROCESS_TRACK;
+    TC_TRY(pftrace_identify_thread(&tracks->owners, d->uuid, may_be_process ? d->parent : 0,
+                                   &d->thread));
     sequence->thread = d->thread;
     sequence->has_thread = true;
     TC_TRY(note_first_thread(tracks, TC_NO_PID, d->thread));
@@ -264,10 +273,10 @@ static descriptor parse_descriptor(pftrace_sink *sink, tc_bytes message)
     for (pb_field field; pb_next(&cursor, &field);) {
         switch (field.tag) {
         case PB_NUMBER(TRACK_UUID):
-            d.uuid = field.value;
+            d.uuid = pftrace_uuid(sink, field.value);
             break;
         case PB_NUMBER(TRACK_PARENT):
-            d.parent = field.value;
+            d.parent = pftrace_uuid(sink, field.value);
             break;
         case PB_BYTES(TRACK_NAME):
         case PB_BYTES(TRACK_STATIC_NAME):

@@ -2,6 +2,7 @@
 #ifndef TC_PARSER_PERFETTO_TRACKS_H
 #define TC_PARSER_PERFETTO_TRACKS_H
 
+#include "parser/perfetto/owners.h"
 #include "parser/perfetto/sequences.h"
 
 /* What a track's descriptor calls it. */
@@ -32,10 +33,8 @@ typedef struct pftrace_counter {
     bool is_incremental;
     int64_t multiplier;
     const tc_string *unit; /* kept, or NULL */
-    uint64_t epoch;        /* of the sequence that `total` was added up on */
-    tc_arg total;
-    bool has_series;    /* the fields below are set */
-    uint32_t name_size; /* the part of the track's name before the series */
+    bool has_series;       /* the fields below are set */
+    uint32_t name_size;    /* the part of the track's name before the series */
     uint32_t series_size;
     uint64_t id;
     const tc_string *name; /* these two are NULL unless they are symbols */
@@ -70,6 +69,7 @@ typedef struct pftrace_node {
 
 typedef struct pftrace_tracks {
     pftrace_sink *sink;
+    pftrace_owners owners;
     tc_table table;
     tc_table first_threads; /* of each process */
     tc_table tree;          /* of pftrace_node, in the order of their numbers */

@@ -37,12 +37,15 @@ int64_t tc_true_time(const tc_outline *outline, int64_t time);
 TC_INLINE int64_t tc_stated_pid(tc_thread thread)
 {
     const uint64_t pid = thread.pid;
-    return pid == TC_NO_PID || pid == TC_STAND_IN_PID || tc_is_made_up(pid) ? 0 : (int64_t)pid;
+    return pid == TC_NO_PID || pid == TC_STAND_IN_PID || tc_is_made_up(pid)
+               ? 0
+               : (int64_t)tc_shared_id(pid);
 }
 
 TC_INLINE int64_t tc_stated_tid(tc_thread thread)
 {
-    return tc_is_stand_in(thread) || tc_is_made_up(thread.tid) ? 0 : (int64_t)thread.tid;
+    return tc_is_stand_in(thread) || tc_is_made_up(thread.tid) ? 0
+                                                               : (int64_t)tc_shared_id(thread.tid);
 }
 
 /* The pipeline owns *outline, which is complete once the stages before have drained. */

@@ -90,8 +90,8 @@ static select_thread *find_by_tid_alone(select_threads *threads, uint64_t tid)
 static tc_status test_id(select_window *window, tc_filter_field field, uint64_t id,
                          const tc_string *name, bool *passes)
 {
-    return select_test_id(&window->filter, field, tc_id_before_merge(window->context, id), name,
-                          passes);
+    return select_test_id(&window->filter, field,
+                          tc_shared_id(tc_id_before_merge(window->context, id)), name, passes);
 }
 
 tc_status select_test_process(select_threads *threads, uint64_t pid, bool *passes)

@@ -142,3 +142,64 @@ Test(tracks, the_kernel_s_version_tells_parked_from_exiting)
     expect_in("json", "prev_pid=7 prev_prio=0 prev_state=x");
     expect_in("json", "prev_pid=0 prev_prio=0 prev_state=P");
 }
+
+Test(tracks, machines_keep_their_threads_tracks_and_cpus_apart)
+{
+    tc_append_proto(&trace, "1{60{1:1 4{1:3 2:3 5'h'}}} 1{98:9 60{1:1 4{1:3 2:3 5'g'}}}"
+                            "1{8:1 11{9:3 11:1 23'a'}} 1{98:9 8:2 11{9:3 11:1 23'b'}}"
+                            "1{1{2{1:3 4{6:3}}}} 1{98:9 1{2{1:4 4{6:3}}}}");
+    expect_in("json", "'pid':3,'tid':3,'ts':0.001");
+    expect_in("json", "'pid':2147483647,'tid':2147483647,'ts':0.002");
+    expect_in("json", "'name':'g','original_tid':3");
+    expect_in("json", "[512] 0.000000004");
+}
+
+Test(tracks, a_namespace_s_ids_become_the_outer_ones)
+{
+    tc_append_proto(
+        &trace,
+        "1{2{1{1:50 6:1} 2{1:51 3:50 4:2}}} 1{79:50 60{1:1 4{1:1 2:2}}} 1{8:1 11{9:3 11:1}}");
+    expect_in("json", "'pid':50,'tid':51,'ts':0.001");
+}
+
+Test(tracks, a_second_uuid_is_another_process_or_thread)
+{
+    tc_append_proto(&trace, TC_APP_TRACKS TC_APP_TRACKS
+                    "1{60{1:3 4{1:10 2:11}}} 1{60{1:5 5:4 4{1:10 2:11}}}"
+                    "1{60{1:4 3{1:10 6'later'}}} 1{8:1 11{9:3 11:3}} 1{8:2 11{9:3 11:5}}");
+    expect_in("json", "'pid':10,'tid':2147483647,'ts':0.001");
+    expect_in("json", "'pid':2147483647,'tid':11,'ts':0.002");
+    expect_in("json", "'name':'later','original_pid':10");
+}
+
+Test(tracks, each_sequence_has_its_own_total)
+{
+    tc_expect_packets(
+        "1{8:1 10:1 11{9:4 11:3 30:4}} 1{60{1:3 5:1 2'n' 8{5:1}}}"
+        "1{8:2 10:2 11{9:4 11:3 30:1}} 1{8:3 10:1 11{9:4 11:3 30:4}}",
+        "counter 1 name=\"n\" id=0 \"\"=int64:4\ncounter 2 name=\"n\" id=0 \"\"=int64:1\n"
+        "counter 3 name=\"n\" id=0 \"\"=int64:8\n",
+        "");
+}
+
+Test(tracks, a_snapshot_may_follow_its_events)
+{
+    tc_expect_packets("1{8:1 11{9:3 11:2}} 1{8:7 58:3 11{9:3 11:2}} 1{8:2 11{9:3 11:2}} 1{6{1{1:3 "
+                      "2:5} 1{1:6 2:105}}}",
+                      "instant 1\ninstant 107\ninstant 2\n", "");
+}
+
+Test(tracks, other_kernels_list_and_rename_their_threads)
+{
+    tc_expect_packets("1{122{1{1:4 3'srv'} 2{1:5 2:4 3'w' 4:1}}} 1{120{1:5 2'v'}}",
+                      "kernel_object type=process id=4 name=\"srv\"\n"
+                      "kernel_object type=thread id=5 name=\"w\" \"process\"=koid:4\n"
+                      "kernel_object type=thread id=5 name=\"v\"\n",
+                      "");
+}
+
+Test(tracks, viztracer_s_anchor_is_read)
+{
+    append_json("{'traceEvents':[],'viztracer_metadata':{'baseTimeNanoseconds':70}}");
+    expect_in("json", "],\n'baseTimeNanoseconds':70");
+}
