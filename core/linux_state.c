@@ -6,7 +6,7 @@ bool tc_parse_linux_state(tc_bytes text, unsigned *state)
 {
     *state = 0;
     for (size_t i = 0; i < text.size; i++) {
-        const char *letter = memchr(letters, text.data[i], strlen(letters));
+        const char *letter = memchr(letters, text.data[i], sizeof letters - 1);
         if (letter) {
             *state |= 1U << (letter - letters);
         } else if (text.data[i] == 'I') {

@@ -80,13 +80,15 @@ static const field_rule track_event[FIELD_NUMBERS] = {
     [9] = {.kind = NUMBER}, /* type */
     [10] = {IID, .table = EVENT_NAMES},
     [11] = {.kind = TRACK_UUID},
+    [12] = {.kind = NUMBER}, /* extra_counter_values */
     [21] = {MESSAGE, .message = log_message},
-    [22] = {.kind = TEXT},    /* categories */
-    [23] = {.kind = TEXT},    /* name */
-    [30] = {.kind = NUMBER},  /* counter_value */
-    [44] = {.kind = FIXED64}, /* double_counter_value */
-    [47] = {.kind = FIXED64}, /* flow_ids */
-    [48] = {.kind = FIXED64}, /* terminating_flow_ids */
+    [22] = {.kind = TEXT},       /* categories */
+    [23] = {.kind = TEXT},       /* name */
+    [30] = {.kind = NUMBER},     /* counter_value */
+    [31] = {.kind = TRACK_UUID}, /* extra_counter_track_uuids */
+    [44] = {.kind = FIXED64},    /* double_counter_value */
+    [47] = {.kind = FIXED64},    /* flow_ids */
+    [48] = {.kind = FIXED64},    /* terminating_flow_ids */
 };
 
 static const field_rule interned_text[FIELD_NUMBERS] = {
@@ -144,6 +146,7 @@ static const field_rule packet_defaults[FIELD_NUMBERS] = {
 static const field_rule process[FIELD_NUMBERS] = {
     [1] = {.kind = VIEWER_ID}, /* pid */
     [6] = {.kind = TEXT},      /* process_name */
+    [8] = {.kind = TEXT},      /* process_labels */
 };
 
 static const field_rule thread[FIELD_NUMBERS] = {
@@ -152,7 +155,11 @@ static const field_rule thread[FIELD_NUMBERS] = {
     [5] = {.kind = TEXT},      /* thread_name */
 };
 
-static const field_rule counter[FIELD_NUMBERS];
+static const field_rule counter[FIELD_NUMBERS] = {
+    [1] = {.kind = NUMBER}, /* type */
+    [3] = {.kind = NUMBER}, /* unit */
+    [6] = {.kind = TEXT},   /* unit_name */
+};
 
 static const field_rule track_descriptor[FIELD_NUMBERS] = {
     [1] = {.kind = NUMBER}, /* uuid */
@@ -161,14 +168,20 @@ static const field_rule track_descriptor[FIELD_NUMBERS] = {
     [4] = {MESSAGE, .message = thread},
     [5] = {.kind = TRACK_UUID}, /* parent_uuid */
     [8] = {MESSAGE, .message = counter},
-    [14] = {.kind = TEXT}, /* description */
+    [11] = {.kind = NUMBER}, /* child_ordering */
+    [12] = {.kind = NUMBER}, /* sibling_order_rank */
+    [14] = {.kind = TEXT},   /* description */
+    [15] = {.kind = NUMBER}, /* sibling_merge_behavior */
+    [17] = {.kind = NUMBER}, /* sibling_merge_key_int */
+    [19] = {.kind = NUMBER}, /* process_ordering */
+    [20] = {.kind = NUMBER}, /* thread_ordering */
 };
 
 static const field_rule perf_sample[FIELD_NUMBERS] = {
-    [2] = {.kind = VIEWER_ID}, /* pid */
-    [3] = {.kind = VIEWER_ID}, /* tid */
-    [4] = {IID, .table = CALLSTACKS},
-    [5] = {.kind = NUMBER}, /* cpu_mode */
+    [2] = {.kind = VIEWER_ID},                                /* pid */
+    [3] = {.kind = VIEWER_ID},                                /* tid */
+    [4] = {IID, .table = CALLSTACKS}, [5] = {.kind = NUMBER}, /* cpu_mode */
+    [6] = {.kind = NUMBER},                                   /* timebase_count */
 };
 
 const field_rule trace_packet[FIELD_NUMBERS] = {

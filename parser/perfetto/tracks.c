@@ -104,6 +104,14 @@ static tc_status note_first_thread(pftrace_tracks *tracks, uint64_t pid, tc_thre
     return TC_OK;
 }
 
+/* Its one thread only gives the events a tid, so that stands in too. */
+static tc_status add_stand_in_process(pftrace_sink *sink, tc_thread thread, const tc_string *name,
+                                      uint32_t track)
+{
+    TC_TRY(pftrace_add_stand_in(sink, TC_OBJECT_PROCESS, thread, name, track));
+    return pftrace_add_stand_in(sink, TC_OBJECT_THREAD, thread, &tc_empty_string, TC_PLAIN_TRACK);
+}
+
 static tc_status get_global_thread(pftrace_tracks *tracks, tc_thread *thread)
 {
     static const tc_string name = TC_STRING("Global tracks");
@@ -111,7 +119,7 @@ static tc_status get_global_thread(pftrace_tracks *tracks, tc_thread *thread)
     if (tracks->has_global_process)
         return TC_OK;
     tracks->has_global_process = true;
-    return pftrace_add_stand_in(tracks->sink, TC_OBJECT_PROCESS, *thread, &name, TC_PLAIN_TRACK);
+    return add_stand_in_process(tracks->sink, *thread, &name, TC_PLAIN_TRACK);
 }
 
 tc_status pftrace_any_thread(pftrace_tracks *tracks, uint64_t pid, tc_thread *thread)
@@ -527,8 +535,7 @@ tc_status pftrace_house_track(pftrace_tracks *tracks, pftrace_track *track)
     if (is_new)
         node->stand_in_pid = TC_MADE_UP_ID(++tracks->made_up_count);
     track->thread = (tc_thread){node->stand_in_pid, node->stand_in_pid};
-    return is_new ? pftrace_add_stand_in(tracks->sink, TC_OBJECT_PROCESS, track->thread, node->path,
-                                         track->number)
+    return is_new ? add_stand_in_process(tracks->sink, track->thread, node->path, track->number)
                   : TC_OK;
 }
 

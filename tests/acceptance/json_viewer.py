@@ -67,7 +67,8 @@ class Viewer:
             shown.thread_notes[thread] = str(args.get("original_tid", ""))
 
     def _read_ftrace(self, text: str) -> None:
-        lines = [line for line in text.split("\n") if line and not line.startswith("#")]
+        lines = [line for line in text.split("\n")
+                 if line and not line.startswith("#") and "trace_event_clock_sync" not in line]
         matches = [match for line in lines if (match := FTRACE_LINE.fullmatch(line))]
         if len(matches) != len(lines):
             self._shown.add_error("systrace_parse_failure")

@@ -56,9 +56,13 @@ def twin_faults(held: list[Slice], row: list[Slice]) -> Iterator[str]:
 
 def nesting_faults(held: list[Slice], shown: list[Slice]) -> Iterator[str]:
     """Both lists are of one thread."""
-    rows = defaultdict(list)
+    rows: dict[object, list[Slice]] = defaultdict(list)
     for item in shown:
         rows[item.row].append(item)
+    # The input's own tracks under the thread are further rows, and hold none of its slices.
+    own = {(item.start, item.duration, item.name) for item in held}
+    rows = {key: row for key, row in rows.items()
+            if any((item.start, item.duration, item.name) in own for item in row)}
     if len(rows) > 1 and fits_one_row(held, MAX_DEPTH - 1):  # an instant may need the last level
         yield f"{shown[0].thread} has {len(rows)} rows, though its slices nest"
     for row in rows.values():

@@ -30,6 +30,7 @@ union all select json_array('arg', arg_set_id, key, value_type, int_value, quote
 union all select json_array('flow', slice_out, slice_in) from flow
 union all select json_array('counter', track_id, ts, quote(value)) from counter
   where track_id not in (select id from perf_counter_track)  -- v47 makes these from call stacks
+  and track_id not in (select id from thread_counter_track where name = 'thread_time')
 union all select json_array('switch', ts, cpu, utid) from sched
 union all select json_array('log', utid, ts, msg) from android_logs
 union all select json_array('sample', utid, ts, callsite_id) from perf_sample

@@ -189,6 +189,9 @@ class Viewer:
     def _read_event(self, sequence: Sequence, event: Message, time: int) -> None:
         item = sequence.slice_of(event, time)
         item.thread = self._threads[item.row]
+        for cpu_time in event.integers(Event.EXTRA_COUNTER):
+            is_end = event.integer(Event.TYPE) == EventType.END
+            item.args["thread_end_time_ns" if is_end else "thread_time_ns"] = cpu_time
         if event.has(Event.LOG) and item.thread:
             message = sequence.text(Table.LOG_BODY, event.message(Event.LOG).integer(LOG_BODY_IID))
             self._shown.logs.append(Log(item.thread, time, message))

@@ -207,14 +207,14 @@ Test(other_formats, a_counter_of_many_series_is_several_fxt_events)
     expect_no_loss();
 }
 
-Test(other_formats, thread_times_are_keys_in_json_and_arguments_elsewhere)
+Test(other_formats, thread_times_are_keys_in_json_and_arguments_in_fxt)
 {
     add("[{'ph':'X','ts':1,'dur':2,'tts':5.001,'tdur':1.5,'name':'x'," ON_MAIN ",'args':{'a':1}}]");
     to_json(false);
     expect_event("{'ph':'X','tts':5.001,'tdur':1.5,'args':{'a':1}}");
     to_perfetto();
-    expect_perfetto("1000 [10/11] begin x a=1 thread_time_ns=5001 thread_end_time_ns=6501\n"
-                    "3000 [10/11] end\n");
+    expect_perfetto("1000 [10/11] begin x a=1 cpu=5001\n"
+                    "3000 [10/11] end cpu=6501\n");
     to_fxt();
     expect_event("{'name':'x','args':{'a':1,'thread_time_ns':5001,'thread_end_time_ns':6501}}");
 }
@@ -226,8 +226,8 @@ Test(other_formats, a_begin_and_its_end_keep_both_thread_times)
     expect_event("{'ph':'B','tts':7}");
     expect_event("{'ph':'E','tts':8}");
     to_perfetto();
-    expect_perfetto("4000 [10/11] begin b thread_time_ns=7000\n"
-                    "6000 [10/11] end thread_end_time_ns=8000\n");
+    expect_perfetto("4000 [10/11] begin b cpu=7000\n"
+                    "6000 [10/11] end cpu=8000\n");
     to_fxt();
     expect_event("{'ph':'B','args':{'thread_time_ns':7000}}");
     expect_event("{'ph':'E','args':{'thread_end_time_ns':8000}}");
@@ -265,7 +265,7 @@ Test(other_formats, other_keys_and_metadata_are_kept_in_json_and_counted_elsewhe
     }
     to_perfetto();
     expect_perfetto("1000 [10/11] instant n\n");
-    expect_found(TC_FOUND_LOST_JSON_KEY, 4);
+    expect_found(TC_FOUND_LOST_JSON_KEY, 3);
     to_fxt();
     cr_expect_null(member(expect_event("{'name':'n'}"), "args"));
     expect_found(TC_FOUND_LOST_JSON_KEY, 4);

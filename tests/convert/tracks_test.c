@@ -104,6 +104,7 @@ Test(tracks, cpu_time_survives_fxt_and_perfetto_and_is_no_series)
     expect_in("json", "'name':'c','args':{'v':4}}");
     pass_through("perfetto");
     expect_in("json", "'tts':0.100");
+    expect_in("json", "'tts':0.400");
 }
 
 Test(tracks, samples_count_themselves)

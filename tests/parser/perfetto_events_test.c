@@ -7,6 +7,10 @@
 #define MADE_UP_1 "18302628887781179392"
 #define MADE_UP_2 "18302628889928663040"
 
+#define GLOBAL_TRACKS                                                                              \
+    "kernel_object type=process id=" MADE_UP_1 " name=\"Global tracks\"\n"                         \
+    "kernel_object type=thread id=" MADE_UP_1 " \"process\"=koid:" MADE_UP_1 "\n"
+
 Test(perfetto_events, slices_and_instants_with_inline_names)
 {
     tc_expect_packets("1{8:5 10:1 11{9:1 11:2 22'a' 22'b' 23'work'}} 1{8:6 10:1 11{9:3 11:2 23'i'}}"
@@ -121,6 +125,7 @@ Test(perfetto_events, counters_keep_their_names_and_stay_apart)
                       "counter 1 name=\"heap\" id=7 \"size\"=int64:20\n"
                       "counter 2 name=\"heap\" id=7 \"size\"=int64:10\n"
                       "counter 3 name=\"heap\" id=7 \"size\"=int64:50\n"
+                      "track track=2 parent=0 name=\"load\"\n"
                       "counter 4 name=\"load\" id=0 \"\"=double:0.5\n"
                       "counter 5 name=\"load\" id=2 \"\"=int64:0\n",
                       "lost_counter_value=1");
@@ -131,6 +136,7 @@ Test(perfetto_events, extra_counters_and_thread_times)
     tc_expect_packets(
         "1{10:1 13:1 59{11{11:2 31:3 31:4}}} 1{60{1:3 5:2 8{1:1 4:1000 5:1}}}"
         "1{60{1:4 5:2 8{1:2}}} 1{8:1 10:1 11{9:1 12:5 12:9}} 1{8:2 10:1 11{9:2 12:1}}",
+        "track track=2 parent=0 name=\"thread_instruction_count\"\n"
         "counter 1 name=\"thread_instruction_count\" id=0 \"\"=int64:9\n"
         "begin 1 \"thread_time_ns\"=int64:5000\n"
         "end 2 \"thread_end_time_ns\"=int64:6000\n",
@@ -152,6 +158,7 @@ Test(perfetto_events, flows_lie_inside_their_slices)
 Test(perfetto_events, a_track_under_a_thread_is_a_thread)
 {
     tc_expect_packets("1{60{1:3 5:2 2'io'}} 1{8:1 11{9:1 11:3}}",
+                      "track track=2 parent=0 name=\"io\" \"track\"=string:\"io\"\n"
                       "kernel_object type=thread id=" MADE_UP_2
                       " name=\"main (io)\" \"process\"=koid:10\n"
                       "begin 1 pid=10 tid=" MADE_UP_2 "\n",
@@ -162,6 +169,7 @@ Test(perfetto_events, async_ends_take_their_names_in_time_order)
 {
     tc_expect_packets("1{60{1:3 5:1 2'a'}} 1{8:3 10:2 11{9:2 11:3}} 1{8:1 10:1 11{9:1 11:3 23'a'}}"
                       "1{8:4 10:2 11{9:2 11:3}} 1{8:2 10:1 11{9:1 11:3 22'c' 23'b'}}",
+                      "track track=2 parent=0 name=\"a\" \"track\"=string:\"a\"\n"
                       "async_begin 1 name=\"a\" id=3\n"
                       "async_begin 2 category=\"c\" name=\"b\" id=3 \"track\"=string:\"a\"\n"
                       "async_end 3 category=\"c\" name=\"b\" id=3\n"
@@ -178,18 +186,17 @@ Test(perfetto_events, events_wait_for_a_late_descriptor)
                       "counter 1 name=\"n\" id=0 \"\"=int64:6\nend 1 pid=10 tid=12\n",
                       "");
     tc_expect_packets("1{8:1 11{9:1 11:3}}",
-                      "kernel_object type=process id=" MADE_UP_1 " name=\"Global tracks\"\n"
-                      "kernel_object type=thread id=" MADE_UP_2
-                      " name=\"<track 3>\" \"process\"=koid:" MADE_UP_1 "\n"
-                      "begin 1 pid=" MADE_UP_1 " tid=" MADE_UP_2 "\n",
+                      GLOBAL_TRACKS "kernel_object type=thread id=" MADE_UP_2
+                                    " name=\"<track 3>\" \"process\"=koid:" MADE_UP_1 "\n"
+                                    "begin 1 pid=" MADE_UP_1 " tid=" MADE_UP_2 "\n",
                       "unresolved=1");
 }
 
 Test(perfetto_events, a_loop_of_parents_is_a_global_track)
 {
     tc_expect_packets("1{60{1:3 5:4}} 1{60{1:4 5:3}} 1{8:1 11{9:3 11:3}}",
-                      "kernel_object type=process id=" MADE_UP_1 " name=\"Global tracks\"\n"
-                      "async_instant 1 pid=" MADE_UP_1 " tid=" MADE_UP_1 " id=3\n",
+                      GLOBAL_TRACKS "track track=2 parent=0 \"track\"=string:\"\"\n"
+                                    "async_instant 1 pid=" MADE_UP_1 " tid=" MADE_UP_1 " id=3\n",
                       "unresolved=1");
 }
 

@@ -24,7 +24,7 @@ enum {
 
     EVENT_CATEGORY_IID = 3, EVENT_ARG = 4, EVENT_TYPE = 9, EVENT_NAME_IID = 10, EVENT_TRACK = 11,
     EVENT_LOG = 21, EVENT_CATEGORY = 22, EVENT_NAME = 23, EVENT_INTEGER = 30, EVENT_DOUBLE = 44,
-    EVENT_FLOW = 47, EVENT_FLOW_END = 48, LOG_BODY_IID = 2, TYPE_COUNTER = 4,
+    EVENT_EXTRA_VALUE = 12, EVENT_FLOW = 47, EVENT_FLOW_END = 48, LOG_BODY_IID = 2, TYPE_COUNTER = 4,
 
     ARG_NAME_IID = 1, ARG_BOOL = 2, ARG_UINT = 3, ARG_INT = 4, ARG_DOUBLE = 5, ARG_STRING = 6,
     ARG_POINTER = 7, ARG_JSON = 9, ARG_NAME = 10, ARG_STRING_IID = 17,
@@ -191,6 +191,8 @@ static void show_event_field(const viewer *v, const tc_proto_field *field)
         say(out, " '%.*s'", SPAN(body));
     } else if (field->number == EVENT_INTEGER) {
         say(out, " %" PRId64, (int64_t)field->value);
+    } else if (field->number == EVENT_EXTRA_VALUE) {
+        say(out, " cpu=%" PRId64, (int64_t)field->value);
     } else if (field->number == EVENT_DOUBLE) {
         say(out, " %gd", as_double(field->value));
     } else if (field->number == EVENT_FLOW || field->number == EVENT_FLOW_END) {

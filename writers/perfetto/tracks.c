@@ -341,6 +341,8 @@ static tc_status thread_track(perfetto_tracks *tracks, tc_thread id, uint64_t *u
 {
     const perfetto_owner *thread = tc_table_find(&tracks->threads, tc_thread_key(id));
     const uint32_t number = thread && thread->track.uuid == 0 ? thread->object.record.track : 0;
+    if (number == TC_PLAIN_TRACK)
+        TC_TRY(perfetto_process_track(tracks, id.pid, uuid));
     if (!find_node(tracks, number))
         return owner_track(tracks, TC_OBJECT_THREAD, id, uuid);
     TC_TRY(perfetto_add_uuid(tracks, number, uuid));
