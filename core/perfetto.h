@@ -2,13 +2,7 @@
 #ifndef TC_CORE_PERFETTO_H
 #define TC_CORE_PERFETTO_H
 
-/* Protobuf's wire types. */
-enum {
-    PB_VARINT = 0,
-    PB_FIXED64 = 1,
-    PB_LENGTH = 2,
-    PB_FIXED32 = 5
-};
+#include "core/protobuf.h"
 
 /* What traceconv's writer does, and its reader relies on. */
 enum {
@@ -38,6 +32,7 @@ enum {
     PACKET_FOLLOWS_LOSS = 42,
     PACKET_PROCESS = 43,
     PACKET_THREAD = 44,
+    PACKET_SYSTEM_INFO = 45,
     PACKET_DEFLATED = 50,
     PACKET_CLOCK_ID = 58,
     PACKET_DEFAULTS = 59,
@@ -47,6 +42,8 @@ enum {
     PACKET_IS_FIRST = 87,
     PACKET_MACHINE = 98,
     PACKET_TASK_STATE = 117,
+    PACKET_TASK_RENAME = 120,
+    PACKET_GENERIC_TREE = 122,
     PACKET_ZSTD = 133,
     PACKET_STACK_SAMPLE = 135,
 };
@@ -87,26 +84,49 @@ enum {
     TRACK_PARENT = 5,
     TRACK_COUNTER = 8,
     TRACK_STATIC_NAME = 10,
+    TRACK_CHILD_ORDERING = 11,
+    TRACK_RANK = 12,
     TRACK_ATRACE_NAME = 13,
     TRACK_DESCRIPTION = 14,
+    TRACK_MERGING = 15,
+    TRACK_MERGE_TEXT = 16,
+    TRACK_MERGE_NUMBER = 17,
+    TRACK_PROCESS_ORDERING = 19,
+    TRACK_THREAD_ORDERING = 20,
+};
+enum {
+    CHILDREN_BY_RANK = 3, /* the last of the orderings */
+    OWNERS_BY_RANK = 1,
+    MERGES_NEVER = 2,
+    MERGES_BY_KEY = 3,
 };
 enum {
     PROCESS_PID = 1,
     PROCESS_COMMAND = 2,
+    PROCESS_SORT_INDEX = 3,
     PROCESS_NAME = 6,
+    PROCESS_LABEL = 8,
 };
 enum {
     THREAD_PID = 1,
     THREAD_TID = 2,
+    THREAD_SORT_INDEX = 3,
     THREAD_NAME = 5,
     THREAD_TIME_US = 6,
     THREAD_CPU_TIME_US = 7,
 };
 enum {
     COUNTER_TYPE = 1,
+    COUNTER_UNIT = 3,
     COUNTER_MULTIPLIER = 4,
     COUNTER_IS_INCREMENTAL = 5,
+    COUNTER_UNIT_NAME = 6,
 };
+/* By their numbers as COUNTER_UNIT. */
+#define PERFETTO_UNITS                                                                             \
+    {                                                                                              \
+        TC_STRING(""), TC_STRING("ns"), TC_STRING("count"), TC_STRING("bytes")                     \
+    }
 enum {
     COUNTS_THREAD_TIME = 1,
     COUNTS_INSTRUCTIONS = 2,
@@ -119,7 +139,11 @@ enum {
     TREE_ID = 1,
     TREE_THREAD_NAME = 2,
     TREE_THREAD_PID = 3,
+    TREE_THREAD_INNER_TID = 4,
     TREE_PROCESS_COMMAND = 3,
+    TREE_PROCESS_INNER_PID = 6,
+    GENERIC_THREAD_PID = 2,
+    GENERIC_THREAD_NAME = 3,
 };
 
 enum {
@@ -272,7 +296,8 @@ enum {
     SAMPLE_PID = 2,
     SAMPLE_TID = 3,
     SAMPLE_CALLSTACK = 4,
-    SAMPLE_CPU_MODE = 5
+    SAMPLE_CPU_MODE = 5,
+    SAMPLE_TIMEBASE_COUNT = 6,
 };
 enum {
     CPU_MODE_USER = 2
@@ -306,6 +331,7 @@ enum {
     COMPACT_SWITCH_NAME = 6,
     COMPACT_WAKING_TIME = 7,
     COMPACT_WAKING_TID = 8,
+    COMPACT_WAKING_CPU = 9,
     COMPACT_WAKING_PRIORITY = 10,
     COMPACT_WAKING_NAME = 11,
 };
@@ -331,6 +357,10 @@ enum {
     WAKING_PRIORITY = 3,
     WAKING_SUCCESS = 4,
     WAKING_CPU = 5
+};
+enum {
+    SYSTEM_UTSNAME = 1,
+    UTSNAME_RELEASE = 3,
 };
 enum {
     TASK_STATE_CPU = 1,

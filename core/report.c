@@ -141,14 +141,16 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                "left out",
                                NULL},
     [TC_FOUND_PLAIN_SLEEP] = {TC_LOSS, "plain_sleep",
-                              "a thread's uninterruptible or other special sleep reads as a plain "
-                              "one",
-                              NULL},
+                              "a thread's state is unknown, and reads as a plain sleep", NULL},
     [TC_FOUND_LOST_JSON_KEY] = {TC_LOSS, "lost_json_key",
                                 "only JSON output holds a JSON key or metadata event", NULL},
     [TC_FOUND_FOLDED] =
         {TC_LOSS, "folded",
          "FXT holds no nested value, named frame or 16th argument, so they become text", NULL},
+    [TC_FOUND_FLATTENED_TRACK] = {TC_LOSS, "flattened_track",
+                                  "a track is past the 65,536 whose place in the tree is kept; it "
+                                  "keeps only its process and name",
+                                  NULL},
     [TC_FOUND_NOT_EDITABLE] = {TC_LOSS, "not_editable",
                                "a blob of Perfetto packets or a top-level JSON key cannot be cut "
                                "or merged, and is left out",

@@ -45,6 +45,12 @@ static bool take_rare_field(pftrace_packet *packet, const pb_field *field, censu
     case PB_NUMBER(PACKET_CLOCK_ID):
         packet->clock_id = (uint32_t)field->value;
         return true;
+    case PB_NUMBER(PACKET_MACHINE):
+        packet->machine_id = (uint32_t)field->value;
+        return true;
+    case PB_NUMBER(PACKET_PID):
+        packet->producer_pid = (uint32_t)field->value;
+        return true;
     case PB_NUMBER(PACKET_STATE_CLEARED):
         packet->flags |= field->value ? SEQUENCE_CLEARED : 0;
         return true;
@@ -94,8 +100,8 @@ static TC_COLD bool may_fit(tc_bytes view, uint64_t room)
     uint64_t size = 0;
     if (view.size < MAX_FIELD_HEADER_SIZE)
         return true;
-    return pb_read_varint(&at, &tag) && (tag & 7) == PB_LENGTH && is_possible_tag(tag) &&
-           pb_read_varint(&at, &size) && size <= room - (uint64_t)(at - view.data);
+    return pb_read_header(&at, &tag, &size) && is_possible_tag(tag) &&
+           size <= room - (uint64_t)(at - view.data);
 }
 
 pftrace_verdict pftrace_judge_packet(tc_bytes bytes, pftrace_packet *packet)
@@ -191,7 +197,7 @@ static bool starts_with_its_payload(const pftrace_packet *packet)
         at = cursor.at;
     uint64_t tag = 0;
     uint64_t size = 0;
-    return pb_read_varint(&at, &tag) && pb_read_varint(&at, &size) &&
+    return pb_read_header(&at, &tag, &size) &&
            (is_bulk_payload(tag) || tag == PB_BYTES(PACKET_TRACK_EVENT)) &&
            packet->size - size <= MAX_TRAILER_SIZE;
 }

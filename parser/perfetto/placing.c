@@ -6,7 +6,7 @@ pftrace_placer pftrace_placer_new(pftrace_sink *sink, pftrace_tracks *tracks)
                             .tracks = tracks,
                             .event.sink = sink,
                             .spans = pftrace_spans_new(sink),
-                            .counters = pftrace_counters_new(sink)};
+                            .counters = pftrace_counters_new(tracks)};
 }
 
 void pftrace_placer_free(pftrace_placer *placer)
@@ -73,15 +73,17 @@ static bool is_same_text(const tc_string *a, const tc_string *b)
     return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
 }
 
-/* A row of spans takes the name of its first, so any other name goes into an argument. */
+/* Without a tree, a row of spans takes the name of its first, so any other goes into an argument.
+ */
 static tc_status add_track_name(pftrace_placer *placer, const pftrace_track *track)
 {
     static const tc_string text = TC_STRING("track");
     pftrace_event *event = &placer->event;
-    if (event->is_own || track->kind != PFTRACE_PLAIN_TRACK || track->name->size == 0 ||
-        is_same_text(track->name, event->name))
+    const tc_string *path = pftrace_path(placer->tracks, track);
+    if ((event->is_own && track->number == TC_PLAIN_TRACK) || track->kind != PFTRACE_PLAIN_TRACK ||
+        path->size == 0 || is_same_text(path, event->name))
         return TC_OK;
-    tc_arg arg = {.value.string = track->name, .type = TC_ARG_STRING};
+    tc_arg arg = {.value.string = path, .type = TC_ARG_STRING};
     TC_TRY(pftrace_name(placer->sink, tc_string_bytes(&text), &arg.name));
     return pftrace_add_event_arg(event, arg);
 }
@@ -92,11 +94,17 @@ static tc_status add_async(pftrace_placer *placer, tc_record_kind kind, pftrace_
         return pftrace_add_scoped_instant(placer, track->thread,
                                           track->is_global ? TC_SCOPE_GLOBAL : TC_SCOPE_PROCESS);
     pftrace_skip_flows(placer);
+    if (track->number == 0) {
+        TC_TRY(
+            pftrace_number_track(placer->tracks, track, placer->event.name, placer->event.is_own));
+        TC_TRY(pftrace_house_track(placer->tracks, track));
+    }
     if (kind != TC_END_SLICE)
         TC_TRY(add_track_name(placer, track));
     tc_record *record;
     TC_TRY(pftrace_add_event(placer, TC_ASYNC_INSTANT, track->thread, &record));
     record->as.id = track->uuid.first;
+    record->track = track->number;
     if (kind != TC_INSTANT) {
         record->kind = kind == TC_BEGIN ? TC_ASYNC_BEGIN : TC_ASYNC_END;
         track->open_spans += kind == TC_BEGIN ? 1 : -1;
@@ -141,11 +149,12 @@ tc_status pftrace_place_rare(pftrace_placer *placer, tc_record_kind kind, tc_thr
     return track ? add_async(placer, kind, track) : add_with_flows(placer, kind, thread);
 }
 
-static tc_status add_counter(pftrace_placer *placer, pftrace_track *track, uint64_t epoch,
-                             tc_arg value)
+static tc_status add_counter(pftrace_placer *placer, pftrace_track *track,
+                             const tc_arg value_and_total[static 2])
 {
-    pftrace_scale_counter(track, epoch, &value);
-    return pftrace_add_counter(&placer->counters, track, placer->event.time, value);
+    return pftrace_add_counter(
+        &placer->counters, track, placer->event.time,
+        pftrace_counter_value(track, value_and_total[0], value_and_total[1]));
 }
 
 tc_status pftrace_place_counter(pftrace_placer *placer, tc_arg value)
@@ -154,15 +163,15 @@ tc_status pftrace_place_counter(pftrace_placer *placer, tc_arg value)
     pftrace_track *track;
     TC_TRY(pftrace_use_track(placer->tracks, event->track, PFTRACE_FOR_COUNTER | PFTRACE_MAY_WAIT,
                              &track));
+    value.name = &tc_empty_string;
+    tc_arg value_and_total[2] = {value};
+    TC_TRY(pftrace_add_up(placer->sink, event->sequence, track, value, &value_and_total[1]));
     if (track->role != PFTRACE_WAITING)
-        return add_counter(placer, track, event->sequence->epoch, value);
-    /* It has no thread yet, so the epoch travels in that place. */
-    tc_record *record = pftrace_add(placer->sink, TC_COUNTER, event->time,
-                                    (tc_thread){.tid = event->sequence->epoch});
+        return add_counter(placer, track, value_and_total);
+    tc_record *record = pftrace_add(placer->sink, TC_COUNTER, event->time, track->thread);
     if (!record)
         return TC_ERR_MEMORY;
-    value.name = &tc_empty_string;
-    TC_TRY(pftrace_set_args(placer->sink, record, &value, 1));
+    TC_TRY(pftrace_set_args(placer->sink, record, value_and_total, 2));
     return hold_last(placer, record, track);
 }
 
@@ -193,7 +202,7 @@ static tc_status release_undescribed(pftrace_placer *placer)
     TC_TRY(pftrace_use_track(placer->tracks, held.as.id, is_counter ? PFTRACE_FOR_COUNTER : 0,
                              &track));
     if (is_counter)
-        return add_counter(placer, track, held.thread.tid, held.args[0]);
+        return add_counter(placer, track, held.args);
     return pftrace_place_event(placer, (tc_record_kind)held.kind, pftrace_place_of(track));
 }
 

@@ -48,6 +48,7 @@ void merge_start_source(merge_ids *ids, size_t source)
 {
     ids->source = source;
     ids->first_cpu = ids->cpu_count;
+    ids->earlier_tracks = ids->track_count;
 }
 
 static tc_status check_count(const merge_ids *ids, size_t count, uint64_t offset)
@@ -124,6 +125,17 @@ static tc_status map_waker(merge_ids *ids, tc_batch *batch, tc_record *wakeup)
     return tc_merge_args(batch, wakeup, &waker, 1);
 }
 
+static tc_status map_target_cpu(merge_ids *ids, tc_batch *batch, tc_record *wakeup)
+{
+    const tc_arg *old = tc_find_integer_arg(wakeup, "target_cpu");
+    if (!old || old->value.u >= TC_MAX_CPUS)
+        return TC_OK;
+    const tc_arg cpu = {old->name, .value.u = ids->first_cpu + old->value.u, .type = TC_ARG_UINT32};
+    if (ids->cpu_count <= cpu.value.u)
+        ids->cpu_count = (uint32_t)cpu.value.u + 1;
+    return tc_merge_args(batch, wakeup, &cpu, 1);
+}
+
 /* Each input's CPUs are numbered on from those of the ones before. */
 static tc_status map_sched(merge_ids *ids, tc_batch *batch, tc_record *record)
 {
@@ -132,6 +144,7 @@ static tc_status map_sched(merge_ids *ids, tc_batch *batch, tc_record *record)
     sched->cpu = cpu < UINT16_MAX ? (uint16_t)cpu : UINT16_MAX;
     if (ids->cpu_count <= sched->cpu)
         ids->cpu_count = sched->cpu + 1U;
+    TC_TRY(map_target_cpu(ids, batch, record));
     TC_TRY(map_scheduled(ids, record, &record->thread, sched->priority));
     return record->kind == TC_WAKEUP
                ? map_waker(ids, batch, record)
@@ -150,12 +163,25 @@ static tc_status map_object(merge_ids *ids, tc_record *object)
     return TC_OK;
 }
 
+static tc_status map_track(merge_ids *ids, tc_record *track)
+{
+    ids->track_count++;
+    if (track->as.track.parent)
+        track->as.track.parent += ids->earlier_tracks;
+    return track->thread.tid ? map_thread(ids, &track->thread, track->offset)
+                             : map_pid(ids, &track->thread.pid, track->offset);
+}
+
 tc_status merge_renumber(merge_ids *ids, tc_batch *batch, tc_record *record)
 {
     /* An input's ids stay distinct, and meet another's only by a 64-bit coincidence. Counters need
      * nothing, since each belongs to its process. */
     if (record->kind >= TC_ASYNC_BEGIN && record->kind <= TC_FLOW_END)
         record->as.id ^= ids->source * UINT64_C(0x9e3779b97f4a7c15);
+    if (record->track > TC_PLAIN_TRACK)
+        record->track += ids->earlier_tracks;
+    if (record->kind == TC_TRACK)
+        return map_track(ids, record);
     if (tc_is_sched(record))
         return map_sched(ids, batch, record);
     if (record->kind < TC_BUFFER_FULL || tc_is_thread_metadata(record))
