@@ -12,8 +12,16 @@ struct traceconv_report {
     char error[sizeof(tc_error) + 32];
 };
 
+/* What a writer must know of the reader that a record comes from. */
+typedef struct api_input {
+    tc_properties properties;
+    uint64_t record_count; /* so far */
+    char *path;            /* NULL unless it was opened by one */
+} api_input;
+
 struct traceconv_record {
     tc_record record;
+    const api_input *input;
     tc_batch *batch; /* that it came in, which also holds what setters copy */
     bool is_changed;
     bool time_is_changed;
@@ -21,7 +29,7 @@ struct traceconv_record {
 
 TC_INLINE bool api_is_fxt(const traceconv_record *record)
 {
-    return record->batch->source.size > 0;
+    return record->input->properties.is_fxt;
 }
 
 /* Translates a status, and keeps it with its message if it is the report's first failure. */

@@ -106,7 +106,7 @@ tc_status api_encode_record(const traceconv_record *record, fxt_providers *provi
     if (record->time_is_changed) {
         spelled.fxt.ticks = ticks_at(&providers->rate, spelled.time);
         if (spelled.kind == TC_COMPLETE)
-            spelled.as.slice.fxt_end_ticks = ticks_at(&providers->rate, spelled.as.slice.end);
+            spelled.fxt.end_ticks = ticks_at(&providers->rate, spelled.as.slice.end);
     }
     batch->big_endian = record->batch->big_endian;
     TC_TRY(tc_batch_add(batch, &spelled));

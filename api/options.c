@@ -4,7 +4,8 @@
 #include "convert/format_names.h"
 
 enum {
-    KNOWN_FLAGS = TRACECONV_WRITE_SORTED | TRACECONV_WRITE_NO_REBASE | TRACECONV_WRITE_EXACT
+    KNOWN_FLAGS = TRACECONV_WRITE_SORTED | TRACECONV_WRITE_NO_REBASE | TRACECONV_WRITE_EXACT |
+                  TRACECONV_WRITE_STREAM
 };
 
 static const char unknown_options[] = "the options have no size, or a setting that is not known";
@@ -51,6 +52,7 @@ traceconv_status api_write_options(traceconv_report *report, const traceconv_wri
             own.format ? tc_format_by_name(own.format) : tc_format_by_extension(path ? path : ""),
         .compression = compression_of(&own, path),
         .sort = own.flags & TRACECONV_WRITE_SORTED,
+        .stream = own.flags & TRACECONV_WRITE_STREAM,
         .repair = !(own.flags & TRACECONV_WRITE_EXACT),
         .no_rebase = own.flags & TRACECONV_WRITE_NO_REBASE,
     };
@@ -59,6 +61,8 @@ traceconv_status api_write_options(traceconv_report *report, const traceconv_wri
                           "the output format must be one that --to takes, such as \"json\"");
     if (api_is_exact(options) && (options->sort || options->format != tc_format_by_name("fxt")))
         return api_refuse(report, "only unsorted FXT can be written exactly");
+    if (options->stream && (options->sort || options->format != tc_format_by_name("json")))
+        return api_refuse(report, "only unsorted JSON can be streamed");
     report->context.threads = own.threads < TC_MAX_WORKERS ? (unsigned)own.threads : TC_MAX_WORKERS;
     report->context.sort_memory = own.sort_memory;
     return TRACECONV_OK;

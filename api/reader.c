@@ -1,7 +1,9 @@
+#include "parser/perfetto/reader.h"
 #include "api/handles.h"
 #include "convert/job.h"
 #include "core/files/input_file.h"
 #include "core/word.h"
+#include "passes/timeline/end_names.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -20,6 +22,7 @@ struct traceconv_reader {
     size_t pushed_read;
     bool takes_pushes;
 
+    api_input described;
     tc_input *input;
     tc_pipeline pipeline; /* the format's reader, and any passes that finish its records */
     size_t drained_stages;
@@ -44,7 +47,9 @@ traceconv_status traceconv_reader_open_file(const char *path, const traceconv_re
     if (status != TRACECONV_OK)
         return status;
     traceconv_reader *r = *reader;
-    const tc_status opened = tc_open_input(&r->report.context, path, &r->file);
+    r->described.path = strdup(path);
+    const tc_status opened =
+        r->described.path ? tc_open_input(&r->report.context, path, &r->file) : TC_ERR_MEMORY;
     r->owns_file = opened == TC_OK;
     return api_settle(&r->report, opened);
 }
@@ -146,7 +151,12 @@ static tc_status start_reading(traceconv_reader *reader)
         TC_TRY(tc_input_open(context, reader->source, &reader->input));
     }
     const tc_input_format *format;
-    return tc_add_reading(&reader->pipeline, reader->input, &reader->options, &format);
+    TC_TRY(tc_add_reading(&reader->pipeline, reader->input, &reader->options, &format));
+    reader->described.properties = format->properties;
+    /* Programs match async spans by their category and name, which Perfetto's ends lack. */
+    return format == &tc_input_perfetto
+               ? tc_add_end_names(&reader->pipeline, format->properties, true)
+               : TC_OK;
 }
 
 static tc_status read_batch(traceconv_reader *reader)
@@ -166,8 +176,10 @@ traceconv_status traceconv_reader_next(traceconv_reader *reader, traceconv_recor
     *record = NULL;
     if (status != TRACECONV_OK)
         return status;
-    reader->current =
-        (traceconv_record){.record = tc_batch_records(batch)[reader->next_index++], .batch = batch};
+    reader->current = (traceconv_record){.record = tc_batch_records(batch)[reader->next_index++],
+                                         .input = &reader->described,
+                                         .batch = batch};
+    reader->described.record_count++;
     *record = &reader->current;
     return TRACECONV_OK;
 }
@@ -187,6 +199,7 @@ void traceconv_reader_close(traceconv_reader *reader)
     if (reader->owns_file)
         tc_close_input(&reader->file);
     tc_buffer_free(&reader->pushed);
+    free(reader->described.path);
     tc_context_free(&reader->report.context);
     free(reader);
 }

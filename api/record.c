@@ -99,11 +99,6 @@ static bool give(bool has_field, uint64_t field, uint64_t *value)
     return has_field;
 }
 
-static bool is_one_of(const tc_record *record, uint64_t kinds)
-{
-    return (kinds & TC_KIND(record->kind)) != 0;
-}
-
 static bool give_id(const tc_record *r, uint64_t *value)
 {
     const uint64_t providers = TC_KIND(TC_PROVIDER_INFO) | TC_KIND(TC_PROVIDER_SECTION) |
@@ -112,9 +107,9 @@ static bool give_id(const tc_record *r, uint64_t *value)
         return give(true, r->as.mapping->module, value);
     return give(r->kind == TC_COUNTER || (tc_is_event(r) && r->kind >= TC_ASYNC_BEGIN), r->as.id,
                 value) ||
-           give(is_one_of(r, TC_KIND(TC_KERNEL_OBJECT) | TC_KIND(TC_USERSPACE_OBJECT)),
+           give(tc_is_one_of(r, TC_KIND(TC_KERNEL_OBJECT) | TC_KIND(TC_USERSPACE_OBJECT)),
                 r->as.object.id, value) ||
-           give(is_one_of(r, providers), r->as.provider.id, value) ||
+           give(tc_is_one_of(r, providers), r->as.provider.id, value) ||
            give(r->kind == TC_MODULE, r->as.module.id, value);
 }
 
@@ -175,7 +170,7 @@ bool traceconv_record_field(const traceconv_record *record, traceconv_field fiel
     case TRACECONV_FIELD_TICKS:
         return give(has_ticks, r->fxt.ticks, value);
     case TRACECONV_FIELD_END_TICKS:
-        return give(has_ticks && r->kind == TC_COMPLETE, r->as.slice.fxt_end_ticks, value);
+        return give(has_ticks && r->kind == TC_COMPLETE, r->fxt.end_ticks, value);
     case TRACECONV_FIELD_NAME_SLOT:
         return give_slot(r->fxt.name_ref, value);
     case TRACECONV_FIELD_CATEGORY_SLOT:

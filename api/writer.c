@@ -19,10 +19,22 @@ struct traceconv_writer {
     tc_job job;
     size_t text_size;
     fxt_providers *providers; /* only when writing exactly */
+    bool is_from_fxt;
+    char *input_path; /* of the first record */
+    const api_input *latest_input;
+    uint64_t latest_count; /* tells it from a later reader at the same address */
+    uint64_t offset_base;  /* of that input's records, which puts them after all earlier ones */
     uint64_t next_offset;
+    tc_table tracks; /* each reader numbers its own */
+    uint32_t track_count;
     uint64_t blob_left;
     bool is_finished;
 };
+
+typedef struct numbered_track {
+    tc_key input_and_number;
+    uint32_t number;
+} numbered_track;
 
 static traceconv_status create(const traceconv_write_options *options, const char *path,
                                traceconv_writer **writer)
@@ -31,21 +43,29 @@ static traceconv_status create(const traceconv_write_options *options, const cha
     if (!*writer)
         return TRACECONV_ERR_MEMORY;
     (*writer)->pipeline.context = &(*writer)->report.context;
+    (*writer)->tracks = TC_TABLE_OF(numbered_track);
+    (*writer)->track_count = TC_PLAIN_TRACK;
     return api_write_options(&(*writer)->report, options, path, &(*writer)->options);
 }
 
-static tc_status add_stages(traceconv_writer *writer, bool is_foreign)
+static tc_status add_stages(traceconv_writer *writer, const api_input *input)
 {
     tc_write_options *options = &writer->options;
     if (writer->pipeline.stage_count > 0)
         return TC_OK;
-    options->is_foreign = is_foreign;
+    writer->is_from_fxt = input->properties.is_fxt;
+    if (input->path && !(writer->input_path = strdup(input->path)))
+        return TC_ERR_MEMORY;
+    options->input_names = input->path ? (const char *const *)&writer->input_path : NULL;
+    /* Later records may come from a format whose ends pair by name. */
+    tc_origin origin = {.properties = input->properties};
+    origin.properties.ends_pair_by_name |= !writer->is_from_fxt;
     if (api_is_exact(options)) {
         writer->providers = fxt_providers_new(&writer->report.context, 0);
         if (!writer->providers)
             return TC_ERR_MEMORY;
     } else {
-        TC_TRY(options->format->add_stages(&writer->pipeline, options));
+        TC_TRY(options->format->add_stages(&writer->pipeline, options, origin));
     }
     return tc_add_output(&writer->pipeline, writer->sink, options->compression);
 }
@@ -104,25 +124,53 @@ static tc_status flush(traceconv_writer *writer)
     return status;
 }
 
-static tc_status take_copy(traceconv_writer *writer, const tc_record *record)
+static tc_status renumber_track(traceconv_writer *writer, bool is_new, uint32_t *number)
+{
+    if (*number <= TC_PLAIN_TRACK)
+        return TC_OK;
+    numbered_track *track =
+        tc_table_get(&writer->tracks, (tc_key){(uintptr_t)writer->latest_input, *number});
+    if (!track)
+        return TC_ERR_MEMORY;
+    if (is_new)
+        track->number = ++writer->track_count;
+    *number = track->number ? track->number : TC_PLAIN_TRACK;
+    return TC_OK;
+}
+
+static tc_status take_copy(traceconv_writer *writer, const api_input *input,
+                           const tc_record *record)
 {
     /* FXT's bookkeeping and damage are of no use to a writer that spells records anew. */
     if (record->kind >= TC_MAGIC && record->kind != TC_PROVIDER_EVENT)
         return TC_OK;
+    /* Ties are sorted by offset, which must follow the order in which inputs are written. */
+    if (input != writer->latest_input || input->record_count <= writer->latest_count)
+        writer->offset_base =
+            writer->next_offset > record->offset ? writer->next_offset - record->offset : 0;
+    writer->latest_input = input;
+    writer->latest_count = input->record_count;
     tc_record ordered = *record;
-    /* Ties are sorted by offset, which must follow the order of writing. */
-    if (ordered.offset < writer->next_offset)
-        ordered.offset = writer->next_offset;
-    writer->next_offset = ordered.offset + 1;
+    ordered.offset += writer->offset_base;
+    if (writer->next_offset <= ordered.offset)
+        writer->next_offset = ordered.offset + 1;
+
+    if (record->kind == TC_END_SLICE
+            ? !writer->is_from_fxt && !input->properties.ends_pair_by_name
+            : record->kind == TC_ASYNC_END && record->as.slice.has_lent_names)
+        ordered.name = &tc_empty_string;
+    TC_TRY(renumber_track(writer, record->kind == TC_TRACK, &ordered.track));
+    if (record->kind == TC_TRACK)
+        TC_TRY(renumber_track(writer, false, &ordered.as.track.parent));
     writer->text_size += tc_text_size(record) + tc_payload_of(record)->size;
     return api_copy_record(&ordered, &writer->report.context.symbols, &writer->job.batch);
 }
 
 static tc_status take_record(traceconv_writer *writer, const traceconv_record *record)
 {
-    TC_TRY(add_stages(writer, !api_is_fxt(record)));
+    TC_TRY(add_stages(writer, record->input));
     TC_TRY(writer->providers ? api_encode_record(record, writer->providers, &writer->job)
-                             : take_copy(writer, &record->record));
+                             : take_copy(writer, record->input, &record->record));
     const size_t size = writer->text_size + writer->job.output.size;
     return tc_batch_has_room(&writer->job.batch, size) ? TC_OK : flush(writer);
 }
@@ -131,7 +179,7 @@ static bool can_take(const traceconv_writer *writer, const traceconv_record *rec
 {
     if (api_is_exact(&writer->options))
         return api_is_fxt(record) && (!record->is_changed || api_fits_exactly(&record->record));
-    return api_is_fxt(record) || writer->options.is_foreign || writer->pipeline.stage_count == 0;
+    return api_is_fxt(record) || !writer->is_from_fxt;
 }
 
 /* Follows large blobs, and returns false for a record that would break one up. */
@@ -162,7 +210,7 @@ traceconv_status traceconv_writer_write(traceconv_writer *writer, const tracecon
 
 static tc_status finish(traceconv_writer *writer)
 {
-    TC_TRY(add_stages(writer, false));
+    TC_TRY(add_stages(writer, &(api_input){.properties.is_fxt = true}));
     TC_TRY(flush(writer));
     TC_TRY(tc_pipeline_run(&writer->pipeline));
     return writer->owns_file ? tc_commit_output(&writer->report.context, &writer->file) : TC_OK;
@@ -190,6 +238,8 @@ void traceconv_writer_close(traceconv_writer *writer)
     tc_job_free(&writer->job);
     tc_pipeline_free(&writer->pipeline);
     fxt_providers_free(writer->providers);
+    tc_table_free(&writer->tracks);
+    free(writer->input_path);
     if (writer->owns_file)
         tc_close_output(&writer->file);
     tc_context_free(&writer->report.context);

@@ -37,6 +37,18 @@ static bool take_files(const options *given, conversion *job)
     return true;
 }
 
+static bool check_streaming(const conversion *job, bool is_merge)
+{
+    if (!job->writing.stream)
+        return true;
+    if (job->writing.format != tc_format_by_name("json"))
+        return usage_error("--stream applies only to JSON output");
+    if (is_merge || job->writing.sort || !tc_selects_everything(&job->given->selection))
+        return usage_error(
+            "--stream keeps the input's order, so it cannot sort, cut, filter or merge");
+    return true;
+}
+
 exit_status run_convert(const options *given)
 {
     conversion job = {
@@ -50,5 +62,7 @@ exit_status run_convert(const options *given)
     if (!take_files(given, &job) || !choose_output_format(&job) || !check_merge(&job))
         return STATUS_USAGE;
     const bool is_merge = job.input_count > 1 || given->shifts.size > 0;
+    if (!check_streaming(&job, is_merge))
+        return STATUS_USAGE;
     return run_conversion(&job, is_merge ? merge_files : convert_file);
 }

@@ -9,9 +9,10 @@ tc_status tc_convert(tc_context *context, tc_byte_source source, const tc_read_o
 {
     tc_conversion c;
     tc_status status = tc_start(&c, context, source, reading);
-    const tc_write_options options = tc_writing_for(&c, reading, writing);
+    const tc_write_options options = tc_writing_for(reading, writing);
     if (status == TC_OK)
-        status = tc_add_writing(&c.pipeline, sink, &options);
+        status = tc_add_writing(&c.pipeline, sink, &options,
+                                (tc_origin){.properties = c.format->properties});
     return tc_finish(&c, status);
 }
 
@@ -30,16 +31,15 @@ tc_status tc_merge_input(tc_context *context, tc_merger *merger, tc_byte_source 
     tc_conversion c;
     tc_status status = tc_start(&c, context, source, reading);
     if (status == TC_OK)
-        status = tc_add_merge_intake(&c.pipeline, merger, label, shift);
+        status = tc_add_merge_intake(&c.pipeline, merger, c.format->properties, label, shift);
     return tc_finish(&c, status);
 }
 
 tc_status tc_write_merged(tc_context *context, tc_merger *merger, tc_byte_sink sink,
                           const tc_write_options *writing)
 {
-    tc_write_options options = *writing;
-    options.sort = options.is_foreign = true;
+
     tc_conversion c = {.pipeline.context = context};
-    tc_add_merge_source(&c.pipeline, merger);
-    return tc_finish(&c, tc_add_writing(&c.pipeline, sink, &options));
+    const tc_origin origin = {.properties = tc_add_merge_source(&c.pipeline, merger)};
+    return tc_finish(&c, tc_add_writing(&c.pipeline, sink, writing, origin));
 }

@@ -7,6 +7,7 @@
 #include "parser/format.h"
 #include "passes/merge/merge.h"
 #include "passes/select/select.h"
+#include "writers/json/writer.h"
 
 typedef struct tc_output_format tc_output_format;
 
@@ -14,13 +15,20 @@ typedef struct tc_output_format tc_output_format;
 typedef struct tc_write_options {
     const tc_output_format *format; /* required */
     tc_compression compression;
-    bool sort;       /* write in time order, with overlapping slices on extra threads */
-    bool repair;     /* write FXT anew instead of reproducing it */
-    bool no_rebase;  /* keep JSON times as they are, however large */
-    bool is_foreign; /* the records are not FXT's; tc_convert() sets this itself */
+    bool sort;                      /* write FXT through the timeline, as all else is */
+    bool stream;                    /* write JSON in the order of the input */
+    bool repair;                    /* write FXT anew instead of reproducing it */
+    bool no_rebase;                 /* keep JSON times as they are, however large */
     const tc_selection *selection;  /* NULL to keep everything */
     const char *const *input_names; /* by tc_source_of() an offset; or NULL */
 } tc_write_options;
+
+/* What an output is written from, beside its options. */
+typedef struct tc_origin {
+    tc_properties properties;
+    /* For a piece of a split, whose times have been shifted already: what all pieces share. */
+    tc_json_base *pieces_base;
+} tc_origin;
 
 struct tc_output_format {
     const char *name;              /* as --to takes it */
@@ -28,7 +36,8 @@ struct tc_output_format {
     bool binary;
     bool is_summary; /* and so applies the selection itself */
     /* Appends the passes and the writer; private to convert/. */
-    tc_status (*add_stages)(tc_pipeline *pipeline, const tc_write_options *options);
+    tc_status (*add_stages)(tc_pipeline *pipeline, const tc_write_options *options,
+                            tc_origin origin);
 };
 
 /* Ends with NULL. */

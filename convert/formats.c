@@ -1,109 +1,120 @@
 /* Which passes each output format needs, in order. */
-#include "convert/convert.h"
-
-#include "convert/slice_order.h"
-#include "passes/flow_ids.h"
-#include "passes/flow_starts.h"
+#include "convert/job.h"
 #include "passes/sort/sort.h"
 #include "passes/sort/whole_blobs.h"
-#include "passes/span_names.h"
-#include "passes/ties.h"
-#include "passes/timeline/timeline.h"
 #include "writers/dump/writer.h"
+#include "writers/extra_threads.h"
 #include "writers/folded/writer.h"
+#include "writers/fxt/completes.h"
 #include "writers/fxt/encode.h"
 #include "writers/fxt/layout.h"
-#include "writers/json/writer.h"
+#include "writers/json/spelling.h"
+#include "writers/json/streaming.h"
 #include "writers/jsonl/writer.h"
 #include "writers/perfetto/writer.h"
 #include "writers/sched.h"
 #include "writers/svg/flame_graph.h"
 #include "writers/viewer_ids.h"
 
-static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options)
+static tc_timeline_options timeline_for(tc_origin origin, tc_flow_form flows)
 {
-    /* Perfetto's FXT importer drops complete events that overlap or come after their children, and
-     * cuts ids to 32 bits, so what was not FXT is made to suit it. */
-    const bool sort = options->sort || options->is_foreign;
-    if (sort || options->repair) {
-        const tc_order_options order = {.kinds = TC_TIMED_KINDS | TC_LARGE_BLOB_KINDS,
-                                        .shift = options->is_foreign};
-        TC_TRY(tc_add_whole_blobs(pipeline));
-        if (sort)
-            TC_TRY(tc_add_ordering(pipeline, order));
-        if (options->is_foreign) {
-            TC_TRY(tc_add_flow_starts(pipeline));
-            TC_TRY(tc_add_span_names(pipeline));
-        }
-        TC_TRY(
-            tc_add_viewer_ids(pipeline, options->is_foreign ? TC_IDS_FOR_VIEWERS : TC_IDS_FOR_FXT));
-        TC_TRY(tc_add_fxt_layout(pipeline));
+    return (tc_timeline_options){.properties = origin.properties,
+                                 .kinds = TC_TIMED_KINDS,
+                                 .shifts = !origin.properties.is_fxt && !origin.pieces_base,
+                                 .flows = flows};
+}
+
+static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
+{
+    const bool is_fxt = origin.properties.is_fxt;
+    if (is_fxt && !options->sort && !options->repair)
+        return tc_add_fxt_encoder(pipeline);
+
+    tc_id_map *tids;
+    TC_TRY(tc_add_whole_blobs(pipeline));
+    /* Perfetto's FXT importer cuts ids to 32 bits. */
+    TC_TRY(tc_add_viewer_ids(pipeline, is_fxt ? TC_IDS_FOR_FXT : TC_IDS_FOR_VIEWERS, &tids));
+    if (options->sort || !is_fxt) {
+        tc_timeline_options order =
+            timeline_for(origin, is_fxt ? TC_FLOWS_AS_GIVEN : TC_FLOWS_NUMBERED);
+        order.kinds |= TC_LARGE_BLOB_KINDS;
+        const tc_timeline *timeline;
+        TC_TRY(tc_add_timeline(pipeline, &order, &timeline));
+        TC_TRY(tc_add_extra_threads(pipeline, timeline, tids));
+        TC_TRY(tc_add_fxt_completes(pipeline, timeline));
     }
+    TC_TRY(tc_add_fxt_layout(pipeline));
     return tc_add_fxt_encoder(pipeline);
 }
 
-static tc_status add_json(tc_pipeline *pipeline, const tc_write_options *options)
+static tc_status add_json_timeline(tc_pipeline *pipeline, tc_origin origin, tc_id_map *tids)
 {
+    tc_timeline_options order = timeline_for(origin, TC_FLOWS_UNIFORM);
+    order.needs_ends = tc_json_needs_ends;
+    const tc_timeline *timeline;
+    TC_TRY(tc_add_timeline(pipeline, &order, &timeline));
+    TC_TRY(tc_add_extra_threads(pipeline, timeline, tids));
+    return tc_add_json_spelling(pipeline, timeline);
+}
+
+static tc_status add_json(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
+{
+    tc_id_map *tids;
     tc_json_writer *writer;
-    const bool *has_completes = NULL;
-    if (options->sort)
-        TC_TRY(tc_add_ordering(pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS,
-                                                            .shift = options->is_foreign,
-                                                            .has_completes = &has_completes}));
-    TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS));
-    TC_TRY(tc_add_tie_breaking(pipeline, has_completes));
-    TC_TRY(tc_add_flow_ids(pipeline));
-    TC_TRY(tc_add_json_events(pipeline, !options->no_rebase, &writer));
+    TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS, &tids));
+    TC_TRY(options->stream ? tc_add_json_streaming(pipeline, origin.properties)
+                           : add_json_timeline(pipeline, origin, tids));
+    TC_TRY(tc_add_json_events(pipeline, !options->no_rebase, origin.pieces_base, &writer));
     TC_TRY(tc_add_sort(pipeline, TC_SCHED_KINDS, NULL));
     TC_TRY(tc_add_sched_names(pipeline, true));
     tc_add_json_ending(pipeline, writer);
     return TC_OK;
 }
 
-static tc_status add_perfetto(tc_pipeline *pipeline, const tc_write_options *options)
-{
-    TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS));
-    TC_TRY(tc_add_ordering(pipeline, (tc_order_options){.kinds = TC_TIMED_KINDS,
-                                                        .shift = options->is_foreign,
-                                                        .bind_flows = true,
-                                                        .split = true}));
-    TC_TRY(tc_add_sched_names(pipeline, false));
-    return tc_add_perfetto_writer(pipeline);
-}
-
-static tc_status add_stack_order(tc_pipeline *pipeline, const tc_write_options *options,
-                                 tc_outline **outline)
-{
-    TC_TRY(tc_add_outline(pipeline, outline));
-    return tc_add_slice_order(pipeline, options->selection, *outline,
-                              TC_SLICE_KINDS | TC_KIND(TC_BACKTRACE), false);
-}
-
-static tc_status add_folded(tc_pipeline *pipeline, const tc_write_options *options)
-{
-    tc_outline *outline;
-    TC_TRY(add_stack_order(pipeline, options, &outline));
-    return tc_add_folded_writer(pipeline, outline);
-}
-
-static tc_status add_svg(tc_pipeline *pipeline, const tc_write_options *options)
-{
-    tc_outline *outline;
-    TC_TRY(add_stack_order(pipeline, options, &outline));
-    return tc_add_flame_graph_writer(pipeline, outline);
-}
-
-static tc_status add_jsonl(tc_pipeline *pipeline, const tc_write_options *options)
-{
-    tc_outline *outline;
-    TC_TRY(tc_add_outline(pipeline, &outline));
-    TC_TRY(tc_add_slice_order(pipeline, options->selection, outline, TC_SLICE_KINDS, true));
-    return tc_add_table_writer(pipeline, outline, options->input_names);
-}
-
-static tc_status add_dump(tc_pipeline *pipeline, const tc_write_options *options)
+static tc_status add_perfetto(tc_pipeline *pipeline, const tc_write_options *options,
+                              tc_origin origin)
 {
     (void)options;
+    const tc_timeline_options order = timeline_for(origin, TC_FLOWS_AS_ARROWS);
+    const tc_timeline *timeline;
+    tc_id_map *tids;
+    TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS, &tids));
+    TC_TRY(tc_add_timeline(pipeline, &order, &timeline));
+    TC_TRY(tc_add_sched_names(pipeline, false));
+    return tc_add_perfetto_writer(pipeline, origin.properties.groups_spans);
+}
+
+#define STACK_KINDS (TC_SLICE_KINDS | TC_KIND(TC_BACKTRACE))
+
+static tc_status add_folded(tc_pipeline *pipeline, const tc_write_options *options,
+                            tc_origin origin)
+{
+    tc_subject subject;
+    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, STACK_KINDS, false,
+                          &subject));
+    return tc_add_folded_writer(pipeline, subject);
+}
+
+static tc_status add_svg(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
+{
+    tc_subject subject;
+    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, STACK_KINDS, false,
+                          &subject));
+    return tc_add_flame_graph_writer(pipeline, subject);
+}
+
+static tc_status add_jsonl(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
+{
+    tc_subject subject;
+    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, TC_SLICE_KINDS, true,
+                          &subject));
+    return tc_add_table_writer(pipeline, subject, options->input_names);
+}
+
+static tc_status add_dump(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
+{
+    (void)options;
+    (void)origin;
     return tc_add_dump_writer(pipeline);
 }
 

@@ -1,8 +1,7 @@
 #include "convert/job.h"
 
 #include "core/output.h"
-#include "parser/fxt/reader.h"
-#include "parser/probes/reader.h"
+#include "passes/sort/whole_blobs.h"
 
 tc_status tc_add_reading(tc_pipeline *pipeline, tc_input *input, const tc_read_options *reading,
                          const tc_input_format **format)
@@ -19,27 +18,55 @@ tc_status tc_start(tc_conversion *c, tc_context *context, tc_byte_source source,
     return tc_add_reading(&c->pipeline, c->input, reading, &c->format);
 }
 
-tc_write_options tc_writing_for(const tc_conversion *c, const tc_read_options *reading,
-                                const tc_write_options *writing)
+tc_write_options tc_writing_for(const tc_read_options *reading, const tc_write_options *writing)
 {
     tc_write_options options = *writing;
     /* A copy of the input would not state the rate that was given. */
     options.repair |= reading->tick_rate != 0;
-    options.is_foreign = c->format != &tc_input_fxt;
-    /* Slices made of marks come in the order of their ends and may overlap, which viewers drop. */
-    options.sort |= c->format == &tc_input_probes;
+
     return options;
 }
 
-tc_status tc_add_writing(tc_pipeline *pipeline, tc_byte_sink sink, const tc_write_options *writing)
+static tc_status add_selection(tc_pipeline *pipeline, const tc_selection *selection,
+                               tc_properties properties, const tc_timeline **whole)
+{
+    const tc_timeline_options options = tc_timeline_for(selection, properties);
+    TC_TRY(tc_add_whole_blobs(pipeline));
+    TC_TRY(tc_add_timeline(pipeline, &options, whole));
+    return tc_add_selector(pipeline, *whole, selection, NULL);
+}
+
+tc_status tc_add_writing(tc_pipeline *pipeline, tc_byte_sink sink, const tc_write_options *writing,
+                         tc_origin origin)
 {
     tc_write_options options = *writing;
     if (options.selection && !options.format->is_summary) {
-        TC_TRY(tc_add_selection(pipeline, options.selection));
+        const tc_timeline *whole;
+        TC_TRY(add_selection(pipeline, options.selection, origin.properties, &whole));
+        origin.properties = tc_properties_of_selection(origin.properties);
         options.sort = true;
     }
-    TC_TRY(options.format->add_stages(pipeline, &options));
+    TC_TRY(options.format->add_stages(pipeline, &options, origin));
     return tc_add_output(pipeline, sink, options.compression);
+}
+
+tc_status tc_add_subject(tc_pipeline *pipeline, const tc_selection *selection,
+                         tc_properties properties, uint64_t kinds, bool keeps_args,
+                         tc_subject *subject)
+{
+    if (selection)
+        TC_TRY(add_selection(pipeline, selection, properties, &subject->whole));
+    const tc_timeline_options options = {
+        .properties = selection ? tc_properties_of_selection(properties) : properties,
+        .kinds = kinds,
+        .drops_others = true,
+        .drops_slice_args = !keeps_args,
+        .any_depth = true,
+        .ends_unfinished = true};
+    TC_TRY(tc_add_timeline(pipeline, &options, &subject->selected));
+    if (!selection)
+        subject->whole = subject->selected;
+    return TC_OK;
 }
 
 tc_status tc_finish(tc_conversion *c, tc_status status)

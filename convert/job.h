@@ -3,6 +3,7 @@
 #define TC_CONVERT_JOB_H
 
 #include "convert/convert.h"
+#include "passes/analysis/walk.h"
 
 /* Zeroed but for the pipeline's context, it has no reader. */
 typedef struct tc_conversion {
@@ -20,12 +21,17 @@ tc_status tc_add_reading(tc_pipeline *pipeline, tc_input *input, const tc_read_o
 tc_status tc_start(tc_conversion *c, tc_context *context, tc_byte_source source,
                    const tc_read_options *reading);
 
-/* The options as they apply to what `c` reads. */
-tc_write_options tc_writing_for(const tc_conversion *c, const tc_read_options *reading,
-                                const tc_write_options *writing);
+/* The options as they apply to what is read so. */
+tc_write_options tc_writing_for(const tc_read_options *reading, const tc_write_options *writing);
 
 /* Appends the selection if there is one, the format's stages and the output. */
-tc_status tc_add_writing(tc_pipeline *pipeline, tc_byte_sink sink, const tc_write_options *writing);
+tc_status tc_add_writing(tc_pipeline *pipeline, tc_byte_sink sink, const tc_write_options *writing,
+                         tc_origin origin);
+
+/* Appends what comes before a summary of the records of `kinds`. `selection` may be NULL. */
+tc_status tc_add_subject(tc_pipeline *pipeline, const tc_selection *selection,
+                         tc_properties properties, uint64_t kinds, bool keeps_args,
+                         tc_subject *subject);
 
 /* Runs the pipeline if `status` says that it was built, and frees it. Returns TC_OK or a failure
  * that the context describes. */

@@ -5,7 +5,7 @@
 #include "convert/split_plan.h"
 #include "core/limits.h"
 #include "passes/sort/spool.h"
-#include "passes/timeline/shift.h"
+#include "passes/sort/whole_blobs.h"
 
 enum {
     FIRST_ROUND_PIECES = 64, /* it only measures, so it need not make many */
@@ -23,8 +23,8 @@ typedef struct splitter {
     tc_pipeline piece; /* has stages while a piece is open */
     size_t piece_count;
     uint64_t written_before; /* the open piece */
-    int64_t offset_to_add;
-    int64_t offset_to_record;
+    const tc_timeline *timeline;
+    tc_json_base base;
 
     /* For splitting by size. */
     tc_spool spool;
@@ -32,45 +32,6 @@ typedef struct splitter {
     bool can_improve;
     uint64_t first_total; /* of the first round's pieces, once that is over */
 } splitter;
-
-/* Puts an offset of *state, if any, ahead of the first job's records. */
-static tc_status insert_offset(void *state, tc_job *job)
-{
-    int64_t *offset = state;
-    if (*offset == 0)
-        return TC_OK;
-    tc_record *record = tc_batch_insert(&job->batch, 0);
-    if (!record)
-        return TC_ERR_MEMORY;
-    *record = tc_record_of(TC_TIME_OFFSET);
-    record->as.id = (uint64_t)*offset;
-    *offset = 0;
-    return tc_batch_apply_insertions(&job->batch);
-}
-
-/* An output moves times that it cannot hold. So that the pieces stay on one clock, each is first
- * moved as far as those before it were. */
-static tc_status add_earlier_move(splitter *s, tc_write_options *writing)
-{
-    const tc_report *report = &s->context->report;
-    const uint64_t move = tc_report_tally(report, TC_FOUND_SHIFTED).amount -
-                          tc_report_tally(report, TC_FOUND_REBASED).amount;
-    if (move == 0)
-        return TC_OK;
-    s->offset_to_add = (int64_t)move;
-    tc_pipeline_add(&s->piece,
-                    (tc_stage){.state = &s->offset_to_add, .run = insert_offset, .ordered = true});
-    /* The binary formats add the offset themselves, and do not record it. */
-    if (writing->format->binary)
-        return TC_OK;
-    TC_TRY(tc_add_time_shift(&s->piece));
-    s->offset_to_record = (int64_t)(0 - move);
-    tc_pipeline_add(
-        &s->piece,
-        (tc_stage){.state = &s->offset_to_record, .run = insert_offset, .ordered = true});
-    writing->is_foreign = false; /* or JSON would add the recorded offset back */
-    return TC_OK;
-}
 
 static tc_status open_piece(splitter *s)
 {
@@ -80,9 +41,9 @@ static tc_status open_piece(splitter *s)
     tc_byte_sink sink;
     TC_TRY(s->options->store.open_next(s->options->store.state, &sink));
     s->written_before = s->context->progress.bytes_written;
-    tc_write_options writing = s->writing;
-    TC_TRY(add_earlier_move(s, &writing));
-    return tc_add_writing(&s->piece, sink, &writing);
+    const tc_origin origin = {tc_properties_of_selection(s->timeline->options.properties),
+                              &s->base};
+    return tc_add_writing(&s->piece, sink, &s->writing, origin);
 }
 
 static tc_status take(void *state, tc_job *job)
@@ -139,14 +100,18 @@ static tc_status write_round(splitter *s, double size, tc_pipeline *pipeline)
     s->pieces.cut_count = TC_ITEM_COUNT(int64_t, &s->plan.cuts);
     s->piece_count = 0;
     s->can_improve = false;
+    s->base = (tc_json_base){0};
     tc_spool_rewind(&s->spool);
     tc_pipeline_add(pipeline, (tc_stage){.state = s, .drain = replay});
-    return tc_add_selector(pipeline, s->selection, &s->pieces);
+    TC_TRY(tc_add_nesting(pipeline, s->timeline));
+    return tc_add_selector(pipeline, s->timeline, s->selection, &s->pieces);
 }
 
 /* Writes all pieces again, aiming lower each time, until none is too large. */
-static tc_status split_by_size(splitter *s)
+static tc_status split_by_size(void *state, tc_job *job)
 {
+    (void)job;
+    splitter *s = state;
     static const double aims[] = {1, 0.97, 0.94, 0.9, 0.8, 0.65, 0.5};
     tc_context *context = s->context;
     const tc_report report_of_reading = context->report;
@@ -158,7 +123,7 @@ static tc_status split_by_size(splitter *s)
             tc_finish(&c, write_round(s, round == 0 && aim < coarse ? coarse : aim, &c.pipeline)));
         const bool could_be_fewer = round == 0 && s->piece_count > 1;
         if ((!s->can_improve && !could_be_fewer) || round + 1 == TC_COUNT_OF(aims))
-            return TC_OK;
+            return TC_END;
         if (round == 0)
             s->first_total = context->progress.bytes_written;
         s->options->store.discard_all(s->options->store.state);
@@ -167,13 +132,21 @@ static tc_status split_by_size(splitter *s)
     }
 }
 
-static tc_status add_stages(splitter *s, tc_pipeline *pipeline)
+static tc_status add_stages(splitter *s, tc_pipeline *pipeline, tc_properties properties)
 {
-    TC_TRY(tc_add_selection_order(pipeline, s->selection));
-    if (s->options->every > 0)
-        return tc_add_selector(pipeline, s->selection, &s->pieces);
-    tc_pipeline_add(pipeline, (tc_stage){.state = s, .run = put_aside, .ordered = true});
-    return TC_OK;
+    /* The whole trace is shifted at once, so that the pieces stay on one clock. */
+    tc_timeline_options order = tc_timeline_for(s->selection, properties);
+    order.shifts = !properties.is_fxt;
+    TC_TRY(tc_add_whole_blobs(pipeline));
+    TC_TRY(tc_add_time_order(pipeline, &order, &s->timeline));
+    if (s->options->size > 0) {
+        tc_pipeline_add(
+            pipeline,
+            (tc_stage){.state = s, .run = put_aside, .ordered = true, .drain = split_by_size});
+        return TC_OK;
+    }
+    TC_TRY(tc_add_nesting(pipeline, s->timeline));
+    return tc_add_selector(pipeline, s->timeline, s->selection, &s->pieces);
 }
 
 tc_status tc_split(tc_context *context, tc_byte_source source, const tc_read_options *reading,
@@ -186,16 +159,16 @@ tc_status tc_split(tc_context *context, tc_byte_source source, const tc_read_opt
         .context = context,
         .options = splitting,
         .selection = writing->selection ? writing->selection : &everything,
-        .writing = tc_writing_for(&c, reading, writing),
+        .writing = tc_writing_for(reading, writing),
         .pieces = {.every = splitting->every, .state = &s, .take = take, .end_piece = end_piece},
         .piece.context = context,
         .spool = tc_spool_new(context),
     };
     s.writing.selection = NULL;
     s.writing.sort = true;
-    status = tc_finish(&c, status == TC_OK ? add_stages(&s, &c.pipeline) : status);
-    if (status == TC_OK && splitting->size > 0)
-        status = split_by_size(&s);
+    status =
+        tc_finish(&c, status == TC_OK ? add_stages(&s, &c.pipeline, c.format->properties) : status);
+
     tc_pipeline_free(&s.piece);
     tc_plan_free(&s.plan);
     tc_spool_free(&s.spool);

@@ -1,16 +1,21 @@
 #include "convert/stats.h"
 
 #include "convert/job.h"
-#include "convert/slice_order.h"
+
 #include "core/ticks.h"
-#include "parser/fxt/reader.h"
-#include "passes/sort/sort.h"
+
 #include "writers/dump/writer.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define LARGER_FIRST(a, b) (((a) < (b)) - ((a) > (b)))
+
+typedef struct describer {
+    tc_stats *stats;
+    const tc_timeline *whole;
+    size_t top;
+} describer;
 
 typedef int comparison(const void *first, const void *second);
 
@@ -89,8 +94,7 @@ static tc_status list_threads(tc_stats *stats, size_t top)
     for (size_t i = 0; i < stats->thread_count; i++) {
         const tc_thread_usage *thread = tc_table_at(&census->threads, i);
         const tc_thread id = {thread->thread.first, thread->thread.second};
-        const tc_thread_row row = {id, tc_process_name(&census->outline, id.pid),
-                                   tc_thread_name(&census->outline, id), thread->usage};
+        const tc_thread_row row = {.id = id, .usage = thread->usage};
         TC_TRY(tc_buffer_append(&stats->threads, &row, sizeof row));
     }
     keep_top(&stats->threads, sizeof(tc_thread_row), compare_ids, SIZE_MAX);
@@ -98,6 +102,20 @@ static tc_status list_threads(tc_stats *stats, size_t top)
     for (size_t i = 0; i < stats->thread_count; i++)
         stats->process_count += i == 0 || rows[i].id.pid != rows[i - 1].id.pid;
     keep_top(&stats->threads, sizeof(tc_thread_row), compare_threads, top);
+    return TC_OK;
+}
+
+static tc_status name_threads(tc_stats *stats, const tc_tracks *tracks)
+{
+    for (size_t i = 0; i < TC_ITEM_COUNT(tc_thread_row, &stats->threads); i++) {
+        tc_thread_row *row = &TC_ITEMS(tc_thread_row, &stats->threads)[i];
+        const tc_string *process = tc_process_name(tracks, row->id.pid);
+        const tc_string *thread = tc_thread_name(tracks, row->id);
+        row->process = tc_batch_string(&stats->thread_names, process->bytes, process->size);
+        row->thread = tc_batch_string(&stats->thread_names, thread->bytes, thread->size);
+        if (!row->process || !row->thread)
+            return TC_ERR_MEMORY;
+    }
     return TC_OK;
 }
 
@@ -116,14 +134,9 @@ static tc_status list_names(const tc_census *census, bool as_category, size_t to
 
 static tc_status describe_input(tc_stats *stats, size_t top)
 {
-    const tc_outline *outline = &stats->census.outline;
     stats->size = stats->census.size;
-    if (outline->earliest <= outline->latest) {
-        stats->start = tc_true_time(outline, outline->earliest);
-        stats->duration = (uint64_t)outline->latest - (uint64_t)outline->earliest;
-    }
     TC_TRY(list_kinds(stats));
-    TC_TRY(list_threads(stats, top));
+
     TC_TRY(list_names(&stats->census, false, top, &stats->names));
     return list_names(&stats->census, true, top, &stats->categories);
 }
@@ -222,20 +235,33 @@ static tc_status describe_time(tc_stats *stats, size_t top)
     return TC_OK;
 }
 
-static tc_status add_sort_of_instants(tc_pipeline *pipeline)
+/* A stage, since the timeline does not outlast its pipeline. */
+static tc_status describe_trace(void *state, tc_job *job)
 {
-    return tc_add_sort(pipeline, TC_KIND(TC_INSTANT), NULL);
+    (void)job;
+    const describer *d = state;
+    const tc_trace_facts *facts = &d->whole->facts;
+    if (facts->earliest <= facts->latest) {
+        d->stats->start = tc_time_after(facts->earliest, facts->time_offset);
+        d->stats->duration = (uint64_t)facts->latest - (uint64_t)facts->earliest;
+    }
+    TC_TRY(list_threads(d->stats, d->top));
+    TC_TRY(name_threads(d->stats, &d->whole->tracks));
+    return TC_END;
 }
 
 static tc_status add_stages(tc_conversion *c, const tc_stats_options *options, tc_stats *stats)
 {
-    tc_outline *outline = &stats->census.outline;
+    const tc_properties properties = c->format->properties;
+    tc_subject subject;
     stats->format = c->format->name;
-    TC_TRY(tc_add_census(&c->pipeline, c->input,
-                         c->format == &tc_input_fxt ? NULL : add_sort_of_instants, &stats->census));
-    TC_TRY(tc_add_slice_order(&c->pipeline, options->selection, outline, TC_SLICE_KINDS,
-                              options->rate != NULL));
-    return tc_add_timings(&c->pipeline, outline, options->rate, &stats->timings);
+    TC_TRY(tc_add_census(&c->pipeline, c->input, properties.is_fxt, &stats->census));
+    TC_TRY(tc_add_subject(&c->pipeline, options->selection, properties, TC_SLICE_KINDS,
+                          options->rate != NULL, &subject));
+    TC_TRY(tc_add_timings(&c->pipeline, subject, options->rate, &stats->timings));
+    const describer d = {stats, subject.whole, options->top};
+    const tc_stage stage = {.drain = describe_trace, .destroy = free};
+    return tc_pipeline_add_copy(&c->pipeline, stage, &d, sizeof d) ? TC_OK : TC_ERR_MEMORY;
 }
 
 tc_status tc_gather_stats(tc_context *context, tc_byte_source source,
@@ -263,6 +289,7 @@ void tc_stats_free(tc_stats *stats)
     tc_buffer_free(&stats->categories);
     for (tc_ranking ranking = 0; ranking < TC_RANKING_COUNT; ranking++)
         tc_buffer_free(&stats->rankings[ranking]);
+    tc_batch_free(&stats->thread_names);
     tc_census_free(&stats->census);
     tc_timings_free(&stats->timings);
 }

@@ -68,6 +68,7 @@ typedef struct tc_stats {
     tc_buffer rankings[TC_RANKING_COUNT]; /* of tc_timing_row */
 
     /* What the rows point into. */
+    tc_batch thread_names;
     tc_census census;
     tc_timings timings;
 } tc_stats;

@@ -41,3 +41,15 @@ void tc_buffer_free(tc_buffer *buffer)
     free(buffer->data);
     *buffer = (tc_buffer){0};
 }
+
+tc_status tc_extend_zeroed(tc_buffer *items, size_t count, size_t item_size)
+{
+    if (items->size >= count * item_size)
+        return TC_OK;
+    const size_t size = count * item_size - items->size;
+    void *added = tc_buffer_push(items, size);
+    if (!added)
+        return TC_ERR_MEMORY;
+    memset(added, 0, size);
+    return TC_OK;
+}

@@ -32,6 +32,8 @@ typedef struct tc_buffer {
 
 tc_status tc_buffer_grow(tc_buffer *buffer, size_t room);
 tc_status tc_buffer_append(tc_buffer *buffer, const void *data, size_t size);
+/* Adds zeroed items until there are `count`. */
+tc_status tc_extend_zeroed(tc_buffer *items, size_t count, size_t item_size);
 void tc_buffer_swap(tc_buffer *a, tc_buffer *b);
 void tc_buffer_free(tc_buffer *buffer);
 

@@ -98,6 +98,34 @@ void *tc_string_memory(const tc_string *kept)
     return kept && !tc_string_lasts(kept) ? pointer.memory : NULL;
 }
 
+static size_t size_held_for(const tc_string *kept)
+{
+    return tc_string_memory(kept) ? kept->size : 0;
+}
+
+tc_status tc_keep_names(tc_kept_names *kept, const tc_record *event, size_t *held_size)
+{
+    *kept = (tc_kept_names){tc_string_keep(event->category), tc_string_keep(event->name)};
+    *held_size += size_held_for(kept->category) + size_held_for(kept->name);
+    return kept->category && kept->name ? TC_OK : TC_ERR_MEMORY;
+}
+
+tc_status tc_release_names(tc_kept_names *kept, tc_batch *batch, size_t *held_size)
+{
+    *held_size -= size_held_for(kept->category) + size_held_for(kept->name);
+    TC_TRY(tc_batch_adopt(batch, tc_string_memory(kept->category)));
+    kept->category = NULL;
+    TC_TRY(tc_batch_adopt(batch, tc_string_memory(kept->name)));
+    kept->name = NULL;
+    return TC_OK;
+}
+
+void tc_free_names(tc_kept_names *kept)
+{
+    free(tc_string_memory(kept->category));
+    free(tc_string_memory(kept->name));
+}
+
 static bool is_replaced(const tc_arg *arg, const tc_arg *by, uint32_t count)
 {
     /* Past the first few, looking would take quadratic time; JSON lets a later key win anyway. */

@@ -35,6 +35,20 @@ const tc_string *tc_string_keep(const tc_string *string);
 /* What to free() for a kept string: NULL if the string lasts or is NULL. */
 void *tc_string_memory(const tc_string *kept);
 
+/* The category and name of an event, kept. Zeroed, it holds nothing. */
+typedef struct tc_kept_names {
+    const tc_string *category;
+    const tc_string *name;
+} tc_kept_names;
+
+/* *held_size grows by the size of any copies. */
+tc_status tc_keep_names(tc_kept_names *kept, const tc_record *event, size_t *held_size);
+
+/* Hands the copies over to `batch`, whose records may still point to them. */
+tc_status tc_release_names(tc_kept_names *kept, tc_batch *batch, size_t *held_size);
+
+void tc_free_names(tc_kept_names *kept);
+
 /* Gives `event` these arguments too, in place of any of the same name. The result lives in
  * `batch`. */
 tc_status tc_merge_args(tc_batch *batch, tc_record *event, const tc_arg *args, uint32_t count);

@@ -4,6 +4,7 @@
 
 #include <assert.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sched.h>
 
 enum {
@@ -300,4 +301,12 @@ void tc_pipeline_free(tc_pipeline *pipeline)
         if (stage->destroy)
             stage->destroy(stage->state);
     }
+}
+
+void *tc_pipeline_add_copy(tc_pipeline *pipeline, tc_stage stage, const void *initial, size_t size)
+{
+    stage.state = malloc(size);
+    if (stage.state)
+        tc_pipeline_add(pipeline, stage);
+    return stage.state ? memcpy(stage.state, initial, size) : NULL;
 }

@@ -47,6 +47,9 @@ typedef struct tc_pipeline {
 /* Appends a stage, and takes over its state. */
 void tc_pipeline_add(tc_pipeline *pipeline, tc_stage stage);
 
+/* Appends a stage whose state is a copy of `initial`, and returns that. NULL if out of memory. */
+void *tc_pipeline_add_copy(tc_pipeline *pipeline, tc_stage stage, const void *initial, size_t size);
+
 /* Drains each stage in turn, and returns TC_OK or the first failure. */
 tc_status tc_pipeline_run(tc_pipeline *pipeline);
 

@@ -56,12 +56,19 @@ typedef enum tc_arg_type {
     TC_ARG_EVENT_KEY,
     /* On a flow's end: it binds to the next slice to begin, not the enclosing one. No name. */
     TC_ARG_BINDS_NEXT,
+    /* On a flow event: it binds to the innermost async span of the id value.u, and not to a slice
+     * of its thread. Its name is that span's category. */
+    TC_ARG_BINDS_SPAN,
     /* value.string is the words of fxt.stands_for arguments, unknown or damaged. No name. */
     TC_ARG_UNDECODED,
-    /* Made by passes/timeline/pair.h: value.u numbers an arrow between two slices. No name. */
+    /* Made by the timeline: value.u numbers an arrow between two slices. No name. */
     TC_ARG_FLOW_OUT,
     TC_ARG_FLOW_IN,
-    TC_ARG_FLOW_IN_LATE, /* from a slice that does not start before this one */
+    TC_ARG_FLOW_IN_LATE, /* for the end to carry, since the other slice does not start earlier */
+    /* On a TC_COMPLETE_SPAN, in this order: value.u gives the thread that ended it, and the
+     * arguments after these are those of its end. No name. */
+    TC_ARG_END_PID,
+    TC_ARG_END_TID,
 } tc_arg_type;
 
 typedef struct tc_arg {
@@ -105,7 +112,7 @@ typedef enum tc_record_kind {
     /* Events, with FXT's numbers: time, thread, category, name and args. */
     TC_INSTANT, /* as.instant */
     TC_COUNTER, /* as.id; each argument is a series */
-    TC_BEGIN,   /* pairs with an end by stack, never by name */
+    TC_BEGIN,   /* core/properties.h says how it pairs with an end */
     TC_END_SLICE,
     TC_COMPLETE,    /* as.slice */
     TC_ASYNC_BEGIN, /* as.id; spans match on category and id */
@@ -116,6 +123,7 @@ typedef enum tc_record_kind {
     TC_FLOW_END,
 
     /* Other records with a time and a thread. */
+    TC_COMPLETE_SPAN,  /* as.slice: an async begin with its end, only inside the timeline */
     TC_LOG,            /* name is the message */
     TC_CONTEXT_SWITCH, /* as.sched, args; thread is the outgoing one */
     TC_WAKEUP,         /* as.sched.cpu, args; thread is the one that wakes */
@@ -162,6 +170,9 @@ typedef enum tc_record_kind {
 /* Sets of kinds, one bit for each. */
 #define TC_KIND(kind) (UINT64_C(1) << (kind))
 #define TC_FLOW_KINDS (TC_KIND(TC_FLOW_BEGIN) | TC_KIND(TC_FLOW_STEP) | TC_KIND(TC_FLOW_END))
+#define TC_THREAD_SLICE_KINDS (TC_KIND(TC_BEGIN) | TC_KIND(TC_END_SLICE) | TC_KIND(TC_COMPLETE))
+#define TC_SPAN_KINDS (TC_KIND(TC_ASYNC_BEGIN) | TC_KIND(TC_ASYNC_END) | TC_KIND(TC_COMPLETE_SPAN))
+#define TC_SLICE_KINDS (TC_THREAD_SLICE_KINDS | TC_SPAN_KINDS)
 #define TC_SCHED_KINDS (TC_KIND(TC_CONTEXT_SWITCH) | TC_KIND(TC_WAKEUP))
 #define TC_TIMED_KINDS (TC_KIND(TC_BUFFER_FULL + 1) - 1)
 #define TC_LARGE_BLOB_KINDS                                                                        \
@@ -203,6 +214,7 @@ typedef struct tc_sched {
     uint8_t priority;
     uint8_t next_priority;
     uint8_t fxt_next_ref;
+    const tc_string *next_name; /* set by writers/sched.h */
 } tc_sched;
 
 /* A track that needs no TC_TRACK record, since it is named after its events and lies directly in
@@ -230,9 +242,34 @@ typedef struct tc_mapping {
     uint8_t flags;
 } tc_mapping;
 
+/* A complete event, or the begin or end of a slice or async span. A reader sets only the first two
+ * fields, and the timeline the rest. */
+typedef struct tc_slice_fields {
+    uint64_t id; /* of a span */
+    int64_t end; /* nanoseconds, never before the start; TC_NEVER if it has none */
+    /* Numbers the slice, from 1, among those that are open, and is used again once it has ended. So
+     * what follows the timeline keeps its own notes in an array, and needs no stack. */
+    uint32_t slot;
+    uint32_t parent; /* the slot of the slice that it lies in, or 0 */
+    uint32_t depth;
+    bool has_end : 1;     /* a begin knows its `end` */
+    bool is_complete : 1; /* it was one event, or lies among such */
+    bool has_flows : 1;
+    bool has_lent_names : 1;    /* an end without a name was given those of the begin before it */
+    bool starts_after_flow : 1; /* a flow event of its start time lies outside it */
+    bool ends_after_flow : 1;   /* a flow event of its end time lies inside it */
+} tc_slice_fields;
+
+typedef struct tc_flow_fields {
+    uint64_t id;
+    uint32_t slot; /* of the slice that the timeline bound it to, or 0 */
+    bool has_target;
+    uint64_t targets[2]; /* the offsets of the slices whose inner one that is; mostly the same */
+} tc_flow_fields;
+
 typedef struct tc_record {
     uint8_t kind; /* a tc_record_kind */
-    /* Which extra row of its thread a slice is drawn on; 0 until passes/timeline/nest.h finds
+    /* Which extra row of its thread a slice is drawn on; 0 until the timeline finds
      * overlaps. */
     uint32_t lane;
     uint32_t arg_count;
@@ -247,10 +284,8 @@ typedef struct tc_record {
     const tc_arg *args;
     union {
         uint64_t id;
-        struct {
-            int64_t end; /* nanoseconds, never before `time` */
-            uint64_t fxt_end_ticks;
-        } slice;
+        tc_slice_fields slice;
+        tc_flow_fields flow;
         struct {
             uint8_t scope; /* a tc_scope */
             bool fxt_has_scope;
@@ -291,6 +326,7 @@ typedef struct tc_record {
     } as;
     struct {
         uint64_t ticks;
+        uint64_t end_ticks;                /* of a complete event */
         const tc_fxt_leftovers *leftovers; /* NULL if there are none */
         uint16_t category_ref;
         uint16_t name_ref;
@@ -321,6 +357,16 @@ TC_INLINE bool tc_is_event(const tc_record *record)
 TC_INLINE bool tc_is_flow(const tc_record *record)
 {
     return record->kind >= TC_FLOW_BEGIN && record->kind <= TC_FLOW_END;
+}
+
+TC_INLINE bool tc_is_one_of(const tc_record *record, uint64_t kinds)
+{
+    return (kinds & TC_KIND(record->kind)) != 0;
+}
+
+TC_INLINE bool tc_is_complete(const tc_record *record)
+{
+    return record->kind == TC_COMPLETE || record->kind == TC_COMPLETE_SPAN;
 }
 
 TC_INLINE bool tc_is_sched(const tc_record *record)
@@ -396,10 +442,11 @@ TC_INLINE void tc_record_init(tc_record *record, tc_record_kind kind)
 {
     /* Compilers clear anything larger with a string instruction that is slow to start. */
     enum {
-        HALF = 64
+        PART = 64
     };
-    memset(record, 0, HALF);
-    memset((uint8_t *)record + HALF, 0, sizeof *record - HALF);
+    memset(record, 0, PART);
+    memset((uint8_t *)record + PART, 0, PART);
+    memset((uint8_t *)record + 2 * PART, 0, sizeof *record - 2 * PART);
     record->kind = (uint8_t)kind;
     record->category = record->name = &tc_empty_string;
 }

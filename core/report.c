@@ -108,19 +108,24 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                              "a pid or tid that viewers cannot hold is renumbered; the original "
                              "is kept with its name",
                              NULL},
-    [TC_FOUND_MOVED_FLOW] = {TC_LOSS, "moved_flow",
-                             "a flow event on the edge of a slice is written 1 ns earlier, so "
-                             "that viewers bind it to the right one",
-                             NULL},
+    [TC_FOUND_MOVED_FLOW] =
+        {TC_LOSS, "moved_flow",
+         "a flow event is written 1 ns later, so that viewers take it after the one before it",
+         NULL},
     [TC_FOUND_AMBIGUOUS_NESTING] = {TC_LOSS, "ambiguous_nesting",
-                                    "begin and complete events share a time in an order that "
-                                    "viewers may nest wrongly; --sort puts it right",
+                                    "events come in an order that viewers may pair or nest "
+                                    "wrongly; without --stream it is put right",
                                     NULL},
+    [TC_FOUND_AMBIGUOUS_FLOW] = {TC_LOSS, "ambiguous_flow",
+                                 "the output cannot say which slice a flow event is in, so viewers "
+                                 "may move or drop its arrow; Perfetto output can",
+                                 NULL},
     [TC_FOUND_IMPRECISE_TIME] = {TC_LOSS, "imprecise_time",
                                  "a time is past 2^51 ns, where viewers round it", NULL},
     [TC_FOUND_NEGATIVE_TIME] =
         {TC_LOSS, "negative_time",
-         "a time is negative, and viewers may drop it; --sort moves the trace later", NULL},
+         "a time is negative, and viewers may drop it; without --stream the trace is moved later",
+         NULL},
     [TC_FOUND_SKIPPED_FTRACE] =
         {TC_LOSS, "skipped_ftrace",
          "ftrace events other than context switches and wakeups are not read", NULL},
@@ -136,10 +141,10 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                  NULL},
     [TC_FOUND_SKIPPED_FIELD] = {TC_LOSS, "skipped_field",
                                 "an event or track has fields that are not read", NULL},
-    [TC_FOUND_SKIPPED_FLOW] = {TC_LOSS, "skipped_flow",
-                               "a flow touches a track that belongs to no thread; that step is "
-                               "left out",
-                               NULL},
+    [TC_FOUND_SKIPPED_FLOW] =
+        {TC_LOSS, "skipped_flow",
+         "a flow touches an event that is no slice, such as a counter; that step is left out",
+         NULL},
     [TC_FOUND_PLAIN_SLEEP] = {TC_LOSS, "plain_sleep",
                               "a thread's state is unknown, and reads as a plain sleep", NULL},
     [TC_FOUND_LOST_JSON_KEY] = {TC_LOSS, "lost_json_key",

@@ -86,6 +86,7 @@ typedef enum tc_finding {
     TC_FOUND_SHIFTED,
     TC_FOUND_CUT_FLOW,
     TC_FOUND_UNALIGNED,
+    TC_FOUND_AMBIGUOUS_FLOW,
     TC_FOUND_FLATTENED_TRACK,
 
     /* Of summaries. */

@@ -28,15 +28,12 @@ TC_INLINE size_t bucket_for(const tc_table *table, tc_key key)
     return bucket;
 }
 
-void *tc_table_search(tc_table *table, tc_key key)
+void *tc_table_peek(const tc_table *table, tc_key key)
 {
     if (table->count == 0)
         return NULL;
     const size_t bucket = bucket_for(table, key);
-    if (!table->buckets[bucket])
-        return NULL;
-    table->recent = entry_in(table, bucket);
-    return table->recent;
+    return table->buckets[bucket] ? entry_in(table, bucket) : NULL;
 }
 
 static bool grow_buckets(tc_table *table)

@@ -36,6 +36,23 @@ TC_INLINE tc_key tc_word_key(uint64_t word)
     return (tc_key){word, 0};
 }
 
+/* Spans match on their category and id; those on a track of their input, on its id alone. */
+TC_INLINE tc_key tc_span_key_of(uint32_t track, const tc_string *category, uint64_t id)
+{
+    return (tc_key){track ? 0 : tc_name_key(category), id};
+}
+
+TC_INLINE tc_key tc_span_key(const tc_record *event)
+{
+    return tc_span_key_of(event->track, event->category, event->as.id);
+}
+
+/* The same, for the TC_ARG_BINDS_SPAN of a flow event. */
+TC_INLINE tc_key tc_bound_span_key(const tc_arg *binding)
+{
+    return (tc_key){tc_name_key(binding->name), binding->value.u};
+}
+
 /* Four values tell one series of a counter from another, so three are hashed into one word. */
 TC_INLINE tc_key tc_series_key(const tc_record *counter, const tc_arg *series)
 {
@@ -54,15 +71,19 @@ TC_INLINE size_t tc_table_index_of(const tc_table *table, const void *entry)
     return (size_t)((const uint8_t *)entry - table->entries.data) / table->entry_size;
 }
 
-void *tc_table_search(tc_table *table, tc_key key);
+/* The entry with this key, or NULL. Several threads may peek into one table at once. */
+void *tc_table_peek(const tc_table *table, tc_key key);
 
-/* The entry with this key, or NULL. */
+/* The same, but faster where a key comes again and again. */
 TC_INLINE void *tc_table_find(tc_table *table, tc_key key)
 {
     tc_key *recent = table->recent;
     if (recent && recent->first == key.first && recent->second == key.second)
         return recent;
-    return tc_table_search(table, key);
+    recent = tc_table_peek(table, key);
+    if (recent)
+        table->recent = recent;
+    return recent;
 }
 
 /* Adds an entry for a key that has none, zeroed but for the key. NULL if out of memory. */

@@ -5,6 +5,7 @@
 #include "core/input.h"
 #include "core/limits.h"
 #include "core/pipeline.h"
+#include "core/properties.h"
 
 /* How much of the input a format is told by. */
 enum {
@@ -25,6 +26,7 @@ typedef struct tc_read_options {
 
 struct tc_input_format {
     const char *name; /* as --from takes it */
+    tc_properties properties;
     /* Whether an input that starts so is of this format. `start` is shorter than TC_PROBE_SIZE
      * only if it is the whole input, or all that has come of a live one. */
     tc_status (*probe)(tc_bytes start, bool *matches);

@@ -1,7 +1,5 @@
 #include "writers/id_map.h"
 
-#include "core/held.h"
-
 #include <stdlib.h>
 
 tc_id_map tc_id_map_new(void)
@@ -53,8 +51,7 @@ tc_mapped_id *tc_id_map_get(tc_id_map *map, uint64_t original, bool can_stay)
 
 void tc_id_map_free(tc_id_map *map)
 {
-    for (size_t i = 0; i < map->ids.count; i++)
-        free(tc_string_memory(((tc_mapped_id *)tc_table_at(&map->ids, i))->name));
+
     tc_table_free(&map->ids);
     tc_table_free(&map->taken);
 }

@@ -7,9 +7,7 @@
 typedef struct tc_mapped_id {
     tc_key original;
     uint64_t shown;
-    const tc_string *name; /* kept, or NULL */
-    uint32_t track;        /* for a pid: the one that it stands in for, or 0 */
-    bool has_process;      /* for a tid: it was seen with a pid */
+
 } tc_mapped_id;
 
 typedef struct tc_id_map {

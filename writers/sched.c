@@ -83,8 +83,9 @@ static tc_status bridge_gap(namer *n, tc_batch *batch, size_t index, const cpu_s
     bridge->time = record->time;
     bridge->thread = cpu->running;
     bridge->name = cpu->name;
-    bridge->category = record->name;
+
     bridge->as.sched = (tc_sched){.next = record->thread,
+                                  .next_name = record->name,
                                   .cpu = record->as.sched.cpu,
                                   .state = TC_THREAD_BLOCKED,
                                   .has_priorities = true,
@@ -122,12 +123,12 @@ TC_INLINE tc_status name_record(namer *n, tc_batch *batch, size_t index)
     record->name = follows_on ? cpu->name : name_of(n, record->thread.tid, record->offset);
     if (record->kind == TC_WAKEUP && sched->next.tid == 0 && cpu->name)
         record->as.sched.next = cpu->running;
-    record->category = name_of(n, sched->next.tid, record->offset);
+    record->as.sched.next_name = name_of(n, sched->next.tid, record->offset);
     if (record->kind == TC_WAKEUP)
         return TC_OK;
     if (cpu->name && !follows_on)
         TC_TRY(bridge_gap(n, batch, index, cpu));
-    *cpu = (cpu_state){sched->next, record->category, sched->next_priority};
+    *cpu = (cpu_state){sched->next, sched->next_name, sched->next_priority};
     return TC_OK;
 }
 

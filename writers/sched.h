@@ -1,7 +1,7 @@
 /* Makes scheduling records fit ftrace, the form in which both viewer formats hold them.
  *
  * Takes them in time order, after the threads' objects, with viewer ids. Each comes out with the
- * name of its thread in `name`, and that of as.sched.next (for a wakeup, the waker) in `category`.
+ * name of its thread in `name`, and that of as.sched.next (for a wakeup, the waker) in `next_name`.
  * On each CPU, a switch leaves the thread that the one before it entered. */
 #ifndef TC_WRITERS_SCHED_H
 #define TC_WRITERS_SCHED_H

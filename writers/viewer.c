@@ -1,5 +1,7 @@
 #include "writers/viewer.h"
 
+#include "core/held.h"
+
 tc_record tc_mark_buffer_full(const tc_record *record, tc_arg *provider)
 {
     static const tc_string name = TC_STRING("buffer full: records were dropped");
@@ -14,6 +16,27 @@ tc_record tc_mark_buffer_full(const tc_record *record, tc_arg *provider)
     mark.arg_count = 1;
     mark.as.instant.scope = TC_SCOPE_GLOBAL;
     return mark;
+}
+
+tc_status tc_make_name_object(tc_batch *batch, uint8_t type, tc_thread thread,
+                              const tc_string *name, const char *label, tc_record *object)
+{
+    static const tc_string process = TC_STRING("process");
+    const size_t label_size = strlen(label);
+    tc_string *joined = tc_arena_alloc(&batch->arena, sizeof *joined + name->size + label_size + 1);
+    if (!joined)
+        return TC_ERR_MEMORY;
+    char *bytes = memcpy(joined + 1, name->bytes, name->size);
+    memcpy(bytes + name->size, label, label_size + 1);
+    *joined = (tc_string){.bytes = bytes, .size = name->size + (uint32_t)label_size};
+
+    tc_record_init(object, TC_KERNEL_OBJECT);
+    object->thread = thread;
+    object->name = joined;
+    object->as.object.type = type;
+    object->as.object.id = type == TC_OBJECT_THREAD ? thread.tid : thread.pid;
+    const tc_arg pid = {&process, .value.u = thread.pid, .type = TC_ARG_KOID};
+    return tc_merge_args(batch, object, &pid, type == TC_OBJECT_THREAD);
 }
 
 bool tc_take_anchor(tc_context *context, tc_anchor *anchor, const tc_record *clock)

@@ -2,10 +2,15 @@
 #ifndef TC_WRITERS_VIEWER_H
 #define TC_WRITERS_VIEWER_H
 
+#include "core/batch.h"
 #include "core/context.h"
 
 /* The global instant that stands for a TC_BUFFER_FULL record. Its argument goes in *provider. */
 tc_record tc_mark_buffer_full(const tc_record *record, tc_arg *provider);
+
+/* Makes the object that gives a process or thread `name`, followed by `label`. */
+tc_status tc_make_name_object(tc_batch *batch, uint8_t type, tc_thread thread,
+                              const tc_string *name, const char *label, tc_record *object);
 
 /* The first wall-clock anchor of a trace. */
 typedef struct tc_anchor {

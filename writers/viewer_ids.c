@@ -2,7 +2,8 @@
 
 #include "core/held.h"
 #include "core/limits.h"
-#include "writers/id_map.h"
+#include "passes/timeline/tracks.h"
+#include "writers/viewer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,14 +16,7 @@ enum {
 typedef struct known_thread {
     tc_key original;
     tc_thread shown;
-    const tc_string *name; /* kept, or NULL */
-    uint32_t track;        /* that it stands in for, or 0 */
 } known_thread;
-
-typedef struct lane_thread {
-    tc_key thread_index_and_lane;
-    uint64_t tid;
-} lane_thread;
 
 typedef struct renumberer {
     tc_context *context;
@@ -30,8 +24,7 @@ typedef struct renumberer {
     tc_id_map pids;
     tc_id_map tids; /* by tid alone, since scheduling records give no more */
     tc_table threads;
-    tc_table lanes;
-    size_t name_size;
+    tc_tracks originals;
     size_t drained;
 } renumberer;
 
@@ -66,7 +59,7 @@ static TC_COLD tc_status add_thread(renumberer *r, tc_thread original, uint64_t 
     TC_TRY(map_id(r, &r->tids, original.tid, !tc_is_stand_in(original), offset, &id));
     tc_thread shown = {TC_NO_PID, id->shown};
     if (original.pid != TC_NO_PID) {
-        id->has_process = true;
+        TC_TRY(tc_note_thread(&r->originals, original, offset));
         TC_TRY(map_pid(r, original.pid, offset, &id));
         shown.pid = id->shown;
     }
@@ -82,19 +75,6 @@ TC_INLINE tc_status get_thread(renumberer *r, tc_thread original, uint64_t offse
 {
     *thread = tc_table_find(&r->threads, tc_thread_key(original));
     return TC_LIKELY(*thread) ? TC_OK : add_thread(r, original, offset, thread);
-}
-
-static tc_status move_to_lane(renumberer *r, const known_thread *thread, tc_record *record)
-{
-    const tc_key key = {tc_table_index_of(&r->threads, thread), record->lane};
-    lane_thread *lane = tc_table_get(&r->lanes, key);
-    if (!lane)
-        return TC_ERR_MEMORY;
-    if (lane->tid == 0)
-        TC_TRY(tc_id_map_take_spare(&r->tids, &lane->tid));
-    record->thread.tid = lane->tid;
-    record->lane = 0;
-    return TC_OK;
 }
 
 /* Where a record has no pid although it needs one, it goes to a process made up for the purpose. */
@@ -128,7 +108,7 @@ TC_INLINE tc_status renumber_event(renumberer *r, tc_batch *batch, tc_record *re
     if (record->kind == TC_INSTANT && record->as.instant.scope == TC_SCOPE_PROCESS &&
         record->as.instant.fxt_has_scope && r->range == TC_IDS_FOR_VIEWERS)
         TC_TRY(keep_instant_on_thread(batch, record));
-    return TC_UNLIKELY(record->lane) ? move_to_lane(r, thread, record) : TC_OK;
+    return TC_OK;
 }
 
 TC_INLINE tc_status renumber_scheduled(renumberer *r, tc_thread *id, bool is_idle, uint64_t offset)
@@ -168,43 +148,6 @@ TC_INLINE tc_status renumber_sched(renumberer *r, tc_record *record)
     return renumber_scheduled(r, &sched->next, enters_idle, record->offset);
 }
 
-static tc_status keep_name(renumberer *r, const tc_record *object, const tc_string **kept)
-{
-    if (object->name->size == 0)
-        return TC_OK;
-    r->name_size += object->name->size;
-    r->name_size -= *kept ? (*kept)->size : 0;
-    free(tc_string_memory(*kept));
-    *kept = tc_string_keep(object->name);
-    if (r->name_size > TC_MAX_STRING_BYTES)
-        return tc_fail_limit(r->context, object->offset, TC_MAX_STRING_BYTES,
-                             "bytes in thread and process names");
-    return *kept ? TC_OK : TC_ERR_MEMORY;
-}
-
-static tc_status name_thread(renumberer *r, tc_record *object)
-{
-    const tc_thread original = object->thread;
-    known_thread *thread;
-    TC_TRY(get_thread(r, original, object->offset, &thread));
-    object->thread = thread->shown;
-    object->as.object.id = thread->shown.tid;
-    thread->track = object->track ? object->track : thread->track;
-    if (original.pid != TC_NO_PID)
-        return keep_name(r, object, &thread->name);
-    tc_mapped_id *tid = tc_table_find(&r->tids.ids, tc_word_key(original.tid));
-    return keep_name(r, object, &tid->name);
-}
-
-static tc_status name_process(renumberer *r, tc_record *object)
-{
-    tc_mapped_id *process;
-    TC_TRY(map_pid(r, object->thread.pid, object->offset, &process));
-    object->thread.pid = object->as.object.id = process->shown;
-    process->track = object->track ? object->track : process->track;
-    return keep_name(r, object, &process->name);
-}
-
 static tc_status renumber_process_only(renumberer *r, tc_record *record)
 {
     tc_mapped_id *process;
@@ -216,14 +159,22 @@ static tc_status renumber_process_only(renumberer *r, tc_record *record)
 static tc_status renumber_object(renumberer *r, tc_record *object)
 {
     const bool is_thread = object->as.object.type == TC_OBJECT_THREAD;
-    if (!is_thread && object->as.object.type != TC_OBJECT_PROCESS)
-        return TC_OK;
+    TC_TRY(tc_note_description(&r->originals, object));
     if (r->range == TC_IDS_FOR_VIEWERS) {
         if (object->arg_count > (is_thread && object->thread.pid != TC_NO_PID))
             tc_found(r->context, TC_FOUND_LOST_ARGUMENT, object->offset);
         object->kind = TC_REMOVED;
     }
-    return is_thread ? name_thread(r, object) : name_process(r, object);
+    if (!is_thread) {
+        TC_TRY(renumber_process_only(r, object));
+        object->as.object.id = object->thread.pid;
+        return TC_OK;
+    }
+    known_thread *thread;
+    TC_TRY(get_thread(r, object->thread, object->offset, &thread));
+    object->thread = thread->shown;
+    object->as.object.id = thread->shown.tid;
+    return TC_OK;
 }
 
 /* FXT repeats a thread's pid, and a waker's tid, in an argument. */
@@ -264,149 +215,87 @@ static tc_status renumber_job(void *state, tc_job *job)
         else if (record->kind == TC_TRACK && record->thread.pid != TC_NO_PID)
             TC_TRY(record->thread.tid ? renumber_event(r, &job->batch, record)
                                       : renumber_process_only(r, record));
-        else if (record->kind == TC_KERNEL_OBJECT)
+        else if (tc_is_name(record))
             TC_TRY(renumber_object(r, record));
     }
     return r->range == TC_IDS_FOR_FXT ? renumber_id_args(&job->batch) : TC_OK;
 }
 
-/* A process or thread as it is announced when draining. */
-typedef struct announcement {
-    uint8_t type;
-    tc_thread shown;
-    const tc_string *name;  /* or NULL */
-    char label[LABEL_SIZE]; /* follows the name */
-    bool is_renumbered;
-    uint64_t original;
-    uint32_t track;
-} announcement;
-
-static void label_with_id(announcement *a, const char *word)
+static tc_status announce(tc_batch *batch, uint8_t type, tc_thread shown, const tc_record *given,
+                          const char *label, const uint64_t *original)
 {
-    if (tc_is_small_negative(a->original))
-        (void)snprintf(a->label, sizeof a->label, "%s %" PRId64, word, (int64_t)a->original);
-    else
-        (void)snprintf(a->label, sizeof a->label, "%s %" PRIu64, word, a->original);
-}
-
-static const tc_string *labelled_name(tc_batch *batch, const announcement *a)
-{
-    const tc_string *name = a->name ? a->name : &tc_empty_string;
-    const size_t label_size = strlen(a->label);
-    tc_string *joined = tc_arena_alloc(&batch->arena, sizeof *joined + name->size + label_size);
-    if (!joined)
-        return NULL;
-    char *bytes = (char *)(joined + 1);
-    memcpy(bytes, name->bytes, name->size);
-    memcpy(bytes + name->size, a->label, label_size);
-    *joined = (tc_string){.bytes = bytes, .size = name->size + (uint32_t)label_size};
-    return joined;
-}
-
-static tc_status announce(tc_batch *batch, const announcement *a)
-{
-    static const tc_string process = TC_STRING("process");
     static const tc_string original_pid = TC_STRING("original_pid");
     static const tc_string original_tid = TC_STRING("original_tid");
-    const bool is_thread = a->type == TC_OBJECT_THREAD;
-    tc_arg args[2];
-    uint32_t arg_count = 0;
-    if (is_thread)
-        args[arg_count++] = (tc_arg){&process, .value.u = a->shown.pid, .type = TC_ARG_KOID};
-    if (a->is_renumbered)
-        args[arg_count++] =
-            (tc_arg){is_thread ? &original_tid : &original_pid, .value.u = a->original,
-                     .type = tc_is_small_negative(a->original) ? TC_ARG_INT64 : TC_ARG_UINT64};
-
-    tc_record object = tc_record_of(TC_KERNEL_OBJECT);
-    object.thread = a->shown;
-    object.track = a->track;
-    object.as.object.type = a->type;
-    object.as.object.id = is_thread ? a->shown.tid : a->shown.pid;
-    object.name = labelled_name(batch, a);
-    if (!object.name)
-        return TC_ERR_MEMORY;
-    TC_TRY(tc_merge_args(batch, &object, args, arg_count));
+    tc_record object;
+    TC_TRY(tc_make_name_object(batch, type, shown, given ? given->name : &tc_empty_string, label,
+                               &object));
+    object.track = given ? given->track : 0;
+    if (original) {
+        const tc_arg arg = {type == TC_OBJECT_THREAD ? &original_tid : &original_pid,
+                            .value.u = *original,
+                            .type = tc_is_small_negative(*original) ? TC_ARG_INT64 : TC_ARG_UINT64};
+        TC_TRY(tc_merge_args(batch, &object, &arg, 1));
+    }
     return tc_batch_add(batch, &object);
+}
+
+static void label_with_id(char label[static LABEL_SIZE], const char *word, uint64_t id)
+{
+    const bool is_negative = tc_is_small_negative(id);
+    (void)snprintf(label, LABEL_SIZE, "%s %s%" PRIu64, word, is_negative ? "-" : "",
+                   is_negative ? 0 - id : id);
 }
 
 static tc_status announce_process(const renumberer *r, tc_batch *batch, const tc_mapped_id *pid)
 {
     const uint64_t original = tc_shared_id(pid->original.first);
-    announcement a = {
-        .type = TC_OBJECT_PROCESS, .shown.pid = pid->shown, .name = pid->name, .track = pid->track};
     if (r->range == TC_IDS_FOR_FXT && pid->shown == original)
         return TC_OK;
-    a.is_renumbered = pid->shown != original && original != TC_STAND_IN_PID &&
-                      original != TC_NO_PID && !tc_is_made_up(original);
-    a.original = original;
-    if (!a.name && a.is_renumbered)
-        label_with_id(&a, "pid");
-    else if (!a.name && pid->shown != original)
-        (void)snprintf(a.label, sizeof a.label, "unknown process");
-    return announce(batch, &a);
-}
-
-static announcement describe_thread(renumberer *r, const known_thread *thread)
-{
-    const uint64_t original = tc_shared_id(thread->original.second);
-    const tc_mapped_id *tid = tc_table_find(&r->tids.ids, tc_word_key(thread->original.second));
-    const bool is_stand_in = tc_is_stand_in((tc_thread){thread->original.first, original});
-    announcement a = {.type = TC_OBJECT_THREAD,
-                      .shown = thread->shown,
-                      .track = thread->track,
-                      .name = thread->name ? thread->name : tid->name,
-                      .is_renumbered =
-                          thread->shown.tid != original && !is_stand_in && !tc_is_made_up(original),
-                      .original = original};
-    if (!a.name && a.is_renumbered)
-        label_with_id(&a, "tid");
-    else if (!a.name && is_stand_in)
-        (void)snprintf(a.label, sizeof a.label, "thread slot %u", (unsigned)(uint8_t)original);
-    return a;
+    const tc_record *given = tc_description_of(&r->originals, TC_PROCESSES, pid->original);
+    const bool has_name = given && given->name->size > 0;
+    const bool is_renumbered = pid->shown != original && original != TC_STAND_IN_PID &&
+                               original != TC_NO_PID && !tc_is_made_up(original);
+    char label[LABEL_SIZE] = "";
+    if (!has_name && is_renumbered)
+        label_with_id(label, "pid", original);
+    else if (!has_name && pid->shown != original)
+        (void)snprintf(label, sizeof label, "unknown process");
+    return announce(batch, TC_OBJECT_PROCESS, (tc_thread){pid->shown, 0}, given, label,
+                    is_renumbered ? &original : NULL);
 }
 
 static tc_status announce_thread(renumberer *r, tc_batch *batch, const known_thread *thread)
 {
-    announcement a = describe_thread(r, thread);
-    if (r->range == TC_IDS_FOR_FXT && thread->shown.tid == thread->original.second)
+    const tc_thread original = {thread->original.first, thread->original.second};
+    tc_thread shown = thread->shown;
+    if (r->range == TC_IDS_FOR_FXT && shown.tid == original.tid)
         return TC_OK;
-    if (a.shown.pid == TC_NO_PID) {
-        const tc_mapped_id *tid = tc_table_find(&r->tids.ids, tc_word_key(thread->original.second));
-        if (tid->has_process || (!a.name && !a.label[0]))
-            return TC_OK;
-        TC_TRY(supply_pid(r, 0, &a.shown));
-    }
-    return announce(batch, &a);
-}
+    const tc_record *given = tc_thread_object(&r->originals, original);
+    const bool has_name = given && given->name->size > 0;
+    const uint64_t tid = tc_shared_id(original.tid);
+    const bool is_renumbered =
+        shown.tid != tid && !tc_is_stand_in(original) && !tc_is_made_up(original.tid);
+    char label[LABEL_SIZE] = "";
+    if (!has_name && is_renumbered)
+        label_with_id(label, "tid", tid);
+    else if (!has_name && tc_is_stand_in(original))
+        (void)snprintf(label, sizeof label, "thread slot %u", (unsigned)(uint8_t)original.tid);
 
-static tc_status announce_lane(renumberer *r, tc_batch *batch, const lane_thread *lane)
-{
-    const known_thread *thread = tc_table_at(&r->threads, lane->thread_index_and_lane.first);
-    announcement a = describe_thread(r, thread);
-    if (!a.name && !a.label[0])
-        label_with_id(&a, "tid");
-    const size_t used = strlen(a.label);
-    (void)snprintf(a.label + used, sizeof a.label - used, " (overlap %" PRIu64 ")",
-                   lane->thread_index_and_lane.second);
-    a.shown.tid = lane->tid;
-    a.is_renumbered = false;
-    a.track = 0;
-    if (a.shown.pid == TC_NO_PID)
-        TC_TRY(supply_pid(r, 0, &a.shown));
-    return announce(batch, &a);
+    if (shown.pid == TC_NO_PID) {
+        if (tc_pid_of(&r->originals, original.tid) != TC_NO_PID || (!has_name && !label[0]))
+            return TC_OK;
+        TC_TRY(supply_pid(r, 0, &shown));
+    }
+    return announce(batch, TC_OBJECT_THREAD, shown, given, label, is_renumbered ? &tid : NULL);
 }
 
 /* Threads come before processes, since announcing one can add a process. */
 static tc_status announce_next(renumberer *r, tc_batch *batch)
 {
-    size_t index = r->drained++;
+    const size_t index = r->drained++;
     if (index < r->threads.count)
         return announce_thread(r, batch, tc_table_at(&r->threads, index));
-    index -= r->threads.count;
-    if (index < r->lanes.count)
-        return announce_lane(r, batch, tc_table_at(&r->lanes, index));
-    return announce_process(r, batch, tc_table_at(&r->pids.ids, index - r->lanes.count));
+    return announce_process(r, batch, tc_table_at(&r->pids.ids, index - r->threads.count));
 }
 
 static tc_status drain(void *state, tc_job *job)
@@ -414,7 +303,7 @@ static tc_status drain(void *state, tc_job *job)
     renumberer *r = state;
     tc_batch *batch = &job->batch;
     size_t text_size = 0;
-    while (r->drained < r->threads.count + r->lanes.count + r->pids.ids.count &&
+    while (r->drained < r->threads.count + r->pids.ids.count &&
            tc_batch_has_room(batch, text_size)) {
         const size_t count = tc_batch_count(batch);
         TC_TRY(announce_next(r, batch));
@@ -427,29 +316,25 @@ static tc_status drain(void *state, tc_job *job)
 static void destroy(void *state)
 {
     renumberer *r = state;
-    for (size_t i = 0; i < r->threads.count; i++)
-        free(tc_string_memory(((known_thread *)tc_table_at(&r->threads, i))->name));
+    tc_tracks_free(&r->originals);
     tc_table_free(&r->threads);
-    tc_table_free(&r->lanes);
+
     tc_id_map_free(&r->pids);
     tc_id_map_free(&r->tids);
     free(r);
 }
 
-tc_status tc_add_viewer_ids(tc_pipeline *pipeline, tc_id_range range)
+tc_status tc_add_viewer_ids(tc_pipeline *pipeline, tc_id_range range, tc_id_map **tids)
 {
-    renumberer *r = malloc(sizeof *r);
-    if (!r)
-        return TC_ERR_MEMORY;
-    *r = (renumberer){.context = pipeline->context,
-                      .range = range,
-                      .pids = tc_id_map_new(),
-                      .tids = tc_id_map_new(),
-                      .threads = TC_TABLE_OF(known_thread),
-                      .lanes = TC_TABLE_OF(lane_thread)};
-    tc_pipeline_add(
-        pipeline,
-        (tc_stage){
-            .state = r, .run = renumber_job, .ordered = true, .drain = drain, .destroy = destroy});
-    return TC_OK;
+    const renumberer initial = {.context = pipeline->context,
+                                .range = range,
+                                .pids = tc_id_map_new(),
+                                .tids = tc_id_map_new(),
+                                .threads = TC_TABLE_OF(known_thread),
+                                .originals = tc_tracks_new(pipeline->context)};
+    const tc_stage stage = {
+        .run = renumber_job, .ordered = true, .drain = drain, .destroy = destroy};
+    renumberer *r = tc_pipeline_add_copy(pipeline, stage, &initial, sizeof initial);
+    *tids = r ? &r->tids : NULL;
+    return r ? TC_OK : TC_ERR_MEMORY;
 }

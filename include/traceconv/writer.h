@@ -19,6 +19,7 @@ enum {
      * if you change none, the bytes are those of the input. A changed time is rounded up to the
      * trace's next tick. Not with TRACECONV_WRITE_SORTED or a reader's tick_rate. */
     TRACECONV_WRITE_EXACT = 1 << 2,
+    TRACECONV_WRITE_STREAM = 1 << 3, /* as `--stream` */
 };
 
 typedef struct traceconv_write_options {

@@ -7,7 +7,7 @@ TC_INLINE void take_end_time(fxt_cursor *cursor, tc_record *record)
 {
     fxt_decoder *decoder = cursor->decoder;
     const uint64_t ticks = take_word(cursor);
-    record->as.slice.fxt_end_ticks = ticks;
+    record->fxt.end_ticks = ticks;
     if (TC_LIKELY(ticks >= record->fxt.ticks)) {
         record->as.slice.end = time_of(decoder, &decoder->providers->rate, ticks);
         return;

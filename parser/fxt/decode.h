@@ -40,7 +40,7 @@ TC_INLINE bool fxt_times_are_near(const tc_record *record, uint64_t ticks)
 {
     return fxt_ticks_are_near(record->fxt.ticks, ticks) &&
            (record->kind != TC_COMPLETE ||
-            fxt_ticks_are_near(record->as.slice.fxt_end_ticks, record->fxt.ticks));
+            fxt_ticks_are_near(record->fxt.end_ticks, record->fxt.ticks));
 }
 
 /* A stretch of plain records: each has a time near the one before, and no findings. Nearly all of

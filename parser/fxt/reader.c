@@ -371,4 +371,5 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     return providers ? TC_OK : TC_ERR_MEMORY;
 }
 
-const tc_input_format tc_input_fxt = {.name = "fxt", .probe = probe, .add_reader = add_reader};
+const tc_input_format tc_input_fxt = {
+    .name = "fxt", .properties = {.is_fxt = true}, .probe = probe, .add_reader = add_reader};

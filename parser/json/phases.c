@@ -1,5 +1,6 @@
 #include "parser/json/phases.h"
 
+#include "core/held.h"
 #include "parser/json/metadata.h"
 #include "parser/json/own_instants.h"
 
@@ -240,7 +241,9 @@ static TC_COLD tc_status read_bound_flow(draft *d, tc_record *flow)
     flow->category = d->record.category;
     flow->name = d->record.name;
     flow->as.id = json_join_ids(BOUND_FLOWS, id);
-    return TC_OK;
+    const tc_arg binding = {flow->category, .value.u = d->record.as.id, .type = TC_ARG_BINDS_SPAN};
+    return tc_merge_args(d->builder->decoder.batch, flow, &binding,
+                         tc_is_one_of(&d->record, TC_SPAN_KINDS));
 }
 
 static tc_status read_details(draft *d)
@@ -277,10 +280,11 @@ static TC_COLD tc_status add_with_bound_flow(draft *d)
     tc_record flow = {.kind = TC_REMOVED};
     TC_TRY(read_bound_flow(d, &flow));
     const bool has_flow = flow.kind != TC_REMOVED;
-    if (has_flow && d->record.kind == TC_END_SLICE)
+    const bool is_end = d->record.kind == TC_END_SLICE || d->record.kind == TC_ASYNC_END;
+    if (has_flow && is_end)
         TC_TRY(json_add(d->builder, &flow));
     TC_TRY(add_record(d));
-    return has_flow && d->record.kind != TC_END_SLICE ? json_add(d->builder, &flow) : TC_OK;
+    return has_flow && !is_end ? json_add(d->builder, &flow) : TC_OK;
 }
 
 static tc_status read_owner_and_names(json_builder *b, const json_event *event, tc_record *record)

@@ -114,4 +114,7 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
 }
 
 const tc_input_format tc_input_json = {
-    .name = "json", .probe = json_probe, .add_reader = add_reader};
+    .name = "json",
+    .properties = {.ends_pair_by_name = true, .has_adjacent_spans = true},
+    .probe = json_probe,
+    .add_reader = add_reader};

@@ -72,22 +72,36 @@ static tc_status add_complete(pftrace_events *events, const pftrace_legacy *lega
         events->placer.event.time < 0 && end > events->placer.event.time + PFTRACE_MAX_TIME
             ? events->placer.event.time + PFTRACE_MAX_TIME
             : end;
-    return pftrace_add_flows(&events->placer, where.thread);
+    return pftrace_add_flows(&events->placer, where.thread, NULL);
+}
+
+/* `edge` is the batch's last record. If that is an end, the flows go before it. */
+static tc_status add_span_flows(pftrace_events *events, tc_record edge)
+{
+    pftrace_sink *sink = events->sink;
+    const tc_arg binding = {edge.category, .value.u = edge.as.id, .type = TC_ARG_BINDS_SPAN};
+    if (edge.kind == TC_ASYNC_BEGIN || events->placer.event.flows.size == 0)
+        return pftrace_add_flows(&events->placer, edge.thread, &binding);
+    sink->batch->records.size -= sizeof edge;
+    TC_TRY(pftrace_add_flows(&events->placer, edge.thread, &binding));
+    edge.offset = pftrace_take_offset(sink);
+    return tc_batch_add(sink->batch, &edge);
 }
 
 static tc_status add_other_phase(pftrace_events *events, const pftrace_legacy *legacy,
                                  pftrace_place where)
 {
     tc_record *record;
-    pftrace_skip_flows(&events->placer);
     if (!strchr("stfCM", legacy->phase))
         TC_TRY(add_cpu_time(
             events, strchr("eF", legacy->phase) ? TC_ARG_THREAD_END_TIME : TC_ARG_THREAD_TIME,
             events->cpu_time));
     TC_TRY(pftrace_add_event(&events->placer, TC_INSTANT, where.thread, &record));
     TC_TRY(pftrace_apply_phase(events->sink, legacy, record));
-    const bool is_async = record->kind >= TC_ASYNC_BEGIN && record->kind <= TC_ASYNC_END;
-    return is_async ? pftrace_take_legacy_span(&events->placer.spans) : TC_OK;
+    if (tc_is_one_of(record, TC_SPAN_KINDS))
+        return add_span_flows(events, *record);
+    pftrace_skip_flows(&events->placer);
+    return TC_OK;
 }
 
 /* A message with nothing else to it is a log. Any other is an argument of its event. */

@@ -5,20 +5,20 @@ pftrace_placer pftrace_placer_new(pftrace_sink *sink, pftrace_tracks *tracks)
     return (pftrace_placer){.sink = sink,
                             .tracks = tracks,
                             .event.sink = sink,
-                            .spans = pftrace_spans_new(sink),
+
                             .counters = pftrace_counters_new(tracks)};
 }
 
 void pftrace_placer_free(pftrace_placer *placer)
 {
     pftrace_event_free(&placer->event);
-    pftrace_spans_free(&placer->spans);
+
     pftrace_counters_free(&placer->counters);
     pftrace_waiting_free(&placer->undescribed);
 }
 
 /* Perfetto takes an event's flow ids before its terminating ones. */
-tc_status pftrace_add_flows(pftrace_placer *placer, tc_thread thread)
+tc_status pftrace_add_flows(pftrace_placer *placer, tc_thread thread, const tc_arg *binding)
 {
     static const tc_string text = TC_STRING("flow");
     const tc_string *name;
@@ -34,6 +34,7 @@ tc_status pftrace_add_flows(pftrace_placer *placer, tc_thread thread)
                 return TC_ERR_MEMORY;
             record->category = record->name = name;
             record->as.id = flow->id;
+            TC_TRY(pftrace_set_args(placer->sink, record, binding, binding != NULL));
         }
     }
     return TC_OK;
@@ -45,18 +46,38 @@ void pftrace_skip_flows(const pftrace_placer *placer)
         pftrace_found(placer->sink, TC_FOUND_SKIPPED_FLOW);
 }
 
-/* Flow events lie inside the slice that they bind to, so an instant with some becomes a slice. */
-static tc_status add_with_flows(pftrace_placer *placer, tc_record_kind kind, tc_thread thread)
+/* Adds the event at hand as a TC_BEGIN, TC_END_SLICE or TC_INSTANT, or on a track as their like. */
+static tc_status add_edge(pftrace_placer *placer, tc_record_kind kind, pftrace_place where)
 {
+    static const tc_record_kind async_kinds[] = {[TC_BEGIN] = TC_ASYNC_BEGIN,
+                                                 [TC_END_SLICE] = TC_ASYNC_END,
+                                                 [TC_INSTANT] = TC_ASYNC_INSTANT};
     tc_record *record;
+    TC_TRY(
+        pftrace_add_event(placer, where.track ? async_kinds[kind] : kind, where.thread, &record));
+    if (where.track) {
+        record->as.id = where.track->uuid.first;
+        record->track = where.track->number;
+        where.track->open_spans += (kind == TC_BEGIN) - (kind == TC_END_SLICE);
+    }
+    return TC_OK;
+}
+
+/* Flow events lie inside the slice that they bind to, so an instant with some becomes a slice. */
+static tc_status add_with_flows(pftrace_placer *placer, tc_record_kind kind, pftrace_place where)
+{
+    if (placer->event.flows.size == 0)
+        return add_edge(placer, kind, where);
     if (kind != TC_END_SLICE)
-        TC_TRY(pftrace_add_event(placer, TC_BEGIN, thread, &record));
-    TC_TRY(pftrace_add_flows(placer, thread));
-    if (kind == TC_END_SLICE)
-        return pftrace_add_event(placer, kind, thread, &record);
-    return kind == TC_BEGIN || pftrace_add(placer->sink, TC_END_SLICE, placer->event.time, thread)
-               ? TC_OK
-               : TC_ERR_MEMORY;
+        TC_TRY(add_edge(placer, TC_BEGIN, where));
+    const tc_arg binding = {&tc_empty_string, .value.u = where.track ? where.track->uuid.first : 0,
+                            .type = TC_ARG_BINDS_SPAN};
+    TC_TRY(pftrace_add_flows(placer, where.thread, where.track ? &binding : NULL));
+    if (kind == TC_INSTANT) {
+        placer->event.category = placer->event.name = &tc_empty_string;
+        placer->event.args.size = 0;
+    }
+    return kind == TC_BEGIN ? TC_OK : add_edge(placer, TC_END_SLICE, where);
 }
 
 tc_status pftrace_add_scoped_instant(pftrace_placer *placer, tc_thread thread, tc_scope scope)
@@ -90,10 +111,10 @@ static tc_status add_track_name(pftrace_placer *placer, const pftrace_track *tra
 
 static tc_status add_async(pftrace_placer *placer, tc_record_kind kind, pftrace_track *track)
 {
-    if (kind == TC_INSTANT && (track->is_global || track->kind == PFTRACE_PROCESS_TRACK))
+    if (kind == TC_INSTANT && placer->event.flows.size == 0 &&
+        (track->is_global || track->kind == PFTRACE_PROCESS_TRACK))
         return pftrace_add_scoped_instant(placer, track->thread,
                                           track->is_global ? TC_SCOPE_GLOBAL : TC_SCOPE_PROCESS);
-    pftrace_skip_flows(placer);
     if (track->number == 0) {
         TC_TRY(
             pftrace_number_track(placer->tracks, track, placer->event.name, placer->event.is_own));
@@ -101,15 +122,7 @@ static tc_status add_async(pftrace_placer *placer, tc_record_kind kind, pftrace_
     }
     if (kind != TC_END_SLICE)
         TC_TRY(add_track_name(placer, track));
-    tc_record *record;
-    TC_TRY(pftrace_add_event(placer, TC_ASYNC_INSTANT, track->thread, &record));
-    record->as.id = track->uuid.first;
-    record->track = track->number;
-    if (kind != TC_INSTANT) {
-        record->kind = kind == TC_BEGIN ? TC_ASYNC_BEGIN : TC_ASYNC_END;
-        track->open_spans += kind == TC_BEGIN ? 1 : -1;
-    }
-    return pftrace_take_span(&placer->spans, placer->event.is_own);
+    return add_with_flows(placer, kind, (pftrace_place){track->thread, track});
 }
 
 static tc_status hold_last(pftrace_placer *placer, tc_record *record, const pftrace_track *track)
@@ -146,7 +159,8 @@ tc_status pftrace_place_rare(pftrace_placer *placer, tc_record_kind kind, tc_thr
         return wait_for_track(placer, kind, track);
     if (kind == TC_LOG)
         return pftrace_add_event(placer, kind, thread, &record);
-    return track ? add_async(placer, kind, track) : add_with_flows(placer, kind, thread);
+    return track ? add_async(placer, kind, track)
+                 : add_with_flows(placer, kind, (pftrace_place){thread, NULL});
 }
 
 static tc_status add_counter(pftrace_placer *placer, pftrace_track *track,
@@ -209,8 +223,7 @@ static tc_status release_undescribed(pftrace_placer *placer)
 /* Findings are about the place that the event came from. */
 tc_status pftrace_release_event(pftrace_placer *placer)
 {
-    if (placer->spans.due > 0)
-        return pftrace_release_span(&placer->spans);
+
     const uint64_t offset = placer->sink->offset;
     placer->sink->offset = pftrace_first_waiting(&placer->undescribed)->record.offset;
     const tc_status status = release_undescribed(placer);
@@ -221,7 +234,6 @@ tc_status pftrace_release_event(pftrace_placer *placer)
 tc_status pftrace_finish_placing(pftrace_placer *placer)
 {
     placer->is_releasing = pftrace_waiting_count(&placer->undescribed) > 0;
-    if (!placer->is_releasing)
-        pftrace_finish_spans(&placer->spans);
+
     return pftrace_has_due_events(placer) ? TC_OK : TC_END;
 }

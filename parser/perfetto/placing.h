@@ -6,13 +6,13 @@
 
 #include "parser/perfetto/counters.h"
 #include "parser/perfetto/event_fields.h"
-#include "parser/perfetto/spans.h"
+#include "parser/perfetto/waiting.h"
 
 typedef struct pftrace_placer {
     pftrace_sink *sink;
     pftrace_tracks *tracks;
     pftrace_event event;
-    pftrace_spans spans;
+
     pftrace_counters counters;
     pftrace_waiting undescribed; /* each has its track in as.id */
     bool is_releasing;           /* they all go before any more are read */
@@ -50,8 +50,9 @@ TC_INLINE tc_status pftrace_add_event(pftrace_placer *placer, tc_record_kind kin
                             TC_ITEM_COUNT(tc_arg, &event->args));
 }
 
-/* Adds the event's flows, or reports that they have no slice of a thread to bind to. */
-tc_status pftrace_add_flows(pftrace_placer *placer, tc_thread thread);
+/* Adds the event's flows, or reports that they have no slice to bind to. `binding` is a
+ * TC_ARG_BINDS_SPAN, or NULL. */
+tc_status pftrace_add_flows(pftrace_placer *placer, tc_thread thread, const tc_arg *binding);
 void pftrace_skip_flows(const pftrace_placer *placer);
 
 tc_status pftrace_add_scoped_instant(pftrace_placer *placer, tc_thread thread, tc_scope scope);
@@ -75,7 +76,7 @@ tc_status pftrace_place_counter(pftrace_placer *placer, tc_arg value);
 /* Whether events that were held back must be released before more are read. */
 TC_INLINE bool pftrace_has_due_events(const pftrace_placer *placer)
 {
-    return placer->is_releasing || placer->spans.due > 0;
+    return placer->is_releasing;
 }
 
 tc_status pftrace_release_event(pftrace_placer *placer);

@@ -375,5 +375,7 @@ static tc_status probe(tc_bytes start, bool *matches)
     return TC_OK;
 }
 
-const tc_input_format tc_input_perfetto = {
-    .name = "perfetto", .probe = probe, .add_reader = add_reader};
+const tc_input_format tc_input_perfetto = {.name = "perfetto",
+                                           .properties = {.ends_pair_by_name = true},
+                                           .probe = probe,
+                                           .add_reader = add_reader};

@@ -28,27 +28,6 @@ tc_status pftrace_take_waiting(pftrace_sink *sink, pftrace_waiting *list, tc_rec
     return TC_OK;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    const tc_record *a = &((const tc_held *)left)->record;
-    const tc_record *b = &((const tc_held *)right)->record;
-    if (a->time != b->time)
-        return a->time < b->time ? -1 : 1;
-    return (a->offset > b->offset) - (a->offset < b->offset);
-}
-
-void pftrace_sort_waiting(pftrace_waiting *list)
-{
-    for (size_t i = 1; i < pftrace_waiting_count(list); i++) {
-        if (compare_times(pftrace_first_waiting(list) + i - 1, pftrace_first_waiting(list) + i) >
-            0) {
-            qsort(pftrace_first_waiting(list), pftrace_waiting_count(list), sizeof(tc_held),
-                  compare_times);
-            return;
-        }
-    }
-}
-
 void pftrace_waiting_free(pftrace_waiting *list)
 {
     for (size_t i = 0; i < pftrace_waiting_count(list); i++)

@@ -33,9 +33,6 @@ tc_status pftrace_hold_last(pftrace_sink *sink, pftrace_waiting *list);
 /* Takes the first event, whose memory goes to the batch. */
 tc_status pftrace_take_waiting(pftrace_sink *sink, pftrace_waiting *list, tc_record *event);
 
-/* By time, and then in order of arrival. */
-void pftrace_sort_waiting(pftrace_waiting *list);
-
 void pftrace_waiting_free(pftrace_waiting *list);
 
 #endif

@@ -210,7 +210,7 @@ static tc_status end_slice(pairer *p, const tc_record *end)
     slice.kind = TC_COMPLETE;
     slice.name = slice.args[slice.arg_count - 1].value.string;
     slice.as.slice.end = end->time;
-    slice.as.slice.fxt_end_ticks = 0;
+    slice.fxt.end_ticks = 0;
     TC_TRY(join_args(p, &slice, end));
     return tc_batch_add(p->batch, &slice);
 }

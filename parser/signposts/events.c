@@ -22,7 +22,6 @@ typedef struct draft {
 
 signpost_events signpost_events_new(tc_context *context)
 {
-    context->groups_spans = true;
     return (signpost_events){.context = context,
                              .pairing = signpost_pairing_new(context),
                              .names = TC_TABLE_OF(known_name)};

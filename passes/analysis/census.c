@@ -1,6 +1,7 @@
 #include "passes/analysis/census.h"
 
 #include "core/limits.h"
+#include "passes/sort/sort.h"
 
 #define NONE UINT32_MAX
 
@@ -16,12 +17,12 @@ typedef struct labels {
     uint32_t category;
 } labels;
 
-/* Where the bytes of a record are put down. */
-typedef struct payer {
+/* What a record is counted under. */
+typedef struct headings {
     uint32_t kind;
     uint32_t thread; /* or NONE */
     labels labels;   /* likewise */
-} payer;
+} headings;
 
 TC_INLINE void add_usage(tc_usage *usage, uint64_t bytes)
 {
@@ -29,7 +30,7 @@ TC_INLINE void add_usage(tc_usage *usage, uint64_t bytes)
     usage->bytes += bytes;
 }
 
-TC_INLINE void charge(tc_census *census, const payer *record, uint64_t bytes)
+TC_INLINE void count_record(tc_census *census, const headings *record, uint64_t bytes)
 {
     add_usage(&census->kinds[record->kind], bytes);
     if (record->thread != NONE)
@@ -42,21 +43,21 @@ TC_INLINE void charge(tc_census *census, const payer *record, uint64_t bytes)
     add_usage(&by_name[record->labels.category].as_category, bytes);
 }
 
-/* Charges the unpaid records with the bytes up to `offset`. */
-TC_INLINE void settle(tc_census *census, uint64_t offset)
+/* Divides the bytes up to `offset` among the sharers. */
+TC_INLINE void share_bytes(tc_census *census, uint64_t offset)
 {
-    const payer *unpaid = TC_ITEMS(payer, &census->unpaid);
-    const size_t count = TC_ITEM_COUNT(payer, &census->unpaid);
-    const uint64_t bytes = offset - census->paid;
+    const headings *sharers = TC_ITEMS(headings, &census->sharers);
+    const size_t count = TC_ITEM_COUNT(headings, &census->sharers);
+    const uint64_t bytes = offset - census->counted_bytes;
     if (TC_LIKELY(count == 1)) {
-        charge(census, unpaid, bytes);
+        count_record(census, sharers, bytes);
     } else {
         for (size_t i = 0; i < count; i++)
-            charge(census, &unpaid[i], bytes / count + (i < bytes % count));
+            count_record(census, &sharers[i], bytes / count + (i < bytes % count));
     }
     if (count > 0)
-        census->paid = offset;
-    census->unpaid.size = 0;
+        census->counted_bytes = offset;
+    census->sharers.size = 0;
 }
 
 TC_INLINE tc_status label(tc_census *census, const tc_record *event, labels *own)
@@ -91,9 +92,9 @@ TC_INLINE tc_status label_on_thread(tc_census *census, tc_buffer *open, const tc
     return TC_OK;
 }
 
-TC_INLINE tc_status describe(tc_census *census, const tc_record *record, payer *own)
+TC_INLINE tc_status describe(tc_census *census, const tc_record *record, headings *own)
 {
-    *own = (payer){record->kind, NONE, {NONE, NONE}};
+    *own = (headings){record->kind, NONE, {NONE, NONE}};
     if (!(THREAD_KINDS & TC_KIND(record->kind)))
         return TC_OK;
     tc_thread_usage *thread = tc_table_get(&census->threads, tc_thread_key(record->thread));
@@ -107,66 +108,53 @@ TC_INLINE tc_status describe(tc_census *census, const tc_record *record, payer *
 }
 
 /* Takes records in the order of their offsets. */
-TC_INLINE tc_status add_payer(tc_census *census, uint64_t offset, payer record)
+TC_INLINE tc_status add_sharer(tc_census *census, uint64_t offset, headings record)
 {
     if (TC_LIKELY(offset > census->last_shared))
-        settle(census, offset);
-    else if (census->unpaid.size == MAX_SHARERS * sizeof record)
-        settle(census, census->paid);
+        share_bytes(census, offset);
+    else if (census->sharers.size == MAX_SHARERS * sizeof record)
+        share_bytes(census, census->counted_bytes);
     /* Only damage can be a single byte long. */
     if (TC_LIKELY(offset >= census->last_shared))
         census->last_shared = offset + (record.kind != TC_UNPARSED);
-    payer *added = tc_buffer_push(&census->unpaid, sizeof record);
+    headings *added = tc_buffer_push(&census->sharers, sizeof record);
     if (!added)
         return TC_ERR_MEMORY;
     *added = record;
     return TC_OK;
 }
 
-/* The sort takes only records and goes by time, so a payer travels as an instant at its offset. */
-static tc_status add_proxy(tc_batch *batch, uint64_t offset, payer record)
-{
-    tc_record *proxy = tc_batch_push(batch);
-    if (!proxy)
-        return TC_ERR_MEMORY;
-    tc_record_init(proxy, TC_INSTANT);
-    proxy->time = (int64_t)offset;
-    proxy->thread = (tc_thread){record.kind, record.thread};
-    proxy->as.id = (uint64_t)record.labels.category << 32 | record.labels.name;
-    return TC_OK;
-}
-
-static tc_status take_proxies(void *state, tc_job *job)
-{
-    tc_census *census = state;
-    for (size_t i = 0; i < tc_batch_count(&job->batch); i++) {
-        const tc_record *proxy = &tc_batch_records(&job->batch)[i];
-        const payer record = {(uint32_t)proxy->thread.pid,
-                              (uint32_t)proxy->thread.tid,
-                              {(uint32_t)proxy->as.id, (uint32_t)(proxy->as.id >> 32)}};
-        const uint64_t offset = (uint64_t)proxy->time;
-        TC_TRY(add_payer(census, offset < census->size ? offset : census->size, record));
-    }
-    return TC_OK;
-}
-
 static tc_status count_job(void *state, tc_job *job)
 {
     tc_census *census = state;
-    const bool must_sort = census->sorting.stage_count > 0;
     const tc_record *records = tc_batch_records(&job->batch);
     const size_t count = tc_batch_count(&job->batch);
     for (size_t i = 0; i < count; i++) {
-        payer own;
         if (records[i].kind == TC_REMOVED)
             continue;
+        headings own;
         TC_TRY(describe(census, &records[i], &own));
-        TC_TRY(must_sort ? add_proxy(&census->proxies.batch, records[i].offset, own)
-                         : add_payer(census, records[i].offset, own));
+        TC_TRY(add_sharer(
+            census, records[i].offset < census->size ? records[i].offset : census->size, own));
     }
-    TC_TRY(tc_pipeline_push(&census->sorting, &census->proxies));
-    tc_job_reset(&census->proxies);
-    return tc_outline_note(&census->outline, &job->batch);
+    return TC_OK;
+}
+
+/* Sorts copies that have no more than is counted. */
+static tc_status sort_job(void *state, tc_job *job)
+{
+    tc_census *census = state;
+    tc_batch *copies = &census->copies.batch;
+    TC_TRY(tc_buffer_append(&copies->records, job->batch.records.data, job->batch.records.size));
+    for (size_t i = 0; i < tc_batch_count(copies); i++) {
+        tc_record *copy = &tc_batch_records(copies)[i];
+        copy->arg_count = 0;
+        if (copy->kind == TC_DOCUMENT_KEY)
+            copy->as.blob.payload = &tc_empty_string;
+    }
+    TC_TRY(tc_pipeline_push(&census->sorting, &census->copies));
+    tc_job_reset(&census->copies);
+    return TC_OK;
 }
 
 static tc_status drain(void *state, tc_job *job)
@@ -175,23 +163,26 @@ static tc_status drain(void *state, tc_job *job)
     (void)job;
     census->size = tc_input_offset(census->input);
     TC_TRY(tc_pipeline_run(&census->sorting));
-    settle(census, census->size);
+    share_bytes(census, census->size);
     return TC_END;
 }
 
-tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, tc_sort_adder *add_sort,
+tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, bool is_in_order,
                         tc_census *census)
 {
     *census = (tc_census){.input = input,
-                          .outline = tc_outline_new(pipeline->context),
                           .threads = TC_TABLE_OF(tc_thread_usage),
+                          .size = UINT64_MAX,
                           .sorting.context = pipeline->context};
-    tc_pipeline_add(pipeline,
-                    (tc_stage){.state = census, .run = count_job, .ordered = true, .drain = drain});
-    if (add_sort) {
-        TC_TRY(add_sort(&census->sorting));
+    tc_pipeline_add(pipeline, (tc_stage){.state = census,
+                                         .run = is_in_order ? count_job : sort_job,
+                                         .ordered = true,
+                                         .drain = drain});
+    if (!is_in_order) {
+        TC_TRY(
+            tc_add_sort_by(&census->sorting, TC_BY_OFFSET, TC_KIND(SORT_LAST_KIND + 1) - 1, NULL));
         tc_pipeline_add(&census->sorting,
-                        (tc_stage){.state = census, .run = take_proxies, .ordered = true});
+                        (tc_stage){.state = census, .run = count_job, .ordered = true});
     }
     return tc_names_start(&census->names, pipeline->context);
 }
@@ -202,9 +193,8 @@ void tc_census_free(tc_census *census)
         tc_buffer_free(&((tc_thread_usage *)tc_table_at(&census->threads, i))->open);
     tc_table_free(&census->threads);
     tc_buffer_free(&census->by_name);
-    tc_buffer_free(&census->unpaid);
+    tc_buffer_free(&census->sharers);
     tc_pipeline_free(&census->sorting);
-    tc_job_free(&census->proxies);
+    tc_job_free(&census->copies);
     tc_names_free(&census->names);
-    tc_outline_free(&census->outline);
 }

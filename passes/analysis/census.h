@@ -7,8 +7,8 @@
 #define TC_PASSES_ANALYSIS_CENSUS_H
 
 #include "core/input.h"
+#include "core/pipeline.h"
 #include "passes/analysis/names.h"
-#include "passes/analysis/outline.h"
 
 typedef struct tc_usage {
     uint64_t count;
@@ -29,26 +29,22 @@ typedef struct tc_name_usage {
 
 typedef struct tc_census {
     const tc_input *input;
-    tc_outline outline;
     tc_names names;
     tc_usage kinds[TC_REMOVED];
     tc_table threads; /* of tc_thread_usage */
     tc_buffer by_name;
-    tc_buffer unpaid;     /* the records of the latest packet */
-    uint64_t last_shared; /* the highest offset that would join them */
-    uint64_t paid;        /* the bytes put down to records so far */
-    uint64_t size;        /* of the input, once that has ended */
+    tc_buffer sharers;      /* the records of the latest packet, whose size is not known yet */
+    uint64_t last_shared;   /* the highest offset that would join them */
+    uint64_t counted_bytes; /* of the records before them */
+    uint64_t size;          /* of the input, once that has ended */
     size_t open_count;
-    tc_pipeline sorting; /* empty if there is no need */
-    tc_job proxies;      /* on their way into it */
+    tc_pipeline sorting; /* by offset; empty if there is no need */
+    tc_job copies;       /* on their way into it */
 } tc_census;
 
-/* Appends stages that sort instants by time. */
-typedef tc_status tc_sort_adder(tc_pipeline *pipeline);
-
-/* Follows the reader of `input`. `add_sort` may be NULL if that yields records in the order of
- * their offsets. Whatever this returns, the caller frees `census`, after the pipeline. */
-tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, tc_sort_adder *add_sort,
+/* Follows the reader of `input`, which `is_in_order` if it yields records by offset. Whatever this
+ * returns, the caller frees `census`, after the pipeline. */
+tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, bool is_in_order,
                         tc_census *census);
 
 /* Accepts a zeroed census. */

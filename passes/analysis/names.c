@@ -92,15 +92,3 @@ int tc_compare_names(const tc_string *a, const tc_string *b)
     const int order = memcmp(a->bytes, b->bytes, a->size < b->size ? a->size : b->size);
     return order ? order : (a->size > b->size) - (a->size < b->size);
 }
-
-tc_status tc_extend_zeroed(tc_buffer *items, size_t count, size_t item_size)
-{
-    if (items->size >= count * item_size)
-        return TC_OK;
-    const size_t size = count * item_size - items->size;
-    void *added = tc_buffer_push(items, size);
-    if (!added)
-        return TC_ERR_MEMORY;
-    memset(added, 0, size);
-    return TC_OK;
-}

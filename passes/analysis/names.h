@@ -48,7 +48,4 @@ uint64_t tc_names_offset(const tc_names *names, uint32_t number);
 /* Orders by bytes, as strcmp() does. */
 int tc_compare_names(const tc_string *a, const tc_string *b);
 
-/* For an array with an item for each name: adds zeroed items until it has `count`. */
-tc_status tc_extend_zeroed(tc_buffer *items, size_t count, size_t item_size);
-
 #endif

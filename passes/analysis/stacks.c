@@ -2,7 +2,8 @@
 
 #include "core/limits.h"
 #include "core/literal.h"
-#include "passes/analysis/walk.h"
+
+#include <stdlib.h>
 
 #define NO_PARENT UINT64_MAX
 
@@ -19,7 +20,7 @@ typedef struct sibling {
 
 tc_stack_source tc_stacks_source(const tc_stacks *stacks)
 {
-    const uint64_t kinds = stacks->outline->kept_kinds;
+    const uint64_t kinds = stacks->subject.selected->facts.kinds;
     if (kinds & (TC_KIND(TC_BEGIN) | TC_KIND(TC_COMPLETE)))
         return TC_STACKS_OF_SLICES;
     if (kinds & TC_KIND(TC_BACKTRACE))
@@ -81,41 +82,43 @@ static tc_status find_root(tc_stacks *stacks, const tc_record *event, uint32_t *
         root = tc_table_add(&stacks->threads, tc_thread_key(event->thread));
         if (!root)
             return TC_ERR_MEMORY;
-        TC_TRY(descend_to_owner(stacks, tc_process_name(stacks->outline, event->thread.pid),
+        TC_TRY(descend_to_owner(stacks,
+                                tc_process_name(&stacks->subject.whole->tracks, event->thread.pid),
                                 event->offset, &root->frame));
         /* An async span belongs to no one thread. */
         if (event->kind != TC_ASYNC_BEGIN)
-            TC_TRY(descend_to_owner(stacks, tc_thread_name(stacks->outline, event->thread),
+            TC_TRY(descend_to_owner(stacks,
+                                    tc_thread_name(&stacks->subject.whole->tracks, event->thread),
                                     event->offset, &root->frame));
     }
     *number = root->frame;
     return TC_OK;
 }
 
-/* A slice's tag is its frame, or 0 if it is left out. */
+/* A slice's tally is its frame, or 0 if it is left out. */
 static tc_status begin_slice(void *state, tc_slice *slice, const tc_slice *parent,
                              const tc_record *begin)
 {
     tc_stacks *stacks = state;
-    if (TC_LIKELY(parent)) {
-        slice->tag = parent->tag;
-    } else if (tc_is_async(slice) && tc_stacks_source(stacks) != TC_STACKS_OF_SPANS) {
+    if (slice->is_async && tc_stacks_source(stacks) != TC_STACKS_OF_SPANS) {
         tc_found(stacks->names.context, TC_FOUND_NOT_STACKED, begin->offset);
         return TC_OK;
-    } else {
-        TC_TRY(find_root(stacks, begin, &slice->tag));
     }
-    if (tc_is_async(slice) && begin->category->size > 0)
-        TC_TRY(descend(stacks, begin->category, begin->offset, &slice->tag));
-    return descend(stacks, begin->name, begin->offset, &slice->tag);
+    if (TC_LIKELY(parent))
+        slice->tally = parent->tally;
+    else
+        TC_TRY(find_root(stacks, begin, &slice->tally));
+    if (slice->is_async && !parent && begin->category->size > 0)
+        TC_TRY(descend(stacks, begin->category, begin->offset, &slice->tally));
+    return descend(stacks, begin->name, begin->offset, &slice->tally);
 }
 
 static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, const tc_record *end)
 {
     (void)job;
     (void)end;
-    if (slice->tag)
-        tc_frame_at(state, slice->tag)->self += tc_self_time(slice);
+    if (slice->tally)
+        tc_frame_at(state, slice->tally)->self += tc_self_time(slice);
     return TC_OK;
 }
 
@@ -206,19 +209,19 @@ static void destroy(void *state)
     free(stacks);
 }
 
-tc_status tc_add_stacks(tc_pipeline *pipeline, tc_outline *outline, tc_stacks **stacks)
+tc_status tc_add_stacks(tc_pipeline *pipeline, tc_subject subject, tc_stacks **stacks)
 {
     tc_stacks *self = *stacks = malloc(sizeof *self);
     if (!self)
         return TC_ERR_MEMORY;
     *self = (tc_stacks){
-        .outline = outline, .frames = TC_TABLE_OF(tc_frame), .threads = TC_TABLE_OF(thread_root)};
+        .subject = subject, .frames = TC_TABLE_OF(tc_frame), .threads = TC_TABLE_OF(thread_root)};
     tc_pipeline_add(pipeline, (tc_stage){.state = self, .destroy = destroy});
     TC_TRY(tc_names_start(&self->names, pipeline->context));
     if (!tc_table_add(&self->frames, (tc_key){NO_PARENT, 0}))
         return TC_ERR_MEMORY;
     return tc_add_slice_walk(
-        pipeline, outline,
+        pipeline, subject,
         (tc_slice_visitor){
             .state = self, .begin = begin_slice, .end = end_slice, .sample = add_sample});
 }

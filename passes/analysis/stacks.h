@@ -6,8 +6,8 @@
 #define TC_PASSES_ANALYSIS_STACKS_H
 
 #include "passes/analysis/names.h"
-#include "passes/analysis/outline.h"
 #include "passes/analysis/sums.h"
+#include "passes/analysis/walk.h"
 
 typedef enum tc_stack_source {
     TC_STACKS_OF_SLICES,
@@ -26,7 +26,7 @@ typedef struct tc_frame {
 } tc_frame;
 
 typedef struct tc_stacks {
-    tc_outline *outline;
+    tc_subject subject;
     tc_names names;
     tc_table frames;
     tc_table threads; /* the frame that each one's stacks start from */
@@ -34,7 +34,7 @@ typedef struct tc_stacks {
 
 /* Appends the stages that build the tree from what passes/analysis/walk.h takes. The pipeline owns
  * *stacks, which is complete once they have drained. */
-tc_status tc_add_stacks(tc_pipeline *pipeline, tc_outline *outline, tc_stacks **stacks);
+tc_status tc_add_stacks(tc_pipeline *pipeline, tc_subject subject, tc_stacks **stacks);
 
 tc_stack_source tc_stacks_source(const tc_stacks *stacks);
 

@@ -1,7 +1,5 @@
 #include "passes/analysis/timings.h"
 
-#include "passes/analysis/walk.h"
-
 #include <math.h>
 
 static tc_timing *timing_at(const tc_timings *t, uint32_t index)
@@ -32,23 +30,23 @@ TC_INLINE tc_status find_timing(tc_timings *t, const tc_record *begin, bool is_a
     return TC_OK;
 }
 
-/* A slice's tag is the index of its timing, and its flag says that it is a recursive call. */
+/* A slice's tally is the index of its timing. */
 static tc_status begin_slice(void *state, tc_slice *slice, const tc_slice *parent,
                              const tc_record *begin)
 {
     tc_timings *t = state;
     (void)parent;
-    TC_TRY(find_timing(t, begin, tc_is_async(slice), &slice->tag));
-    if (tc_is_async(slice))
-        return TC_OK;
-    tc_timing *timing = timing_at(t, slice->tag);
-    const tc_key key = {slice->stack, slice->tag};
-    slice->flag = timing->open_on == slice->stack ||
-                  (timing->open_elsewhere_count > 0 && tc_table_find(&t->open_elsewhere, key));
-    if (slice->flag)
+    TC_TRY(find_timing(t, begin, slice->is_async, &slice->tally));
+
+    tc_timing *timing = timing_at(t, slice->tally);
+    const tc_key key = {slice->root, slice->tally};
+    slice->is_recursive =
+        timing->open_on == slice->root ||
+        (timing->open_elsewhere_count > 0 && tc_table_find(&t->open_elsewhere, key));
+    if (slice->is_recursive)
         return TC_OK;
     if (TC_LIKELY(timing->open_on == 0)) {
-        timing->open_on = slice->stack;
+        timing->open_on = slice->root;
         return TC_OK;
     }
     timing->open_elsewhere_count++;
@@ -58,14 +56,14 @@ static tc_status begin_slice(void *state, tc_slice *slice, const tc_slice *paren
 static void end_outermost(tc_timings *t, tc_timing *timing, const tc_slice *slice)
 {
     timing->total += slice->duration;
-    /* For an async span, both are 0. */
-    if (TC_LIKELY(timing->open_on == slice->stack)) {
+
+    if (TC_LIKELY(timing->open_on == slice->root)) {
         timing->open_on = 0;
         return;
     }
     timing->open_elsewhere_count--;
     tc_table_remove(&t->open_elsewhere,
-                    tc_table_find(&t->open_elsewhere, (tc_key){slice->stack, slice->tag}));
+                    tc_table_find(&t->open_elsewhere, (tc_key){slice->root, slice->tally}));
 }
 
 static bool is_number(const tc_arg *arg)
@@ -93,7 +91,7 @@ static void add_amount(tc_timings *t, const tc_slice *slice, const tc_record *en
         arg = find_arg(&slice->begin->record, t->amount_name);
     if (!arg || !is_number(arg))
         return;
-    tc_amount *amount = &TC_ITEMS(tc_amount, &t->amounts)[slice->tag];
+    tc_amount *amount = &TC_ITEMS(tc_amount, &t->amounts)[slice->tally];
     amount->is_present = true;
     amount->has_reals |= arg->type == TC_ARG_DOUBLE;
     if (arg->type == TC_ARG_DOUBLE)
@@ -108,27 +106,27 @@ static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, cons
 {
     tc_timings *t = state;
     (void)job;
-    tc_timing *timing = timing_at(t, slice->tag);
+    tc_timing *timing = timing_at(t, slice->tally);
     timing->count++;
     timing->self += tc_self_time(slice);
     timing->durations += slice->duration;
     if (slice->duration > timing->max)
         timing->max = slice->duration;
-    if (!slice->flag)
+    if (!slice->is_recursive)
         end_outermost(t, timing, slice);
     if (t->amount_name)
         add_amount(t, slice, end);
-    return tc_durations_add(&t->durations, slice->tag, slice->duration);
+    return tc_durations_add(&t->durations, slice->tally, slice->duration);
 }
 
-tc_status tc_add_timings(tc_pipeline *pipeline, const tc_outline *outline, const char *amount_name,
+tc_status tc_add_timings(tc_pipeline *pipeline, tc_subject subject, const char *amount_name,
                          tc_timings *timings)
 {
     *timings = (tc_timings){.amount_name = amount_name,
                             .open_elsewhere = TC_TABLE_OF(tc_key),
                             .durations = tc_durations_new(pipeline->context)};
     TC_TRY(tc_names_start(&timings->names, pipeline->context));
-    return tc_add_slice_walk(pipeline, outline,
+    return tc_add_slice_walk(pipeline, subject,
                              (tc_slice_visitor){.state = timings,
                                                 .holds_begins = amount_name != NULL,
                                                 .begin = begin_slice,

@@ -3,9 +3,9 @@
 #define TC_PASSES_ANALYSIS_TIMINGS_H
 
 #include "passes/analysis/names.h"
-#include "passes/analysis/outline.h"
 #include "passes/analysis/percentiles.h"
 #include "passes/analysis/sums.h"
+#include "passes/analysis/walk.h"
 
 typedef struct tc_timing {
     tc_sum self;
@@ -14,7 +14,7 @@ typedef struct tc_timing {
     uint64_t count;
     uint64_t max;
     uint32_t name;
-    uint32_t open_on; /* a stack that has one open, or 0; `open_elsewhere` has any others */
+    uint32_t open_on; /* the root of one that is open, or 0; `open_elsewhere` has any others */
     uint32_t open_elsewhere_count;
     bool is_async;
 } tc_timing;
@@ -39,7 +39,7 @@ typedef struct tc_timings {
 
 /* Takes what passes/analysis/walk.h does. Whatever it returns, the caller frees `timings`, after
  * the pipeline. */
-tc_status tc_add_timings(tc_pipeline *pipeline, const tc_outline *outline, const char *amount_name,
+tc_status tc_add_timings(tc_pipeline *pipeline, tc_subject subject, const char *amount_name,
                          tc_timings *timings);
 
 /* Accepts zeroed timings. */

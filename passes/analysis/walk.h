@@ -1,13 +1,34 @@
-/* Follows the stack of each thread and the async spans, and tells a visitor of each slice.
- *
- * Takes records in time order, with every slice as a begin and an end on a lane where it nests.
- * Each lane is a stack of its own, and an async span has neither parent nor children. What never
- * ends is ended at the latest time of the trace. */
+/* Tells a visitor of each slice and async span of a timeline, with its times. What never ends is
+ * ended at the latest time of the trace. */
 #ifndef TC_PASSES_ANALYSIS_WALK_H
 #define TC_PASSES_ANALYSIS_WALK_H
 
-#include "passes/analysis/outline.h"
-#include "passes/analysis/slice.h"
+#include "core/held.h"
+#include "passes/timeline/timeline.h"
+
+/* What a summary is made from. The two timelines are one unless a selection lies between them,
+ * which must not move the end of the trace or take names away. */
+typedef struct tc_subject {
+    const tc_timeline *whole;
+    const tc_timeline *selected; /* it ends what is unfinished */
+} tc_subject;
+
+typedef struct tc_slice {
+    int64_t start;
+    uint64_t duration; /* set when it ends */
+    uint64_t in_children;
+    tc_held *begin; /* NULL unless the visitor asked for it */
+    uint32_t depth;
+    uint32_t root;     /* the slot of the outermost slice that it lies in, or its own */
+    uint32_t tally;    /* which of its own the visitor counts it under */
+    bool is_recursive; /* for the visitor to set */
+    bool is_async;
+} tc_slice;
+
+TC_INLINE uint64_t tc_self_time(const tc_slice *slice)
+{
+    return slice->duration - slice->in_children;
+}
 
 typedef struct tc_slice_visitor {
     void *state;
@@ -21,7 +42,6 @@ typedef struct tc_slice_visitor {
     tc_status (*sample)(void *state, const tc_record *sample);
 } tc_slice_visitor;
 
-tc_status tc_add_slice_walk(tc_pipeline *pipeline, const tc_outline *outline,
-                            tc_slice_visitor visitor);
+tc_status tc_add_slice_walk(tc_pipeline *pipeline, tc_subject subject, tc_slice_visitor visitor);
 
 #endif

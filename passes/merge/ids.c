@@ -176,8 +176,17 @@ tc_status merge_renumber(merge_ids *ids, tc_batch *batch, tc_record *record)
 {
     /* An input's ids stay distinct, and meet another's only by a 64-bit coincidence. Counters need
      * nothing, since each belongs to its process. */
+    const uint64_t mask = ids->source * UINT64_C(0x9e3779b97f4a7c15);
     if (record->kind >= TC_ASYNC_BEGIN && record->kind <= TC_FLOW_END)
-        record->as.id ^= ids->source * UINT64_C(0x9e3779b97f4a7c15);
+        record->as.id ^= mask;
+    const tc_arg *binding =
+        tc_is_flow(record) ? tc_find_arg_of_type(record, TC_ARG_BINDS_SPAN) : NULL;
+    if (binding) {
+        const tc_arg moved = {binding->name, .value.u = binding->value.u ^ mask,
+                              .type = binding->type};
+        TC_TRY(tc_remove_args(batch, record, TC_ARG_BINDS_SPAN));
+        TC_TRY(tc_merge_args(batch, record, &moved, 1));
+    }
     if (record->track > TC_PLAIN_TRACK)
         record->track += ids->earlier_tracks;
     if (record->kind == TC_TRACK)

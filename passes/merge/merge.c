@@ -11,6 +11,7 @@
 
 typedef struct source {
     const char *label;
+    bool ends_pair_by_name;
     int64_t shift;       /* asked for; once all are in, the whole move */
     int64_t time_offset; /* see TC_TIME_OFFSET */
     int64_t earliest;    /* TC_NEVER if nothing has a time */
@@ -20,6 +21,7 @@ typedef struct source {
 struct tc_merger {
     tc_context *context;
     tc_alignment alignment;
+    tc_properties properties;
     tc_buffer sources;
     merge_ids ids;
     tc_spool spool;
@@ -68,6 +70,8 @@ static bool take_in(tc_merger *merger, source *from, tc_record *record)
     if (record->kind == TC_CLOCK && from->anchor.kind != TC_CLOCK && record->as.clock.has_anchor &&
         record->as.clock.wall_time > 0 && record->as.clock.wall_time <= TC_LATEST_TIME)
         from->anchor = *record;
+    if (record->kind == TC_END_SLICE && !from->ends_pair_by_name)
+        record->name = &tc_empty_string;
     if (record->kind == TC_BACKTRACE)
         record->as.sample.is_in_document_keys = false;
     const bool starts_key = record->kind == TC_DOCUMENT_KEY && record->as.blob.type == 1;
@@ -93,13 +97,19 @@ static tc_status intake_job(void *state, tc_job *job)
     return tc_spool_append(&merger->spool, records, count);
 }
 
-tc_status tc_add_merge_intake(tc_pipeline *pipeline, tc_merger *merger, const char *label,
-                              int64_t shift)
+tc_status tc_add_merge_intake(tc_pipeline *pipeline, tc_merger *merger, tc_properties properties,
+                              const char *label, int64_t shift)
 {
     if (source_count(merger) == TC_MAX_INPUTS)
         return tc_fail_limit(merger->context, 0, TC_MAX_INPUTS, "inputs");
     merge_start_source(&merger->ids, source_count(merger));
-    const source added = {.label = label, .shift = shift, .earliest = TC_NEVER};
+    merger->properties.ends_pair_by_name |= properties.ends_pair_by_name;
+    merger->properties.has_adjacent_spans |= properties.has_adjacent_spans;
+    merger->properties.groups_spans |= properties.groups_spans;
+    const source added = {.label = label,
+                          .ends_pair_by_name = properties.ends_pair_by_name,
+                          .shift = shift,
+                          .earliest = TC_NEVER};
     TC_TRY(tc_buffer_append(&merger->sources, &added, sizeof added));
     TC_TRY(tc_add_whole_blobs(pipeline));
     tc_pipeline_add(pipeline, (tc_stage){.state = merger, .run = intake_job, .ordered = true});
@@ -210,7 +220,8 @@ static tc_status replay(void *state, tc_job *job)
     return TC_OK;
 }
 
-void tc_add_merge_source(tc_pipeline *pipeline, tc_merger *merger)
+tc_properties tc_add_merge_source(tc_pipeline *pipeline, tc_merger *merger)
 {
     tc_pipeline_add(pipeline, (tc_stage){.state = merger, .drain = replay});
+    return merger->properties;
 }

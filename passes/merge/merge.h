@@ -5,6 +5,7 @@
 #define TC_PASSES_MERGE_MERGE_H
 
 #include "core/pipeline.h"
+#include "core/properties.h"
 
 /* The first input stays where it is, and the others are moved to suit it. */
 typedef enum tc_alignment {
@@ -22,10 +23,10 @@ void tc_merger_free(tc_merger *merger);
 
 /* Ends a pipeline that reads the next input. `label` marks its colliding processes and threads, and
  * must outlive the merger. `shift` moves it further once it is aligned. */
-tc_status tc_add_merge_intake(tc_pipeline *pipeline, tc_merger *merger, const char *label,
-                              int64_t shift);
+tc_status tc_add_merge_intake(tc_pipeline *pipeline, tc_merger *merger, tc_properties properties,
+                              const char *label, int64_t shift);
 
 /* Starts a pipeline with the records of all inputs, which are not in time order. */
-void tc_add_merge_source(tc_pipeline *pipeline, tc_merger *merger);
+tc_properties tc_add_merge_source(tc_pipeline *pipeline, tc_merger *merger);
 
 #endif

@@ -96,16 +96,13 @@ static tc_status carry_standing(select_carry *carry)
     for (size_t i = first; i < tc_batch_count(window->batch); i++) {
         tc_record *record = &tc_batch_records(window->batch)[i];
         bool passes = true;
-        if (record->kind == TC_METADATA ||
-            (record->kind == TC_TRACK && record->thread.pid != TC_NO_PID))
+        if (record->kind == TC_METADATA)
             TC_TRY(select_test_process(carry->threads, record->thread.pid, &passes));
         if (!passes) {
             record->kind = TC_REMOVED;
         } else if (tc_has_time(record)) {
             record->time = window->begin;
             select_keep_in_order(window, record);
-        } else if (record->kind == TC_TRACK && record->thread.tid) {
-            TC_TRY(select_use_thread_of(carry->threads, record->thread, record->offset));
         }
     }
     return TC_OK;
@@ -121,6 +118,7 @@ static tc_status carry_value(select_carry *carry, const latest *series)
     *value = (tc_arg){.name = counter.args->name, .value.u = series->bits, .type = series->type};
     counter.args = value;
     TC_TRY(select_use_thread_of(carry->threads, counter.thread, counter.offset));
+    TC_TRY(select_use_track(carry->threads, counter.track));
     return select_write_at(window, &counter, window->begin);
 }
 

@@ -6,8 +6,7 @@ tc_status select_open_window(select_selector *s)
     s->window.is_open = true;
     s->window.number++;
     TC_TRY(select_carry_in(&s->carry));
-    TC_TRY(select_carry_slices(&s->slices));
-    return select_carry_spans(&s->spans);
+    return select_carry_slices(&s->slices);
 }
 
 /* Gives a record that is kept its place in the window. This may move the entries of threads. */
@@ -20,6 +19,8 @@ TC_INLINE tc_status admit(select_selector *s, tc_record *record, select_thread *
         TC_TRY(select_get_thread(&s->threads, record->thread, record->offset, thread));
     }
     select_keep_in_order(&s->window, record);
+    if (TC_UNLIKELY(record->track))
+        TC_TRY(select_use_track(&s->threads, record->track));
     return select_use_thread(&s->threads, *thread);
 }
 
@@ -34,12 +35,10 @@ TC_INLINE tc_status take_begin(select_selector *s, tc_record *record, select_thr
 {
     bool is_kept = thread->is_kept;
     TC_TRY(select_test_names(&s->window.filter, record, &is_kept));
-    if (record->kind != TC_ASYNC_BEGIN)
-        TC_TRY(select_test_slice(&s->slices, thread, record, &is_kept));
+    select_test_slice(&s->slices, record, &is_kept);
     if (is_kept)
         TC_TRY(admit(s, record, &thread));
-    return record->kind == TC_ASYNC_BEGIN ? select_begin_span(&s->spans, record, is_kept)
-                                          : select_begin_slice(&s->slices, thread, record, is_kept);
+    return select_begin_slice(&s->slices, record, is_kept);
 }
 
 /* A flow event goes with the slice that it is in. */
@@ -47,10 +46,9 @@ static tc_status take_flow(select_selector *s, tc_record *record, select_thread 
 {
     if (!s->is_inside)
         return TC_OK;
-    const select_frame *slice;
-    TC_TRY(select_enclosing_slice(&s->slices, thread, record->time, &slice));
-    bool is_kept = slice ? select_is_shown(&s->window, slice, slice->end) : thread->is_kept;
-    if (!slice)
+    const uint32_t slot = record->as.flow.slot;
+    bool is_kept = slot ? select_shows_slice(&s->slices, slot) : thread->is_kept;
+    if (!slot)
         TC_TRY(select_test_names(&s->window.filter, record, &is_kept));
     if (is_kept)
         TC_TRY(admit(s, record, &thread));
@@ -111,13 +109,12 @@ TC_INLINE tc_status take_threaded(select_selector *s, tc_record *record)
     TC_TRY(select_get_thread(&s->threads, record->thread, record->offset, &thread));
     switch (record->kind) {
     case TC_BEGIN:
-    case TC_COMPLETE:
+
     case TC_ASYNC_BEGIN:
         return take_begin(s, record, thread);
     case TC_END_SLICE:
-        return select_end_slice(&s->slices, thread, record);
     case TC_ASYNC_END:
-        return select_end_span(&s->spans, thread, record);
+        return select_end_slice(&s->slices, thread, record);
     case TC_FLOW_BEGIN:
     case TC_FLOW_STEP:
     case TC_FLOW_END:
@@ -148,14 +145,13 @@ static tc_status take_threadless(select_selector *s, tc_record *record)
         return select_note_standing(&s->carry, record);
     case TC_CLOCK:
         return record->as.clock.has_anchor ? select_note_standing(&s->carry, record) : TC_OK;
-    case TC_TRACK:
     case TC_METADATA:
         return select_note_standing(&s->carry, record);
     default:
         break;
     }
-    if (tc_is_name(record))
-        return select_learn_name(&s->threads, record);
+    if (tc_is_name(record) || record->kind == TC_TRACK)
+        return TC_OK;
     if (tc_is_perfetto_blob(record))
         tc_found(window->context, TC_FOUND_NOT_EDITABLE, record->offset);
     const bool is_kept =

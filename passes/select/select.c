@@ -2,8 +2,6 @@
 #include "passes/select/select.h"
 
 #include "passes/select/selector.h"
-#include "passes/sort/whole_blobs.h"
-#include "passes/timeline/timeline.h"
 
 #include <stdlib.h>
 
@@ -18,8 +16,8 @@ typedef struct cutter {
     bool has_range;
     int64_t from;
     int64_t until;
-    int64_t edge;   /* where the window next begins or ends */
-    int64_t latest; /* time or end of any event so far */
+    int64_t edge; /* where the window next begins or ends */
+
     bool is_over;
     bool has_drained;
 } cutter;
@@ -43,7 +41,6 @@ static void set_range(cutter *c, int64_t earliest)
     c->from = selection->begin.is_set ? resolve(c, selection->begin, earliest) : earliest;
     c->until = selection->end.is_set ? resolve(c, selection->end, earliest) : TC_NEVER;
     c->edge = c->from;
-    c->latest = earliest;
 }
 
 /* Makes the window the piece that `time` lies in. */
@@ -96,7 +93,7 @@ static tc_status leave_window(cutter *c, int64_t edge, size_t *open_count)
         return TC_OK;
     }
     TC_TRY(select_clip_slices(&s->slices, edge, open_count));
-    TC_TRY(select_clip_spans(&s->spans, edge, open_count));
+
     *open_count += select_count_busy_cpus(&s->carry);
     s->is_inside = false;
     if (!s->window.is_open)
@@ -137,10 +134,7 @@ TC_INLINE tc_status advance_to(cutter *c, const tc_record *record)
         set_range(c, record->time);
     while (TC_UNLIKELY(is_past_edge(c, record)) && !c->is_over)
         TC_TRY(cross_edge(c, record->time));
-    const bool has_end = record->kind == TC_COMPLETE && record->as.slice.end != TC_NEVER;
-    const int64_t last = has_end ? record->as.slice.end : record->time;
-    if (c->latest < last)
-        c->latest = last;
+
     return TC_OK;
 }
 
@@ -151,6 +145,7 @@ static tc_status select_job(void *state, tc_job *job)
     tc_batch_take_records(&job->batch, &job->scratch);
     tc_record *records = TC_ITEMS(tc_record, &job->scratch);
     for (size_t i = 0; i < TC_ITEM_COUNT(tc_record, &job->scratch) && !c->is_over; i++) {
+
         if (tc_is_dated(&records[i]))
             TC_TRY(advance_to(c, &records[i]));
         if (!c->is_over)
@@ -167,8 +162,7 @@ static tc_status drain(void *state, tc_job *job)
     c->has_drained = true;
     select_window *window = &c->selector.window;
     window->batch = c->pieces ? &c->piece.batch : &job->batch;
-    while (c->has_range && !c->is_over && c->edge < c->latest)
-        TC_TRY(cross_edge(c, c->latest));
+
     size_t open_count = 0;
     TC_TRY(leave_window(c, TC_NEVER, &open_count));
     if (!window->has_events)
@@ -182,15 +176,15 @@ static void destroy(void *state)
     cutter *c = state;
     select_carry_free(&c->selector.carry);
     select_flows_free(&c->selector.flows);
-    select_spans_free(&c->selector.spans);
+    select_slices_free(&c->selector.slices);
     select_threads_free(&c->selector.threads);
     select_filter_free(&c->selector.window.filter);
     tc_job_free(&c->piece);
     free(c);
 }
 
-tc_status tc_add_selector(tc_pipeline *pipeline, const tc_selection *selection,
-                          const tc_pieces *pieces)
+tc_status tc_add_selector(tc_pipeline *pipeline, const tc_timeline *timeline,
+                          const tc_selection *selection, const tc_pieces *pieces)
 {
     cutter *c = calloc(1, sizeof *c);
     if (!c)
@@ -200,9 +194,9 @@ tc_status tc_add_selector(tc_pipeline *pipeline, const tc_selection *selection,
     s->window = (select_window){.context = pipeline->context,
                                 .filter = select_filter_new(selection),
                                 .last_time = INT64_MIN};
-    s->threads = select_threads_new(&s->window);
+    s->threads = select_threads_new(&s->window, &timeline->tracks);
     s->slices = (select_slices){.threads = &s->threads};
-    s->spans = select_spans_new(&s->threads);
+
     s->flows = select_flows_new(&s->window);
     s->carry = select_carry_new(&s->threads);
     tc_pipeline_add(
@@ -212,17 +206,18 @@ tc_status tc_add_selector(tc_pipeline *pipeline, const tc_selection *selection,
     return TC_OK;
 }
 
-tc_status tc_add_selection_order(tc_pipeline *pipeline, const tc_selection *selection)
+static bool always(const tc_trace_facts *facts)
 {
-    TC_TRY(tc_add_whole_blobs(pipeline));
-    /* Only a complete event says at its start how long it is. */
-    return tc_add_time_order(pipeline,
-                             (tc_order_options){.kinds = TC_TIMED_KINDS | TC_LARGE_BLOB_KINDS,
-                                                .pair_all = selection->min_duration > 0});
+    (void)facts;
+    return true;
 }
 
-tc_status tc_add_selection(tc_pipeline *pipeline, const tc_selection *selection)
+tc_timeline_options tc_timeline_for(const tc_selection *selection, tc_properties properties)
 {
-    TC_TRY(tc_add_selection_order(pipeline, selection));
-    return tc_add_selector(pipeline, selection, NULL);
+    return (tc_timeline_options){.properties = properties,
+                                 .kinds = TC_TIMED_KINDS | TC_LARGE_BLOB_KINDS,
+                                 .flows = properties.is_fxt ? TC_FLOWS_AS_GIVEN : TC_FLOWS_NUMBERED,
+                                 .needs_ends = selection->min_duration > 0 ? always : NULL,
+                                 .any_depth = true,
+                                 .is_preliminary = true};
 }

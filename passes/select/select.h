@@ -5,7 +5,7 @@
 #ifndef TC_PASSES_SELECT_SELECT_H
 #define TC_PASSES_SELECT_SELECT_H
 
-#include "core/pipeline.h"
+#include "passes/timeline/timeline.h"
 
 typedef enum tc_filter_field {
     TC_BY_PID,
@@ -42,9 +42,15 @@ typedef struct tc_selection {
 
 bool tc_selects_everything(const tc_selection *selection);
 
-/* Takes records in any order. What comes out is not in order either: sorting it by the keys of
- * passes/sort/pack.h gives the right one. `selection` must outlive the pipeline. */
-tc_status tc_add_selection(tc_pipeline *pipeline, const tc_selection *selection);
+/* The options of the timeline that a selection follows. Large blobs must be whole before it. */
+tc_timeline_options tc_timeline_for(const tc_selection *selection, tc_properties properties);
+
+/* Those of what a selection yields, whose slices have been paired once and for all. */
+TC_INLINE tc_properties tc_properties_of_selection(tc_properties properties)
+{
+    properties.ends_pair_by_name = properties.has_adjacent_spans = false;
+    return properties;
+}
 
 /* Where pieces start, and who takes them. A piece in which nothing happens is skipped. */
 typedef struct tc_pieces {
@@ -57,10 +63,9 @@ typedef struct tc_pieces {
     tc_status (*end_piece)(void *state, int64_t begin, int64_t end);
 } tc_pieces;
 
-/* The two halves of tc_add_selection(), for a caller that splits. No record gets past the second
- * unless `pieces` is NULL. */
-tc_status tc_add_selection_order(tc_pipeline *pipeline, const tc_selection *selection);
-tc_status tc_add_selector(tc_pipeline *pipeline, const tc_selection *selection,
-                          const tc_pieces *pieces);
+/* What comes out is for another timeline, and is in no order. With `pieces` that are not NULL,
+ * nothing does. `selection` must outlive the pipeline. */
+tc_status tc_add_selector(tc_pipeline *pipeline, const tc_timeline *timeline,
+                          const tc_selection *selection, const tc_pieces *pieces);
 
 #endif

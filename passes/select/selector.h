@@ -5,13 +5,12 @@
 #include "passes/select/carry.h"
 #include "passes/select/flows.h"
 #include "passes/select/slices.h"
-#include "passes/select/spans.h"
 
 typedef struct select_selector {
     select_window window;
     select_threads threads;
     select_slices slices;
-    select_spans spans;
+
     select_flows flows;
     select_carry carry;
     bool is_inside;      /* the window has begun and not ended, though it may not be open yet */

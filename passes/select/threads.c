@@ -2,89 +2,34 @@
 
 #include "core/limits.h"
 
-typedef struct tid_owner {
-    tc_key tid;
-    uint64_t pid;
-} tid_owner;
+typedef struct named {
+    tc_key key;
+    uint32_t window;
+} named;
 
-select_threads select_threads_new(select_window *window)
+select_threads select_threads_new(select_window *window, const tc_tracks *tracks)
 {
-    return (select_threads){.window = window,
-                            .threads = TC_TABLE_OF(select_thread),
-                            .processes = TC_TABLE_OF(select_thread),
-                            .pids_by_tid = TC_TABLE_OF(tid_owner)};
-}
-
-static void free_entries(tc_table *table)
-{
-    for (size_t i = 0; i < table->count; i++) {
-        select_thread *entry = tc_table_at(table, i);
-        tc_held_free(&entry->object);
-        select_free_frames(&entry->frames);
-    }
-    tc_table_free(table);
+    select_threads threads = {
+        .window = window, .tracks = tracks, .threads = TC_TABLE_OF(select_thread)};
+    for (size_t i = 0; i < TC_TRACK_CLASSES; i++)
+        threads.named[i] = TC_TABLE_OF(named);
+    return threads;
 }
 
 void select_threads_free(select_threads *threads)
 {
-    free_entries(&threads->threads);
-    free_entries(&threads->processes);
-    tc_table_free(&threads->pids_by_tid);
-}
-
-static tc_status get_entry(select_threads *threads, tc_table *table, tc_key key, uint64_t offset,
-                           select_thread **entry)
-{
-    *entry = tc_table_get(table, key);
-    if (!*entry)
-        return TC_ERR_MEMORY;
-    if (table->count <= TC_MAX_THREADS)
-        return TC_OK;
-    return tc_fail_limit(threads->window->context, offset, TC_MAX_THREADS,
-                         table == &threads->threads ? "threads" : "processes");
-}
-
-static tc_status get_thread(select_threads *threads, tc_thread id, uint64_t offset,
-                            select_thread **thread)
-{
-    TC_TRY(get_entry(threads, &threads->threads, tc_thread_key(id), offset, thread));
-    if (id.pid == TC_NO_PID || (*thread)->is_judged)
-        return TC_OK;
-    tid_owner *owner = tc_table_get(&threads->pids_by_tid, tc_word_key(id.tid));
-    if (!owner)
-        return TC_ERR_MEMORY;
-    owner->pid = id.pid;
-    return TC_OK;
-}
-
-tc_status select_learn_name(select_threads *threads, const tc_record *object)
-{
-    select_thread *entry;
-    TC_TRY(object->as.object.type == TC_OBJECT_THREAD
-               ? get_thread(threads, object->thread, object->offset, &entry)
-               : get_entry(threads, &threads->processes, tc_word_key(object->thread.pid),
-                           object->offset, &entry));
-    if (entry->has_object && object->name->size == 0)
-        return TC_OK;
-    TC_TRY(select_release(threads->window, &entry->object));
-    entry->has_object = true;
-    return select_hold(threads->window, &entry->object, object);
+    tc_table_free(&threads->threads);
+    for (size_t i = 0; i < TC_TRACK_CLASSES; i++)
+        tc_table_free(&threads->named[i]);
 }
 
 /* As its input has it, so that a filter keeps the same with and without a merge. */
-static tc_string name_of(const select_thread *entry)
+static tc_string name_of(const tc_record *object)
 {
-    if (!entry || !entry->has_object)
+    if (!object)
         return tc_empty_string;
-    const tc_record *object = &entry->object.record;
     return (tc_string){.bytes = object->name->bytes,
                        .size = object->name->size - object->as.object.label_size};
-}
-
-/* Scheduling records name a thread by its tid alone. */
-static select_thread *find_by_tid_alone(select_threads *threads, uint64_t tid)
-{
-    return tc_table_find(&threads->threads, (tc_key){TC_NO_PID, tid});
 }
 
 static tc_status test_id(select_window *window, tc_filter_field field, uint64_t id,
@@ -96,43 +41,82 @@ static tc_status test_id(select_window *window, tc_filter_field field, uint64_t 
 
 tc_status select_test_process(select_threads *threads, uint64_t pid, bool *passes)
 {
-    const tc_string name = name_of(tc_table_find(&threads->processes, tc_word_key(pid)));
+    const tc_string name =
+        name_of(tc_description_of(threads->tracks, TC_PROCESSES, tc_word_key(pid)));
     return test_id(threads->window, TC_BY_PID, pid, &name, passes);
+}
+
+/* A thread without a pid stands for the one of its tid. */
+static tc_thread with_process(const select_threads *threads, tc_key id)
+{
+    return (tc_thread){id.first == TC_NO_PID ? tc_pid_of(threads->tracks, id.second) : id.first,
+                       id.second};
 }
 
 tc_status select_judge_thread(select_threads *threads, tc_thread id, uint64_t offset,
                               select_thread **thread)
 {
-    const tid_owner *owner = tc_table_find(&threads->pids_by_tid, tc_word_key(id.tid));
-    if (id.pid == TC_NO_PID && owner)
-        id.pid = owner->pid;
-    TC_TRY(get_thread(threads, id, offset, thread));
-    select_thread *found = *thread;
-    if (found->is_judged)
-        return TC_OK;
-    tc_string name = name_of(found);
-    if (name.size == 0)
-        name = name_of(find_by_tid_alone(threads, id.tid));
-    found->is_judged = found->is_kept = true;
-    TC_TRY(select_test_process(threads, id.pid, &found->is_kept));
-    TC_TRY(test_id(threads->window, TC_BY_TID, id.tid, &name, &found->is_kept));
-    return select_test_text(&threads->window->filter, TC_BY_THREAD, &name, &found->is_kept);
+    if (threads->threads.count == TC_MAX_THREADS)
+        return tc_fail_limit(threads->window->context, offset, TC_MAX_THREADS, "threads");
+    *thread = tc_table_add(&threads->threads, tc_thread_key(id));
+    if (!*thread)
+        return TC_ERR_MEMORY;
+
+    id = with_process(threads, tc_thread_key(id));
+    const tc_string name = name_of(tc_thread_object(threads->tracks, id));
+    bool *is_kept = &(*thread)->is_kept;
+    *is_kept = true;
+    TC_TRY(select_test_process(threads, id.pid, is_kept));
+    TC_TRY(test_id(threads->window, TC_BY_TID, id.tid, &name, is_kept));
+    return select_test_text(&threads->window->filter, TC_BY_THREAD, &name, is_kept);
 }
 
-static tc_status write_name(const select_window *window, select_thread *entry)
+/* Sets *written to the description, or to NULL if there is none or the window has it already. */
+static tc_status describe(select_threads *threads, tc_track_class which, tc_key key,
+                          const tc_record **written)
 {
-    if (!entry || entry->named_in == window->number)
+    *written = tc_description_of(threads->tracks, which, key);
+    if (!*written)
         return TC_OK;
-    entry->named_in = window->number;
-    return entry->has_object ? tc_batch_add(window->batch, &entry->object.record) : TC_OK;
+    named *entry = tc_table_get(&threads->named[which], key);
+    if (!entry)
+        return TC_ERR_MEMORY;
+    if (entry->window == threads->window->number)
+        *written = NULL;
+    entry->window = threads->window->number;
+    return *written ? tc_batch_add(threads->window->batch, *written) : TC_OK;
+}
+
+/* Sets *track to the one that the process or thread stands in for, if that is news, or else 0. */
+static tc_status describe_owner(select_threads *threads, tc_thread id, uint32_t *track)
+{
+    const tc_record *process;
+    const tc_record *thread;
+    TC_TRY(describe(threads, TC_PROCESSES, tc_word_key(id.pid), &process));
+    TC_TRY(describe(threads, TC_THREADS, (tc_key){TC_NO_PID, id.tid}, &thread));
+    TC_TRY(describe(threads, TC_THREADS, tc_thread_key(id), &thread));
+    *track = thread && thread->track ? thread->track : process ? process->track : 0;
+    return TC_OK;
+}
+
+tc_status select_use_track(select_threads *threads, uint32_t number)
+{
+    while (number > TC_PLAIN_TRACK) {
+        const tc_record *track;
+        TC_TRY(describe(threads, TC_DESCRIBED_TRACKS, tc_word_key(number), &track));
+        number = track ? track->as.track.parent : 0;
+        if (track && number == 0)
+            TC_TRY(describe_owner(threads, track->thread, &number));
+    }
+    return TC_OK;
 }
 
 tc_status select_write_names(select_threads *threads, select_thread *thread)
 {
-    const select_window *window = threads->window;
-    TC_TRY(write_name(window, tc_table_find(&threads->processes, tc_word_key(thread->id.first))));
-    TC_TRY(write_name(window, find_by_tid_alone(threads, thread->id.second)));
-    return write_name(window, thread);
+    uint32_t track = 0;
+    thread->named_in = threads->window->number;
+    TC_TRY(describe_owner(threads, with_process(threads, thread->id), &track));
+    return select_use_track(threads, track);
 }
 
 tc_status select_use_thread_of(select_threads *threads, tc_thread id, uint64_t offset)

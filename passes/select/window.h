@@ -20,14 +20,6 @@ typedef struct select_window {
     size_t held_size;
 } select_window;
 
-/* A slice or async span that has started. It is written once its end, or the window's, is known. */
-typedef struct select_frame {
-    tc_held held; /* its first event, with the time and offset that it has in this window */
-    int64_t start;
-    int64_t end; /* TC_NEVER but for a complete event */
-    bool is_kept;
-} select_frame;
-
 /* Clipping makes times equal that were not, and among equal times the later sort goes by offset. So
  * each record's offset is raised, if need be, past that of the one before it. */
 TC_INLINE void select_keep_in_order(select_window *window, tc_record *record)
@@ -45,24 +37,5 @@ tc_status select_write_at(select_window *window, const tc_record *record, int64_
 /* tc_hold() and tc_held_release(), within the limit on held bytes. */
 tc_status select_hold(select_window *window, tc_held *held, const tc_record *record);
 tc_status select_release(select_window *window, tc_held *held);
-
-tc_status select_start_frame(select_window *window, select_frame *frame, const tc_record *event,
-                             bool is_kept);
-
-/* Whether any of a frame that ends at `end` is kept in the window. */
-TC_INLINE bool select_is_shown(const select_window *window, const select_frame *frame, int64_t end)
-{
-    return frame->is_kept && window->is_open &&
-           (end > window->begin || frame->start >= window->begin);
-}
-
-/* An end on the edge between two pieces may come once the first is written, too late for its
- * arguments. Takes each end that is not written. */
-void select_drop_end(const select_window *window, const select_frame *frame, const tc_record *end);
-
-/* Moves a frame to the start of a window that is opening. */
-void select_carry_frame(select_window *window, select_frame *frame);
-
-void select_free_frames(tc_buffer *frames);
 
 #endif

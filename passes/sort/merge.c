@@ -31,9 +31,9 @@ static int compare_lasts(const void *a, const void *b)
 }
 
 tc_status sort_merge_start(sort_merge *merge, const tc_spill *spill, const sort_run *runs,
-                           size_t count)
+                           size_t count, tc_sort_order order)
 {
-    *merge = (sort_merge){.spill = spill};
+    *merge = (sort_merge){.spill = spill, .order = order};
     run_pointer *by_first = tc_buffer_push(&merge->by_first, count * sizeof(run_pointer));
     if (!by_first)
         return TC_ERR_MEMORY;
@@ -72,14 +72,14 @@ static tc_status load_block(const sort_merge *merge, cursor *c)
     TC_TRY(tc_spill_read(merge->spill, c->position, c->block.data, with_next_size));
     c->position += with_next_size;
     c->block_size = with_next_size > size ? tc_load_word(c->block.data + size, false) : 0;
-    sort_unpack_start(&c->unpacker, (tc_bytes){c->block.data, size});
+    sort_unpack_start(&c->unpacker, (tc_bytes){c->block.data, size}, merge->order);
     return TC_OK;
 }
 
 TC_INLINE bool goes_first(const cursor *a, const cursor *b)
 {
-    if (a->unpacker.key.time != b->unpacker.key.time)
-        return a->unpacker.key.time < b->unpacker.key.time;
+    if (a->unpacker.key.first != b->unpacker.key.first)
+        return a->unpacker.key.first < b->unpacker.key.first;
     const int order = compare_keys(&a->unpacker.key, &b->unpacker.key);
     return order ? order < 0 : a->run < b->run;
 }

@@ -17,6 +17,7 @@ typedef struct sort_run {
 /* Zeroed, it can be freed. */
 typedef struct sort_merge {
     const tc_spill *spill;
+    tc_sort_order order;
     tc_buffer by_first; /* of const sort_run *, ordered by first record */
     size_t opened;      /* how many of those */
     tc_buffer heap;     /* of pointers to the cursors of open runs */
@@ -24,7 +25,7 @@ typedef struct sort_merge {
 
 /* Of records with equal keys, those of an earlier run come first. `runs` must outlive the merge. */
 tc_status sort_merge_start(sort_merge *merge, const tc_spill *spill, const sort_run *runs,
-                           size_t count);
+                           size_t count, tc_sort_order order);
 
 /* Sets *width to the most runs that the merge will have open at once. */
 tc_status sort_merge_width(const sort_merge *merge, size_t *width);

@@ -5,6 +5,7 @@
 /* A record starts with a tag: its kind, and which parts follow. */
 enum {
     KIND_MASK = 0x1f,
+    PAIRED_BEGIN = KIND_MASK, /* in place of TC_BEGIN, so that the usual begin takes no more room */
     HAS_THREAD = 0x20,
     HAS_NAMES = 0x40,
     HAS_ARGS = 0x80
@@ -17,7 +18,7 @@ enum {
     ARG_ROOM = 32,
 };
 
-_Static_assert((int)SORT_LAST_KIND <= (int)KIND_MASK, "each kind that is packed must fit in a tag");
+_Static_assert((int)SORT_LAST_KIND < (int)KIND_MASK, "each kind that is packed must fit in a tag");
 
 /* A count of bytes and then those bytes, which unlike a varint takes no branches. */
 TC_INLINE uint8_t *put_number(uint8_t *to, uint64_t value)
@@ -69,12 +70,39 @@ TC_INLINE uint8_t *put_sched(uint8_t *to, const tc_sched *sched)
     return to + 5;
 }
 
-TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
+TC_INLINE uint8_t *put_slice(uint8_t *to, const tc_record *record)
 {
-    switch (record->kind) {
+    const tc_slice_fields *slice = &record->as.slice;
+    *to++ = (uint8_t)(slice->has_end | slice->is_complete << 1 | slice->has_flows << 2 |
+                      slice->starts_after_flow << 3 | slice->ends_after_flow << 4);
+    return slice->has_end && !tc_is_complete(record)
+               ? put_number(to, (uint64_t)slice->end - (uint64_t)record->time)
+               : to;
+}
+
+TC_INLINE uint8_t *put_id_and_track(uint8_t *to, const tc_record *record)
+{
+    return put_number(put_number(to, record->as.id), record->track);
+}
+
+TC_INLINE uint8_t *put_details(uint8_t *to, unsigned kind, const tc_record *record)
+{
+    switch (kind) {
     case TC_BEGIN:
     case TC_END_SLICE:
+        return to;
+    case PAIRED_BEGIN:
     case TC_COMPLETE:
+        return put_slice(to, record);
+    case TC_COMPLETE_SPAN:
+        return put_slice(put_id_and_track(to, record), record);
+    case TC_FLOW_BEGIN:
+    case TC_FLOW_STEP:
+    case TC_FLOW_END:
+        to = put_number(to, record->as.id);
+        *to++ = record->as.flow.has_target;
+        for (size_t i = 0; i < 2 && record->as.flow.has_target; i++)
+            to = put_number(to, zigzag(record->as.flow.targets[i] - record->offset));
         return to;
     case TC_CONTEXT_SWITCH:
     case TC_WAKEUP:
@@ -95,7 +123,7 @@ TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
     case TC_ASYNC_BEGIN:
     case TC_ASYNC_INSTANT:
     case TC_ASYNC_END:
-        return put_number(put_number(to, record->as.id), record->track);
+        return put_id_and_track(to, record);
     case TC_TRACK:
         memcpy(to, &record->as.track, sizeof(tc_track));
         return put_number(to + sizeof(tc_track), record->track);
@@ -120,35 +148,37 @@ TC_INLINE uint8_t *put_args(uint8_t *to, const tc_record *record)
     return to;
 }
 
-typedef struct previous {
-    sort_key key;
-    tc_thread thread;
-} previous;
-
-TC_INLINE uint8_t *put_record(uint8_t *to, const sort_entry *entry, previous *before)
+TC_INLINE bool has_rank(unsigned kind)
 {
-    const tc_record *record = entry->record;
+    return kind == TC_COMPLETE || kind == TC_COMPLETE_SPAN;
+}
+
+TC_INLINE uint8_t *put_record(uint8_t *to, const tc_record *record, sort_head *before)
+{
+    const sort_head head = sort_head_of(record);
+    const unsigned kind =
+        record->kind == TC_BEGIN && record->as.slice.has_end ? PAIRED_BEGIN : record->kind;
     uint8_t *tag_place = to;
-    unsigned tag = record->kind;
-    to = put_number(to + 1, (uint64_t)entry->key.time - (uint64_t)before->key.time);
-    to = put_number(to, zigzag(entry->key.offset - before->key.offset));
-    if (record->kind == TC_COMPLETE)
-        to = put_number(to, entry->key.rank);
-    if (record->thread.tid != before->thread.tid || record->thread.pid != before->thread.pid) {
+    unsigned tag = kind;
+    to = put_number(to + 1, (uint64_t)head.time - (uint64_t)before->time);
+    to = put_number(to, zigzag(head.offset - before->offset));
+    if (has_rank(kind))
+        to = put_number(to, head.rank);
+    if (head.thread.tid != before->thread.tid || head.thread.pid != before->thread.pid) {
         tag |= HAS_THREAD;
-        to = put_number(put_number(to, record->thread.pid), record->thread.tid);
+        to = put_number(put_number(to, head.thread.pid), head.thread.tid);
     }
     if (record->category->size | record->name->size) {
         tag |= HAS_NAMES;
         to = put_string(put_string(to, record->category), record->name);
     }
-    to = put_details(to, record);
+    to = put_details(to, kind, record);
     if (record->arg_count) {
         tag |= HAS_ARGS;
         to = put_args(to, record);
     }
     *tag_place = (uint8_t)tag;
-    *before = (previous){entry->key, record->thread};
+    *before = head;
     return to;
 }
 
@@ -159,13 +189,13 @@ tc_status sort_pack(const sort_entry *entries, size_t count, tc_buffer *packed,
         if (!tc_buffer_push(packed, TC_WORD))
             return TC_ERR_MEMORY;
         const size_t start = packed->size;
-        previous before = {{0}, {0}};
+        sort_head before = {0};
         for (; i < count && packed->size - start < SORT_BLOCK_SIZE; i++) {
             const tc_record *record = entries[i].record;
             TC_TRY(tc_buffer_reserve(packed, RECORD_ROOM + (size_t)record->arg_count * ARG_ROOM +
                                                  tc_text_size(record) +
                                                  tc_payload_of(record)->size));
-            tc_buffer_end_at(packed, put_record(tc_buffer_end(packed), &entries[i], &before));
+            tc_buffer_end_at(packed, put_record(tc_buffer_end(packed), record, &before));
         }
         tc_store_word(packed->data + start - TC_WORD, packed->size - start, false);
         if (*largest_block < packed->size - start)
@@ -223,14 +253,51 @@ TC_INLINE const tc_mapping *take_mapping(source *from)
     return mapping;
 }
 
-TC_INLINE void take_details(source *from, const sort_key *key, tc_record *record)
+TC_INLINE void take_slice(source *from, uint64_t rank, tc_record *record)
+{
+    tc_slice_fields *slice = &record->as.slice;
+    const unsigned flags = *from->at++;
+    slice->has_end = flags & 1;
+    slice->is_complete = flags & 2;
+    slice->has_flows = flags & 4;
+    slice->starts_after_flow = flags & 8;
+    slice->ends_after_flow = flags & 16;
+    if (tc_is_complete(record))
+        slice->end = (int64_t)((uint64_t)record->time + rank - 1);
+    else if (slice->has_end)
+        slice->end = (int64_t)((uint64_t)record->time + take_number(&from->at));
+}
+
+TC_INLINE void take_id_and_track(source *from, tc_record *record)
+{
+    record->as.id = take_number(&from->at);
+    record->track = (uint32_t)take_number(&from->at);
+}
+
+TC_INLINE void take_details(source *from, uint64_t rank, tc_record *record)
 {
     switch (record->kind) {
     case TC_BEGIN:
     case TC_END_SLICE:
         break;
+    case PAIRED_BEGIN:
+        record->kind = TC_BEGIN;
+        take_slice(from, rank, record);
+        break;
     case TC_COMPLETE:
-        record->as.slice.end = (int64_t)((uint64_t)key->time + key->rank - 1);
+        take_slice(from, rank, record);
+        break;
+    case TC_COMPLETE_SPAN:
+        take_id_and_track(from, record);
+        take_slice(from, rank, record);
+        break;
+    case TC_FLOW_BEGIN:
+    case TC_FLOW_STEP:
+    case TC_FLOW_END:
+        record->as.id = take_number(&from->at);
+        record->as.flow.has_target = *from->at++;
+        for (size_t i = 0; i < 2 && record->as.flow.has_target; i++)
+            record->as.flow.targets[i] = record->offset + unzigzag(take_number(&from->at));
         break;
     case TC_CONTEXT_SWITCH:
     case TC_WAKEUP:
@@ -258,8 +325,7 @@ TC_INLINE void take_details(source *from, const sort_key *key, tc_record *record
     case TC_ASYNC_BEGIN:
     case TC_ASYNC_INSTANT:
     case TC_ASYNC_END:
-        record->as.id = take_number(&from->at);
-        record->track = (uint32_t)take_number(&from->at);
+        take_id_and_track(from, record);
         break;
     case TC_TRACK:
         memcpy(&record->as.track, from->at, sizeof(tc_track));
@@ -297,34 +363,35 @@ TC_INLINE void take_record(source *from, sort_unpacker *unpacker, tc_record *rec
 {
     const unsigned tag = unpacker->tag;
     tc_record_init(record, (tc_record_kind)(tag & KIND_MASK));
-    record->time = unpacker->key.time;
-    record->offset = unpacker->key.offset;
-    if (tag & HAS_THREAD) {
-        unpacker->thread.pid = take_number(&from->at);
-        unpacker->thread.tid = take_number(&from->at);
-    }
-    record->thread = unpacker->thread;
+    record->time = unpacker->head.time;
+    record->offset = unpacker->head.offset;
+    record->thread = unpacker->head.thread;
     if (tag & HAS_NAMES) {
         record->category = take_string(from);
         record->name = take_string(from);
     }
-    take_details(from, &unpacker->key, record);
+    take_details(from, unpacker->head.rank, record);
     if (tag & HAS_ARGS)
         take_args(from, record);
 }
 
 TC_INLINE void take_key(const uint8_t **at, sort_unpacker *unpacker)
 {
-    sort_key *key = &unpacker->key;
+    sort_head *head = &unpacker->head;
     unpacker->tag = *(*at)++;
-    key->time = (int64_t)((uint64_t)key->time + take_number(at));
-    key->offset += unzigzag(take_number(at));
-    key->rank = (unpacker->tag & KIND_MASK) == TC_COMPLETE ? take_number(at) : 0;
+    head->time = (int64_t)((uint64_t)head->time + take_number(at));
+    head->offset += unzigzag(take_number(at));
+    head->rank = has_rank(unpacker->tag & KIND_MASK) ? take_number(at) : 0;
+    if (unpacker->tag & HAS_THREAD) {
+        head->thread.pid = take_number(at);
+        head->thread.tid = take_number(at);
+    }
+    unpacker->key = sort_key_of(*head, unpacker->order);
 }
 
-void sort_unpack_start(sort_unpacker *unpacker, tc_bytes block)
+void sort_unpack_start(sort_unpacker *unpacker, tc_bytes block, tc_sort_order order)
 {
-    *unpacker = (sort_unpacker){.at = block.data, .end = block.data + block.size};
+    *unpacker = (sort_unpacker){.at = block.data, .end = block.data + block.size, .order = order};
     take_key(&unpacker->at, unpacker);
 }
 

@@ -24,6 +24,7 @@ typedef struct packed_run {
 
 typedef struct sorter {
     uint64_t kinds;
+    tc_sort_order order;
     const _Atomic bool *is_needed;
     size_t merge_memory;
     packed_run packed[TC_MAX_JOBS];
@@ -75,7 +76,7 @@ static void merge_sort(sort_entry *entries, size_t count, sort_entry *spare)
     }
 }
 
-static tc_status pack_records(const tc_batch *batch, uint64_t kinds, tc_buffer *scratch,
+static tc_status pack_records(const sorter *s, const tc_batch *batch, tc_buffer *scratch,
                               packed_run *run)
 {
     const tc_record *records = tc_batch_records(batch);
@@ -84,8 +85,9 @@ static tc_status pack_records(const tc_batch *batch, uint64_t kinds, tc_buffer *
     sort_entry *entries = TC_ITEMS(sort_entry, scratch);
     size_t count = 0;
     for (size_t i = 0; i < record_count; i++) {
-        if (kinds & TC_KIND(records[i].kind))
-            entries[count++] = (sort_entry){sort_key_of(&records[i]), &records[i]};
+        if (tc_is_one_of(&records[i], s->kinds))
+            entries[count++] =
+                (sort_entry){sort_key_of(sort_head_of(&records[i]), s->order), &records[i]};
     }
     if (count == 0)
         return TC_OK;
@@ -113,7 +115,7 @@ static tc_status pack_job(void *state, tc_job *job)
     packed_run *run = &s->packed[job->slot];
     if (tc_batch_count(&job->batch) == 0 || (s->is_needed && !*s->is_needed))
         return TC_OK;
-    TC_TRY(pack_records(&job->batch, s->kinds, &job->scratch, run));
+    TC_TRY(pack_records(s, &job->batch, &job->scratch, run));
     if (run->bytes.size > 0)
         remove_kinds(&job->batch, s->kinds);
     return TC_OK;
@@ -151,9 +153,9 @@ static tc_status merge_group(sorter *s, const sort_run *runs, size_t count, tc_b
     tc_batch batch = {0};
     tc_buffer scratch = {0};
     packed_run packed = {0};
-    tc_status status = sort_merge_start(&merge, &s->spill, runs, count);
+    tc_status status = sort_merge_start(&merge, &s->spill, runs, count, s->order);
     while (status == TC_OK && (status = sort_merge_next(&merge, &batch)) == TC_OK) {
-        status = pack_records(&batch, s->kinds, &scratch, &packed);
+        status = pack_records(s, &batch, &scratch, &packed);
         if (status == TC_OK)
             status = spill_run(s, &packed, merged);
         tc_batch_reset(&batch);
@@ -197,7 +199,7 @@ static tc_status start_final_merge(sorter *s)
     for (;;) {
         size_t width = 0;
         TC_TRY(sort_merge_start(&s->merge, &s->spill, TC_ITEMS(sort_run, &s->runs),
-                                TC_ITEM_COUNT(sort_run, &s->runs)));
+                                TC_ITEM_COUNT(sort_run, &s->runs), s->order));
         TC_TRY(sort_merge_width(&s->merge, &width));
         if (width <= fan_in(s))
             return TC_OK;
@@ -233,7 +235,8 @@ static void destroy(void *state)
     free(state);
 }
 
-tc_status tc_add_sort(tc_pipeline *pipeline, uint64_t kinds, const _Atomic bool *is_needed)
+tc_status tc_add_sort_by(tc_pipeline *pipeline, tc_sort_order order, uint64_t kinds,
+                         const _Atomic bool *is_needed)
 {
     tc_context *context = pipeline->context;
     const size_t memory = context->sort_memory ? context->sort_memory : DEFAULT_MEMORY;
@@ -241,6 +244,7 @@ tc_status tc_add_sort(tc_pipeline *pipeline, uint64_t kinds, const _Atomic bool 
     if (!s)
         return TC_ERR_MEMORY;
     *s = (sorter){.kinds = kinds,
+                  .order = order,
                   .is_needed = is_needed,
                   .merge_memory = memory / MEMORY_SHARES,
                   .spill = {.context = context, .memory_limit = memory / MEMORY_SHARES}};

@@ -18,7 +18,7 @@ tc_status tc_spool_append(tc_spool *spool, const tc_record *records, size_t coun
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (records[i].kind <= SORT_LAST_KIND)
-            entries[kept++] = (sort_entry){sort_key_of(&records[i]), &records[i]};
+            entries[kept++] = (sort_entry){.record = &records[i]};
     }
     tc_spool_rewind(spool);
     size_t largest_block = 0;
@@ -36,7 +36,7 @@ static tc_status load_block(tc_spool *spool)
     TC_TRY(tc_buffer_reserve(&spool->block, size));
     TC_TRY(tc_spill_read(&spool->spill, spool->position + TC_WORD, spool->block.data, size));
     spool->position += TC_WORD + size;
-    sort_unpack_start(&spool->unpacker, (tc_bytes){spool->block.data, size});
+    sort_unpack_start(&spool->unpacker, (tc_bytes){spool->block.data, size}, TC_BY_TIME);
     return TC_OK;
 }
 

@@ -1,365 +1,499 @@
-#include "passes/timeline/nest.h"
-
-#include "core/held.h"
+/* The timeline's last stage, which yields the finished slices. A thread has either begins and ends,
+ * which pair by stack, or complete events, whose ends are made here when they are due. Where a flow
+ * event shares its time with those, they wait for it as long as they must. */
 #include "core/limits.h"
-#include "core/table.h"
 #include "core/ticks.h"
+#include "passes/timeline/due.h"
+#include "passes/timeline/lanes.h"
 
 #include <stdlib.h>
 
 enum {
-    LANE_DEPTH = 254,   /* Perfetto v47 nests 255 deep, and an instant needs a level too */
-    LANES_TO_TRY = 8,   /* of those in use, so that placing a slice takes constant time */
-    MAX_ENDS = 1 << 16, /* in one batch; any more wait for the next, and keep their lanes busy */
+    LANE_DEPTH = 254, /* Perfetto v47 nests 255 deep, and an instant needs a level too */
+    /* The bytes of the ends that one batch gains. Any more wait, and keep their lanes busy. */
+    MAX_ENDS_SIZE = 16 << 20,
+    STARTS_TO_TRY = 64, /* of those that wait, so that a flow event takes constant time */
 };
 
-typedef struct lane {
-    int64_t end; /* of its innermost open slice */
-    uint32_t depth;
-    uint32_t next_free; /* the number of another empty lane, or 0 */
-} lane;
-
-typedef struct thread_state {
-    tc_key id;
-    uint32_t open_begins;
-    uint32_t recent_lane;
-    uint32_t first_free;
-    tc_buffer lanes;
-} thread_state;
-
-/* A complete event that has started. */
-typedef struct open_slice {
-    int64_t end;
-    uint64_t number;
-    int64_t outer_end; /* its lane's end before it */
-    uint64_t offset;
-    uint32_t thread_index;
-    uint32_t lane;
-    uint32_t arrow_count;
-    tc_arg *arrows; /* those that belong on its end, or NULL */
-} open_slice;
+typedef struct stack_name {
+    tc_table *table;
+    tc_key key;
+} stack_name;
 
 typedef struct nester {
-    tc_context *context;
-    bool split;
-    bool any_depth;
-    tc_table threads;
-    tc_buffer heap; /* of open_slice, the next to end first */
-    uint64_t slice_count;
-    size_t open_begins;
-    size_t extra_lanes;
+    const tc_timeline *timeline;
+    nest_lanes lanes;
+    tc_table threads;  /* of nest_stack */
+    tc_table spans;    /* likewise, for the ids that have any open */
+    tc_buffer heap;    /* see passes/timeline/due.h */
+    tc_buffer waiting; /* of stack_name: those that may hold anything back */
+    int64_t now;       /* of the latest record */
+    uint64_t complete_count;
+    size_t open_counts[2]; /* of slices and of spans */
+    size_t held_size;
+    size_t drained_threads;
     tc_batch *batch;
-    size_t ends_left;
+    size_t ends_size;
 } nester;
 
-static lane *lane_at(const thread_state *thread, uint32_t number)
+static tc_status check_held_size(const nester *n, uint64_t offset)
 {
-    return &TC_ITEMS(lane, &thread->lanes)[number];
+    if (n->held_size <= TC_MAX_HELD_BYTES)
+        return TC_OK;
+    return tc_fail_limit(n->lanes.context, offset, TC_MAX_HELD_BYTES, "bytes in open slices");
 }
 
-static bool ends_first(const open_slice *a, const open_slice *b)
+static tc_status hold_ending(nester *n, nest_slice *slice, const tc_arg *args, uint32_t count)
 {
-    return a->end != b->end ? a->end < b->end : a->number > b->number;
-}
-
-static tc_status push_open(nester *n, const open_slice *slice)
-{
-    size_t at = TC_ITEM_COUNT(open_slice, &n->heap);
-    if (!tc_buffer_push(&n->heap, sizeof *slice))
+    tc_record ending = tc_record_of(TC_END_SLICE);
+    ending.args = args;
+    ending.arg_count = count;
+    slice->ending = malloc(sizeof *slice->ending);
+    if (!slice->ending)
         return TC_ERR_MEMORY;
-    open_slice *heap = TC_ITEMS(open_slice, &n->heap);
-    for (; at > 0 && ends_first(slice, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = *slice;
+    TC_TRY(tc_hold(slice->ending, &ending));
+    n->held_size += slice->ending->size;
+    return check_held_size(n, slice->offset);
+}
+
+static bool belongs_on_end(const tc_arg *arg)
+{
+    return arg->type == TC_ARG_FLOW_IN_LATE || arg->type == TC_ARG_THREAD_END_TIME;
+}
+
+/* Copies for the end what pairing has put on the begin. */
+static tc_status take_ending(nester *n, nest_slice *slice, tc_record *begin)
+{
+    uint32_t own = 0;
+    uint32_t count = 0;
+    for (; own < begin->arg_count && begin->args[own].type != TC_ARG_END_PID; own++)
+        count += belongs_on_end(&begin->args[own]);
+    if (count == 0 && own == begin->arg_count)
+        return TC_OK;
+
+    tc_arg *args = tc_arena_alloc(&n->batch->arena, begin->arg_count * sizeof *args);
+    if (!args)
+        return TC_ERR_MEMORY;
+    count = 0;
+    for (uint32_t i = 0; i < begin->arg_count; i++) {
+        if (i >= own + 2 || (i < own && belongs_on_end(&begin->args[i])))
+            args[count++] = begin->args[i];
+    }
+    if (own < begin->arg_count)
+        slice->thread = (tc_thread){begin->args[own].value.u, begin->args[own + 1].value.u};
+    begin->arg_count = own;
+    return hold_ending(n, slice, args, count);
+}
+
+TC_INLINE tc_status choose_lane(nester *n, nest_stack *stack, tc_record *begin, bool is_edge)
+{
+    if (!is_edge)
+        return nest_choose_lane(&n->lanes, stack, begin, &begin->lane);
+    const nest_slice *outer = stack->newest ? nest_slice_at(&n->lanes, stack->newest) : NULL;
+    begin->lane = outer ? outer->lane : 0;
+    if (TC_LIKELY(!outer || outer->fields.depth + 1 < n->lanes.max_depth))
+        return TC_OK;
+    return nest_spare_lane(&n->lanes, stack, begin->offset, &begin->lane);
+}
+
+/* Each lane of an id has an id of its own. */
+TC_INLINE uint64_t id_of(const nest_slice *slice)
+{
+    const uint64_t seed = UINT64_C(0xa4093822299f31d0);
+    return TC_LIKELY(slice->lane == 0)
+               ? slice->fields.id
+               : tc_hash_word(tc_hash_word(seed, slice->fields.id), slice->lane);
+}
+
+TC_INLINE tc_status begin_slice(nester *n, nest_stack *stack, tc_record *begin, bool is_span,
+                                bool is_edge)
+{
+    const size_t limit = is_span ? TC_MAX_OPEN_IDS : TC_MAX_OPEN_SLICES;
+    if (TC_UNLIKELY(++n->open_counts[is_span] > limit))
+        return tc_fail_limit(n->lanes.context, begin->offset, limit,
+                             is_span ? "open async spans" : "open slices");
+    uint32_t slot = 0;
+    TC_TRY(choose_lane(n, stack, begin, is_edge));
+    TC_TRY(tc_take_slot(&n->lanes.slices, sizeof(nest_slice), &slot));
+    nest_slice *slice = nest_slice_at(&n->lanes, slot);
+    slice->lane = begin->lane;
+    slice->track = begin->track;
+
+    slice->is_span = is_span;
+    slice->fields = begin->as.slice;
+
+    slice->offset = begin->offset;
+    slice->is_empty = !is_edge && begin->as.slice.end == begin->time;
+    slice->thread = begin->thread;
+    slice->names = (tc_kept_names){begin->category, begin->name};
+    slice->has_copies = !tc_string_lasts(begin->category) || !tc_string_lasts(begin->name);
+    if (TC_UNLIKELY(slice->has_copies)) {
+        TC_TRY(tc_keep_names(&slice->names, begin, &n->held_size));
+        TC_TRY(check_held_size(n, begin->offset));
+    }
+    nest_enter(&n->lanes, stack, slot);
+    if (TC_UNLIKELY(slice->lane > 0) && !n->timeline->options.is_preliminary)
+        tc_found(n->lanes.context, TC_FOUND_OVERLAP, begin->offset);
+
+    if (!is_edge) {
+        slice->fields.has_end = slice->fields.is_complete = true;
+        TC_TRY(nest_push_due(&n->heap, (nest_due){slice->fields.end, n->complete_count++, slot}));
+    }
+    begin->kind = is_span ? TC_ASYNC_BEGIN : TC_BEGIN;
+    begin->lane = is_span ? 0 : slice->lane;
+    begin->as.slice = slice->fields;
+    begin->as.id = id_of(slice);
+    return slice->fields.has_end && begin->arg_count > 0 ? take_ending(n, slice, begin) : TC_OK;
+}
+
+static TC_COLD tc_status release_ending(nester *n, nest_slice *slice, tc_record *end)
+{
+    const tc_record *ending = &slice->ending->record;
+    TC_TRY(tc_merge_args(n->batch, end, ending->args, ending->arg_count));
+    TC_TRY(tc_held_release(slice->ending, n->batch));
+    n->held_size -= slice->ending->size;
+    n->ends_size += slice->ending->size;
+    free(slice->ending);
+    slice->ending = NULL;
     return TC_OK;
 }
 
-static void pop_open(nester *n)
+/* Completes `end`, which has its time. */
+TC_INLINE tc_status end_slice(nester *n, nest_stack *stack, uint32_t slot, tc_record *end)
 {
-    n->heap.size -= sizeof(open_slice);
-    open_slice *heap = TC_ITEMS(open_slice, &n->heap);
-    const size_t count = TC_ITEM_COUNT(open_slice, &n->heap);
-    size_t at = 0;
-    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && ends_first(&heap[child + 1], &heap[child]);
-        if (ends_first(&heap[count], &heap[child]))
-            break;
-        heap[at] = heap[child];
+    nest_slice *slice = nest_slice_at(&n->lanes, slot);
+    end->category = slice->names.category;
+    end->name = slice->names.name;
+    end->lane = slice->is_span ? 0 : slice->lane;
+    end->track = slice->track;
+    end->as.slice = slice->fields;
+    end->as.slice.end = end->time;
+    end->as.id = id_of(slice);
+    if (TC_UNLIKELY(slice->has_copies))
+        TC_TRY(tc_release_names(&slice->names, n->batch, &n->held_size));
+    if (TC_UNLIKELY(slice->ending))
+        TC_TRY(release_ending(n, slice, end));
+
+    n->open_counts[slice->is_span]--;
+
+    nest_leave(&n->lanes, stack, slice);
+    if (slice->is_span && !stack->newest && stack->due_starts.size == 0) {
+        nest_free_stack(&n->lanes, stack);
+        tc_table_remove(&n->spans, stack);
     }
-    heap[at] = heap[count];
+    tc_give_slot_back(&n->lanes.slices, sizeof *slice, slot);
+    return TC_OK;
 }
 
-static tc_status emit_end(nester *n, open_slice *slice, const thread_state *thread)
+static stack_name stack_of(nester *n, const nest_slice *slice)
 {
+    if (!slice->is_span)
+        return (stack_name){&n->threads, tc_thread_key(slice->thread)};
+    return (stack_name){&n->spans,
+                        tc_span_key_of(slice->track, slice->names.category, slice->fields.id)};
+}
+
+static nest_stack *find_stack(stack_name name)
+{
+    return tc_table_find(name.table, name.key);
+}
+
+static tc_status add_end(nester *n, uint32_t slot, int64_t time)
+{
+    const nest_slice *slice = nest_slice_at(&n->lanes, slot);
     tc_record *end = tc_batch_push(n->batch);
     if (!end)
         return TC_ERR_MEMORY;
-    tc_record_init(end, TC_END_SLICE);
-    end->time = slice->end;
+    tc_record_init(end, slice->is_span ? TC_ASYNC_END : TC_END_SLICE);
+    end->time = time;
     end->offset = slice->offset;
-    end->thread = (tc_thread){thread->id.first, thread->id.second};
-    end->lane = slice->lane;
-    end->args = slice->arrows;
-    end->arg_count = slice->arrow_count;
-    TC_TRY(tc_batch_adopt(n->batch, slice->arrows));
-    slice->arrows = NULL;
+    end->thread = slice->thread;
+    n->ends_size += sizeof *end + slice->names.category->size + slice->names.name->size;
+    return end_slice(n, find_stack(stack_of(n, slice)), slot, end);
+}
+
+static bool is_waiting(const nest_stack *stack)
+{
+    return stack->due_ends.size + stack->due_starts.size > 0;
+}
+
+static void move_last_to_front(const tc_buffer *slots, size_t front)
+{
+    uint32_t *all = TC_ITEMS(uint32_t, slots);
+    const size_t last = TC_ITEM_COUNT(uint32_t, slots) - 1;
+    const uint32_t moved = all[last];
+    memmove(all + front + 1, all + front, (last - front) * sizeof *all);
+    all[front] = moved;
+}
+
+static tc_status end_or_wait(nester *n, uint32_t slot)
+{
+    const nest_slice *slice = nest_slice_at(&n->lanes, slot);
+    const stack_name name = stack_of(n, slice);
+    nest_stack *stack = find_stack(name);
+    if (!slice->fields.ends_after_flow && (stack->due_ends.size == 0 || slot == stack->newest))
+        return add_end(n, slot, n->now);
+    if (!is_waiting(stack))
+        TC_TRY(tc_buffer_append(&n->waiting, &name, sizeof name));
+    TC_TRY(tc_buffer_append(&stack->due_ends, &slot, sizeof slot));
+    /* One of no length has only just started, inside those that wait to end. */
+    if (slot == stack->newest)
+        move_last_to_front(&stack->due_ends, stack->ends_taken);
     return TC_OK;
 }
 
-static tc_status close_first(nester *n)
+TC_INLINE tc_status add_due_ends(nester *n)
 {
-    open_slice *slice = TC_ITEMS(open_slice, &n->heap);
-    thread_state *thread = tc_table_at(&n->threads, slice->thread_index);
-    lane *own = lane_at(thread, slice->lane);
-    own->end = slice->outer_end;
-    if (--own->depth == 0 && slice->lane > 0) {
-        own->next_free = thread->first_free;
-        thread->first_free = slice->lane;
+    while (n->heap.size > 0 && TC_ITEMS(nest_due, &n->heap)->time <= n->now &&
+           n->ends_size < MAX_ENDS_SIZE) {
+        const nest_due due = nest_pop_due(&n->heap);
+        TC_TRY(due.time == n->now ? end_or_wait(n, due.slot) : add_end(n, due.slot, due.time));
     }
-    if (n->split) {
-        TC_TRY(emit_end(n, slice, thread));
-        n->ends_left--;
+    return TC_OK;
+}
+
+/* Adds one of the complete events that a stack has held back. */
+static tc_status start_held(nester *n, nest_stack *stack, tc_held *held)
+{
+    tc_held *first = &TC_ITEMS(tc_held, &stack->due_starts)[stack->starts_taken];
+    tc_record begin = held->record;
+    TC_TRY(tc_held_release(held, n->batch));
+    n->held_size -= sizeof *held + held->size;
+    memmove(first + 1, first, (size_t)(held - first) * sizeof *held);
+    first->memory = NULL;
+    if (++stack->starts_taken == TC_ITEM_COUNT(tc_held, &stack->due_starts))
+        stack->due_starts.size = stack->starts_taken = 0;
+    TC_TRY(begin_slice(n, stack, &begin, begin.kind == TC_COMPLETE_SPAN, false));
+    TC_TRY(tc_batch_add(n->batch, &begin));
+    return add_due_ends(n);
+}
+
+static tc_status stop_waiting_for_one(nester *n, nest_stack *stack)
+{
+    if (stack->due_ends.size == 0)
+        return start_held(n, stack, &TC_ITEMS(tc_held, &stack->due_starts)[stack->starts_taken]);
+    const uint32_t slot = TC_ITEMS(uint32_t, &stack->due_ends)[stack->ends_taken++];
+    if (stack->ends_taken == TC_ITEM_COUNT(uint32_t, &stack->due_ends))
+        stack->due_ends.size = stack->ends_taken = 0;
+    return add_end(n, slot, n->now);
+}
+
+static tc_status stop_waiting(nester *n)
+{
+    while (n->waiting.size > 0) {
+        nest_stack *stack = find_stack(
+            TC_ITEMS(stack_name, &n->waiting)[TC_ITEM_COUNT(stack_name, &n->waiting) - 1]);
+        if (stack && is_waiting(stack))
+            TC_TRY(stop_waiting_for_one(n, stack));
+        else
+            n->waiting.size -= sizeof(stack_name);
     }
-    pop_open(n);
     return TC_OK;
 }
 
-TC_INLINE tc_status close_until(nester *n, int64_t time)
+static tc_status take_complete(nester *n, stack_name name, tc_record *complete)
 {
-    while (n->heap.size > 0 && TC_ITEMS(open_slice, &n->heap)->end <= time && n->ends_left > 0)
-        TC_TRY(close_first(n));
-    return TC_OK;
-}
-
-/* Whether the innermost slice of a lane in use can take `slice` as its child. */
-static bool encloses(const nester *n, const lane *candidate, const tc_record *slice)
-{
-    return candidate->depth > 0 && (candidate->depth < LANE_DEPTH || n->any_depth) &&
-           candidate->end >= slice->as.slice.end && candidate->end > slice->time;
-}
-
-static tc_status add_lane(nester *n, thread_state *thread, uint64_t offset, uint32_t *number)
-{
-    *number = (uint32_t)TC_ITEM_COUNT(lane, &thread->lanes);
-    if (*number > 0 && ++n->extra_lanes > TC_MAX_TRACKS)
-        return tc_fail_limit(n->context, offset, TC_MAX_TRACKS, "rows for overlapping slices");
-    const lane empty = {0};
-    return tc_buffer_append(&thread->lanes, &empty, sizeof empty);
-}
-
-static tc_status choose_lane(nester *n, thread_state *thread, const tc_record *slice,
-                             uint32_t *number)
-{
-    const size_t count = TC_ITEM_COUNT(lane, &thread->lanes);
-    if (count == 0)
-        return add_lane(n, thread, slice->offset, number);
-    *number = thread->recent_lane;
-    if (encloses(n, lane_at(thread, *number), slice))
-        return TC_OK;
-    *number = 0;
-    if (lane_at(thread, 0)->depth == 0)
-        return TC_OK;
-    for (; *number < count && *number < LANES_TO_TRY; ++*number) {
-        if (encloses(n, lane_at(thread, *number), slice))
-            return TC_OK;
-    }
-    if (thread->first_free == 0)
-        return add_lane(n, thread, slice->offset, number);
-    *number = thread->first_free;
-    thread->first_free = lane_at(thread, *number)->next_free;
-    return TC_OK;
-}
-
-/* Perfetto v47 draws an arrow from whichever end it meets first, so one that comes from a later
- * slice is carried by this slice's end. */
-static tc_status take_late_arrows(const tc_record *record, open_slice *slice)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < record->arg_count; i++)
-        count += record->args[i].type == TC_ARG_FLOW_IN_LATE;
-    if (count == 0)
-        return TC_OK;
-    slice->arrows = malloc(count * sizeof *slice->arrows);
-    if (!slice->arrows)
+    nest_stack *stack = tc_table_get(name.table, name.key);
+    if (!stack)
         return TC_ERR_MEMORY;
-    for (uint32_t i = 0; i < record->arg_count; i++) {
-        if (record->args[i].type == TC_ARG_FLOW_IN_LATE)
-            slice->arrows[slice->arrow_count++] = record->args[i];
-    }
-    return TC_OK;
-}
+    if (TC_LIKELY(!complete->as.slice.starts_after_flow && !is_waiting(stack)))
+        return begin_slice(n, stack, complete, complete->kind == TC_COMPLETE_SPAN, false);
 
-static tc_status check_open_count(const nester *n, uint64_t offset)
-{
-    if (n->open_begins + TC_ITEM_COUNT(open_slice, &n->heap) < TC_MAX_OPEN_SLICES)
-        return TC_OK;
-    return tc_fail_limit(n->context, offset, TC_MAX_OPEN_SLICES, "open slices");
-}
-
-/* A slice that never ends has no end to carry its late arrows. */
-static tc_status keep_arrows_on_begin(nester *n, tc_record *record)
-{
-    tc_arg *args = tc_arena_alloc(&n->batch->arena, record->arg_count * sizeof *args);
-    if (!args)
+    if (!is_waiting(stack))
+        TC_TRY(tc_buffer_append(&n->waiting, &name, sizeof name));
+    tc_held *held = tc_buffer_push(&stack->due_starts, sizeof *held);
+    if (!held)
         return TC_ERR_MEMORY;
-    for (uint32_t i = 0; i < record->arg_count; i++) {
-        args[i] = record->args[i];
-        if (args[i].type == TC_ARG_FLOW_IN_LATE)
-            args[i].type = TC_ARG_FLOW_IN;
+    TC_TRY(tc_hold(held, complete));
+    complete->kind = TC_REMOVED;
+    n->held_size += sizeof *held + held->size;
+    return check_held_size(n, complete->offset);
+}
+
+static bool is_target(const tc_record *event, uint64_t offset)
+{
+    return event->as.flow.has_target &&
+           (offset == event->as.flow.targets[0] || offset == event->as.flow.targets[1]);
+}
+
+/* The last target among the complete events that a stack holds back, or NULL. */
+static tc_held *waiting_target(const nest_stack *stack, const tc_record *event)
+{
+    tc_held *found = NULL;
+    const size_t count = TC_ITEM_COUNT(tc_held, &stack->due_starts);
+    for (size_t i = stack->starts_taken; i < count && i < stack->starts_taken + STARTS_TO_TRY;
+         i++) {
+        if (is_target(event, TC_ITEMS(tc_held, &stack->due_starts)[i].record.offset))
+            found = &TC_ITEMS(tc_held, &stack->due_starts)[i];
     }
-    record->args = args;
+    return found;
+}
+
+static bool is_in_target(const nester *n, const nest_stack *stack, const tc_record *event)
+{
+    return stack && stack->newest &&
+           is_target(event, nest_slice_at(&n->lanes, stack->newest)->offset);
+}
+
+/* A slice of no length may come ahead of its turn, since no other depends on it. */
+static tc_status reach_target(nester *n, stack_name name, const tc_record *event)
+{
+    for (nest_stack *stack; (stack = find_stack(name)) && is_waiting(stack);) {
+        tc_held *target = waiting_target(stack, event);
+        const bool is_in_empty = stack->newest && nest_slice_at(&n->lanes, stack->newest)->is_empty;
+        if (target && target->record.as.slice.end == n->now && !is_in_empty)
+            return start_held(n, stack, target);
+        if (is_in_target(n, stack, event) && (!target || is_in_empty))
+            break;
+        TC_TRY(stop_waiting_for_one(n, stack));
+    }
     return TC_OK;
 }
 
-static tc_status nest_complete(nester *n, thread_state *thread, tc_record *record)
+static tc_status take_flow(nester *n, tc_record *event)
 {
-    TC_TRY(check_open_count(n, record->offset));
-    TC_TRY(choose_lane(n, thread, record, &record->lane));
-    lane *own = lane_at(thread, record->lane);
-    open_slice slice = {.end = record->as.slice.end,
-                        .number = n->slice_count++,
-                        .outer_end = own->end,
-                        .offset = record->offset,
-                        .thread_index =
-                            (uint32_t)(thread - TC_ITEMS(thread_state, &n->threads.entries)),
-                        .lane = record->lane};
-    own->end = slice.end;
-    own->depth++;
-    thread->recent_lane = record->lane;
-    if (n->split || slice.end == TC_NEVER)
-        record->kind = TC_BEGIN;
-    TC_TRY(slice.end == TC_NEVER ? keep_arrows_on_begin(n, record)
-                                 : take_late_arrows(record, &slice));
-    const tc_status status = push_open(n, &slice);
-    if (status != TC_OK)
-        free(slice.arrows);
-    return status;
-}
+    const tc_arg *binding = tc_find_arg_of_type(event, TC_ARG_BINDS_SPAN);
+    const stack_name name = binding ? (stack_name){&n->spans, tc_bound_span_key(binding)}
+                                    : (stack_name){&n->threads, tc_thread_key(event->thread)};
+    TC_TRY(reach_target(n, name, event));
+    const nest_stack *stack = find_stack(name);
+    if (event->as.flow.has_target && !is_in_target(n, stack, event))
+        tc_found(n->lanes.context, TC_FOUND_AMBIGUOUS_FLOW, event->offset);
 
-/* The lane of a begin event that lies inside `depth` others. */
-static uint32_t lane_for_depth(const nester *n, uint32_t depth)
-{
-    return n->any_depth ? 0 : depth / LANE_DEPTH;
-}
-
-static tc_status nest_begin(nester *n, thread_state *thread, tc_record *record)
-{
-    TC_TRY(check_open_count(n, record->offset));
-    n->open_begins++;
-    record->lane = lane_for_depth(n, thread->open_begins++);
+    event->as.flow = (tc_flow_fields){.id = event->as.id, .slot = stack ? stack->newest : 0};
+    if (event->as.flow.slot && !binding)
+        event->lane = nest_slice_at(&n->lanes, stack->newest)->lane;
     return TC_OK;
 }
 
-static void nest_end(nester *n, thread_state *thread, tc_record *record)
+static void take_async_instant(nester *n, tc_record *instant)
 {
-    if (TC_UNLIKELY(thread->open_begins == 0)) {
-        tc_found(n->context, TC_FOUND_LOST_END, record->offset);
-        record->kind = TC_REMOVED;
-        return;
-    }
-    n->open_begins--;
-    record->lane = lane_for_depth(n, --thread->open_begins);
+    const nest_stack *stack = tc_table_find(&n->spans, tc_span_key(instant));
+    instant->as.slice.parent = stack ? stack->newest : 0;
+    if (instant->as.slice.parent)
+        instant->as.id = id_of(nest_slice_at(&n->lanes, stack->newest));
 }
 
-/* A flow event follows the slice that encloses it. */
-static uint32_t innermost_lane(const nester *n, const thread_state *thread)
+TC_INLINE tc_status take_edge(nester *n, tc_record *edge)
 {
-    if (thread->open_begins > 0)
-        return lane_for_depth(n, thread->open_begins - 1);
-    const bool is_in_use =
-        thread->lanes.size > 0 && lane_at(thread, thread->recent_lane)->depth > 0;
-    return is_in_use ? thread->recent_lane : 0;
+    nest_stack *thread = tc_table_get(&n->threads, tc_thread_key(edge->thread));
+    if (!thread)
+        return TC_ERR_MEMORY;
+    if (edge->kind == TC_BEGIN)
+        return begin_slice(n, thread, edge, false, true);
+    if (TC_LIKELY(thread->newest))
+        return end_slice(n, thread, thread->newest, edge);
+    tc_found(n->lanes.context, TC_FOUND_LOST_END, edge->offset);
+    edge->kind = TC_REMOVED;
+    return TC_OK;
 }
 
 TC_INLINE tc_status nest_record(nester *n, tc_record *record)
 {
-    if (!tc_is_flow(record) && (record->kind < TC_BEGIN || record->kind > TC_COMPLETE))
-        return TC_OK;
-    thread_state *thread = tc_table_get(&n->threads, tc_thread_key(record->thread));
-    if (!thread)
-        return TC_ERR_MEMORY;
-    if (record->kind == TC_BEGIN) {
-        TC_TRY(nest_begin(n, thread, record));
-    } else if (record->kind == TC_COMPLETE) {
-        TC_TRY(nest_complete(n, thread, record));
-    } else {
-        if (record->kind == TC_END_SLICE)
-            nest_end(n, thread, record);
-        else
-            record->lane = innermost_lane(n, thread);
-        return TC_OK;
-    }
-    if (TC_UNLIKELY(record->lane > 0))
-        tc_found(n->context, TC_FOUND_OVERLAP, record->offset);
-    return TC_OK;
+    if (record->kind == TC_BEGIN || record->kind == TC_END_SLICE)
+        return take_edge(n, record);
+    n->now = record->time;
+    if (record->kind == TC_COMPLETE)
+        return take_complete(n, (stack_name){&n->threads, tc_thread_key(record->thread)}, record);
+    if (record->kind == TC_COMPLETE_SPAN)
+        return take_complete(n, (stack_name){&n->spans, tc_span_key(record)}, record);
+    if (record->kind == TC_ASYNC_INSTANT)
+        take_async_instant(n, record);
+    return tc_is_flow(record) ? take_flow(n, record) : TC_OK;
 }
 
-/* Nests records in place up to the first before which an end is due, and says how many. */
-static tc_status nest_in_place(nester *n, size_t *done)
+TC_INLINE tc_status advance_to(nester *n, int64_t time)
 {
-    tc_record *records = tc_batch_records(n->batch);
-    const size_t count = tc_batch_count(n->batch);
-    size_t i = 0;
-    for (; i < count && n->heap.size == 0; i++)
-        TC_TRY(nest_record(n, &records[i]));
-    *done = i;
-    return TC_OK;
+    if (TC_UNLIKELY(n->waiting.size > 0) && time != n->now)
+        TC_TRY(stop_waiting(n));
+    n->now = time;
+    return add_due_ends(n);
 }
 
 static tc_status nest_job(void *state, tc_job *job)
 {
     nester *n = state;
-    size_t done = 0;
     n->batch = &job->batch;
-    n->ends_left = MAX_ENDS;
-    TC_TRY(nest_in_place(n, &done));
-    if (done == tc_batch_count(n->batch))
+    n->ends_size = 0;
+    tc_record *records = tc_batch_records(n->batch);
+    const size_t count = tc_batch_count(n->batch);
+
+    /* Records stay where they are, up to the first before which anything may be due. */
+    size_t done = 0;
+    for (; done < count && n->heap.size + n->waiting.size == 0; done++)
+        TC_TRY(nest_record(n, &records[done]));
+    if (done == count)
         return TC_OK;
 
     tc_batch_take_records(n->batch, &job->scratch);
-    tc_record *records = TC_ITEMS(tc_record, &job->scratch);
     TC_TRY(tc_buffer_append(&n->batch->records, records, done * sizeof *records));
-    for (size_t i = done; i < TC_ITEM_COUNT(tc_record, &job->scratch); i++) {
-        TC_TRY(close_until(n, records[i].time));
-        TC_TRY(nest_record(n, &records[i]));
-        TC_TRY(tc_batch_add(n->batch, &records[i]));
+    for (tc_record *record = records + done; record < records + count; record++) {
+        TC_TRY(advance_to(n, record->time));
+        TC_TRY(nest_record(n, record));
+        TC_TRY(tc_batch_add(n->batch, record));
     }
     return TC_OK;
+}
+
+/* Once the heap is empty: a begin that has had no end, and has nothing open inside it; or 0. */
+static uint32_t next_unfinished(nester *n)
+{
+
+    for (; n->drained_threads < n->threads.count; n->drained_threads++) {
+        const nest_stack *thread = tc_table_at(&n->threads, n->drained_threads);
+        if (thread->newest)
+            return thread->newest;
+    }
+    return 0;
 }
 
 static tc_status drain(void *state, tc_job *job)
 {
     nester *n = state;
+    const bool ends_all = n->timeline->options.ends_unfinished;
     n->batch = &job->batch;
-    n->ends_left = TC_BATCH_RECORDS;
-    TC_TRY(close_until(n, TC_LATEST_TIME));
+    n->ends_size = MAX_ENDS_SIZE - TC_BATCH_TEXT;
+    TC_TRY(advance_to(n, ends_all ? TC_NEVER : TC_LATEST_TIME));
+    TC_TRY(stop_waiting(n));
+    for (uint32_t slot; ends_all && n->ends_size < MAX_ENDS_SIZE && (slot = next_unfinished(n));)
+        TC_TRY(add_end(n, slot, TC_NEVER));
     return tc_batch_count(n->batch) > 0 ? TC_OK : TC_END;
+}
+
+static void free_stacks(nest_lanes *lanes, tc_table *stacks)
+{
+    for (size_t i = 0; i < stacks->count; i++)
+        nest_free_stack(lanes, tc_table_at(stacks, i));
+    tc_table_free(stacks);
 }
 
 static void destroy(void *state)
 {
     nester *n = state;
-    for (size_t i = 0; i < TC_ITEM_COUNT(open_slice, &n->heap); i++)
-        free(TC_ITEMS(open_slice, &n->heap)[i].arrows);
-    for (size_t i = 0; i < n->threads.count; i++)
-        tc_buffer_free(&((thread_state *)tc_table_at(&n->threads, i))->lanes);
-    tc_table_free(&n->threads);
+    for (uint32_t slot = 1; slot <= TC_ITEM_COUNT(nest_slice, &n->lanes.slices.items); slot++) {
+        nest_slice *slice = nest_slice_at(&n->lanes, slot);
+        if (slice->has_copies)
+            tc_free_names(&slice->names);
+        if (slice->ending)
+            tc_held_free(slice->ending);
+        free(slice->ending);
+    }
+    free_stacks(&n->lanes, &n->threads);
+    free_stacks(&n->lanes, &n->spans);
+    tc_buffer_free(&n->lanes.slices.items);
     tc_buffer_free(&n->heap);
+    tc_buffer_free(&n->waiting);
     free(n);
 }
 
-tc_status tc_add_nesting(tc_pipeline *pipeline, bool split, bool any_depth)
+tc_status tc_add_nesting(tc_pipeline *pipeline, const tc_timeline *timeline)
 {
-    nester *n = malloc(sizeof *n);
-    if (!n)
-        return TC_ERR_MEMORY;
-    *n = (nester){.context = pipeline->context,
-                  .split = split,
-                  .any_depth = any_depth,
-                  .threads = TC_TABLE_OF(thread_state)};
-    tc_pipeline_add(
-        pipeline,
-        (tc_stage){
-            .state = n, .run = nest_job, .ordered = true, .drain = drain, .destroy = destroy});
-    return TC_OK;
+    const nester initial = {
+        .timeline = timeline,
+        .lanes = {.context = pipeline->context,
+                  .max_depth = timeline->options.any_depth ? UINT32_MAX : LANE_DEPTH},
+        .threads = TC_TABLE_OF(nest_stack),
+        .spans = TC_TABLE_OF(nest_stack)};
+    const tc_stage stage = {.run = nest_job, .ordered = true, .drain = drain, .destroy = destroy};
+    return tc_pipeline_add_copy(pipeline, stage, &initial, sizeof initial) ? TC_OK : TC_ERR_MEMORY;
 }

@@ -1,341 +1,111 @@
 #include "passes/timeline/pair.h"
 
-#include "core/held.h"
-#include "core/limits.h"
 #include "core/ticks.h"
-#include "passes/timeline/flow_aliases.h"
 
 #include <stdlib.h>
 
-enum {
-    FIRST_SWEEP = 64,
-    MAX_IDLE_STACK_SIZE = 8 << 10
-};
-
-typedef struct open_slice {
-    tc_held held;
-    tc_buffer arrows; /* of tc_arg */
-} open_slice;
-
-/* Innermost last. Entries past `count` keep their buffers for the next slice. */
-typedef struct slice_stack {
-    tc_buffer slices;
-    size_t count;
-} slice_stack;
-
-typedef struct thread_state {
-    tc_key thread;
-    bool needs_pairing;
-    bool binds_flows;
-    slice_stack begun;    /* waiting for their end events */
-    slice_stack complete; /* waiting for flow events that they may enclose */
-    slice_stack flows;    /* where they are not bound: waiting to see if they are on an edge */
-    slice_stack awaiting; /* flow ends that bind to the next slice */
-    int64_t latest_start;
-    bool has_started;
-    size_t sweep_at;
-} thread_state;
-
-typedef struct open_flow {
-    tc_key id;
-    uint64_t arrow;       /* the one that leaves its latest slice */
-    int64_t source_start; /* of that slice */
-} open_flow;
-
-typedef struct pairer {
-    tc_context *context;
-    tc_survey *survey;
-    tc_table threads;
-    tc_table flows;
-    tc_flow_aliases aliases;
-    uint64_t arrow_count;
-    size_t open_count;
-    size_t held_size;
-    size_t drained_threads;
-    tc_batch *batch;
-} pairer;
-
-static open_slice *slice_at(const slice_stack *stack, size_t index)
+/* Takes the end of a slice that has left its stack. */
+static tc_status add_slice(pairer *p, uint32_t slot, tc_record *end, tc_pairing_style style)
 {
-    return &TC_ITEMS(open_slice, &stack->slices)[index];
-}
+    tc_open_slice *open = tc_open_slice_at(&p->open, slot);
+    tc_slice_fields *slice = &open->held.record.as.slice;
+    slice->ends_after_flow = slice->has_flows && open->latest_flow == end->time;
+    slice->end = end->time;
+    slice->has_end = true;
+    tc_record begin;
+    TC_TRY(tc_release_slice(&p->open, slot, p->batch, &begin));
 
-static open_slice *top_of(const slice_stack *stack)
-{
-    return stack->count ? slice_at(stack, stack->count - 1) : NULL;
-}
-
-static tc_status check_held_size(const pairer *p, uint64_t offset)
-{
-    if (p->held_size <= TC_MAX_HELD_BYTES)
-        return TC_OK;
-    return tc_fail_limit(p->context, offset, TC_MAX_HELD_BYTES, "bytes in open slices");
-}
-
-static tc_status push_slice(pairer *p, slice_stack *stack, const tc_record *record)
-{
-    if (++p->open_count > TC_MAX_OPEN_SLICES)
-        return tc_fail_limit(p->context, record->offset, TC_MAX_OPEN_SLICES, "open slices");
-    if (stack->count == TC_ITEM_COUNT(open_slice, &stack->slices)) {
-        open_slice *added = tc_buffer_push(&stack->slices, sizeof *added);
-        if (!added)
-            return TC_ERR_MEMORY;
-        *added = (open_slice){0};
+    /* A span with flows may be drawn as a slice. */
+    const bool is_span = begin.kind == TC_ASYNC_BEGIN;
+    if (is_span ? begin.as.slice.has_flows : style == TC_AS_WHOLES || p->survey->needs_ends) {
+        TC_TRY(tc_merge_args(p->batch, &begin, end->args, end->arg_count));
+        end->arg_count = 0;
     }
-    open_slice *slice = slice_at(stack, stack->count++);
-    TC_TRY(tc_hold(&slice->held, record));
-    p->held_size += slice->held.size;
-    return check_held_size(p, record->offset);
+    if (is_span)
+        TC_TRY(tc_complete_span(p->batch, &begin, end));
+    else if (style == TC_AS_WHOLES)
+        begin.kind = TC_COMPLETE;
+    TC_TRY(tc_batch_add(p->batch, &begin));
+    return style == TC_AS_WHOLES || end->time == TC_NEVER ? TC_OK : tc_batch_add(p->batch, end);
 }
 
-/* Adds a slice to the batch, with its arrows and with the arguments of `end` unless that is NULL.
- */
-static tc_status emit_slice(pairer *p, open_slice *slice, const tc_record *end)
+static tc_status start_slice(pairer *p, pair_thread *thread, const tc_record *event)
 {
-    tc_record *record = &slice->held.record;
-    p->open_count--;
-    p->held_size -= slice->held.size + slice->arrows.size;
-    TC_TRY(tc_held_release(&slice->held, p->batch));
-    if (record->kind == TC_BEGIN) {
-        record->kind = TC_COMPLETE;
-        record->as.slice.end = end ? end->time : TC_NEVER;
-    }
-    if (end)
-        TC_TRY(tc_merge_args(p->batch, record, end->args, end->arg_count));
-    TC_TRY(tc_merge_args(p->batch, record, TC_ITEMS(tc_arg, &slice->arrows),
-                         (uint32_t)TC_ITEM_COUNT(tc_arg, &slice->arrows)));
-    tc_buffer_empty(&slice->arrows);
-    return tc_batch_add(p->batch, record);
+    const bool is_twin = thread->latest_start == event->time;
+    thread->latest_start = event->time;
+    if (event->kind == TC_COMPLETE)
+        return thread->habits.has_flows ? bind_complete(p, thread, event)
+                                        : tc_batch_add(p->batch, event);
+
+    const uint32_t outer = thread->begun.innermost;
+    if (outer && pair_held(p, outer)->time == event->time)
+        tc_open_slice_at(&p->open, outer)->has_twin = true;
+    TC_TRY(tc_open_slice_in(&p->open, &thread->begun, event));
+    tc_open_slice_at(&p->open, thread->begun.innermost)->has_twin = is_twin;
+    return thread->habits.has_flows ? bind_begin(p, thread, thread->begun.innermost) : TC_OK;
 }
 
-static void free_stack(slice_stack *stack)
+static tc_status end_slice(pairer *p, pair_thread *thread, tc_record *end)
 {
-    for (size_t i = 0; i < TC_ITEM_COUNT(open_slice, &stack->slices); i++) {
-        tc_held_free(&slice_at(stack, i)->held);
-        tc_buffer_free(&slice_at(stack, i)->arrows);
-    }
-    tc_buffer_free(&stack->slices);
-}
-
-static tc_status pop_slice(pairer *p, slice_stack *stack, const tc_record *end)
-{
-    TC_TRY(emit_slice(p, slice_at(stack, --stack->count), end));
-    if (stack->count == 0 && stack->slices.capacity > MAX_IDLE_STACK_SIZE)
-        free_stack(stack);
-    return TC_OK;
-}
-
-static tc_status pop_ended_before(pairer *p, slice_stack *stack, int64_t time)
-{
-    while (stack->count > 0 && top_of(stack)->held.record.as.slice.end < time)
-        TC_TRY(pop_slice(p, stack, NULL));
-    return TC_OK;
-}
-
-/* Where slices overlap partly, ended ones lie buried under open ones. */
-static tc_status sweep_ended(pairer *p, thread_state *thread, int64_t time)
-{
-    slice_stack *stack = &thread->complete;
-    size_t kept = 0;
-    for (size_t i = 0; i < stack->count; i++) {
-        if (slice_at(stack, i)->held.record.as.slice.end < time) {
-            TC_TRY(emit_slice(p, slice_at(stack, i), NULL));
-            continue;
-        }
-        const open_slice still_open = *slice_at(stack, i);
-        *slice_at(stack, i) = *slice_at(stack, kept);
-        *slice_at(stack, kept++) = still_open;
-    }
-    stack->count = kept;
-    thread->sweep_at = 2 * kept;
-    return TC_OK;
-}
-
-static tc_status hold_complete(pairer *p, thread_state *thread, const tc_record *record)
-{
-    TC_TRY(pop_ended_before(p, &thread->complete, record->time));
-    if (thread->complete.count >= FIRST_SWEEP && thread->complete.count >= thread->sweep_at)
-        TC_TRY(sweep_ended(p, thread, record->time));
-    return push_slice(p, &thread->complete, record);
-}
-
-static tc_status add_arrow(pairer *p, open_slice *slice, tc_arg_type type, uint64_t arrow)
-{
-    tc_arg *arg = tc_buffer_push(&slice->arrows, sizeof *arg);
-    if (!arg)
-        return TC_ERR_MEMORY;
-    *arg = (tc_arg){.name = &tc_empty_string, .value.u = arrow, .type = type};
-    p->held_size += sizeof *arg;
-    return check_held_size(p, slice->held.record.offset);
-}
-
-static tc_status link_flow(pairer *p, const tc_record *event, open_slice *slice)
-{
-    const int64_t start = slice->held.record.time;
-    open_flow *flow = tc_table_find(&p->flows, tc_word_key(event->as.id));
-    if (flow && event->kind != TC_FLOW_BEGIN)
-        TC_TRY(add_arrow(p, slice,
-                         flow->source_start < start ? TC_ARG_FLOW_IN : TC_ARG_FLOW_IN_LATE,
-                         flow->arrow));
-    if (event->kind == TC_FLOW_END) {
-        if (flow)
-            tc_table_remove(&p->flows, flow);
-        else
-            tc_found(p->context, TC_FOUND_LOST_FLOW_END, event->offset);
+    uint32_t slot = 0;
+    TC_TRY(tc_close_slice_in(&p->open, &thread->begun, end, &slot));
+    if (!slot) {
+        tc_found(p->context, TC_FOUND_LOST_END, end->offset);
         return TC_OK;
     }
-    if (!flow && p->flows.count == TC_MAX_OPEN_IDS)
-        return tc_fail_limit(p->context, event->offset, TC_MAX_OPEN_IDS, "open flows");
-    if (!flow && !(flow = tc_table_add(&p->flows, tc_word_key(event->as.id))))
-        return TC_ERR_MEMORY;
-    flow->arrow = ++p->arrow_count;
-    flow->source_start = start;
-    return add_arrow(p, slice, TC_ARG_FLOW_OUT, flow->arrow);
+    if (thread->habits.has_flows)
+        TC_TRY(bind_end(p, thread, slot, end->time));
+    return add_slice(p, slot, end, thread->habits.style);
 }
 
-/* A flow event in no slice becomes an instant that carries its arrows. */
-static tc_status link_unbound_flow(pairer *p, thread_state *thread, const tc_record *event)
+static tc_status end_span(pairer *p, tc_open_stack *stack, tc_record *end)
 {
-    tc_record instant = *event;
-    instant.kind = TC_INSTANT;
-    memset(&instant.as, 0, sizeof instant.as);
-    tc_found(p->context, TC_FOUND_UNBOUND_FLOW, event->offset);
-    TC_TRY(push_slice(p, &thread->complete, &instant));
-    TC_TRY(link_flow(p, event, top_of(&thread->complete)));
-    return pop_slice(p, &thread->complete, NULL);
-}
-
-static tc_status bind_flow(pairer *p, thread_state *thread, const tc_record *event)
-{
-    TC_TRY(pop_ended_before(p, &thread->complete, event->time));
-    open_slice *begun = top_of(&thread->begun);
-    open_slice *innermost = top_of(&thread->complete);
-    if (!innermost || (begun && begun->held.record.time > innermost->held.record.time))
-        innermost = begun;
-    if (!innermost)
-        return link_unbound_flow(p, thread, event);
-    if (event->arg_count > 0)
-        tc_found(p->context, TC_FOUND_LOST_ARGUMENT, event->offset);
-    return link_flow(p, event, innermost);
-}
-
-/* The shortest slice that starts at `start` and goes on past `end`, or NULL. */
-static open_slice *find_longer_twin(const slice_stack *stack, int64_t start, int64_t end)
-{
-    size_t low = 0;
-    for (size_t high = stack->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        const tc_record *slice = &slice_at(stack, middle)->held.record;
-        if (slice->time < start || (slice->time == start && slice->as.slice.end > end))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    open_slice *found = low > 0 ? slice_at(stack, low - 1) : NULL;
-    return found && found->held.record.time == start ? found : NULL;
-}
-
-/* Of a begin and a complete event with one start, flows go to the complete one until the begin
- * turns out to be the shorter. */
-static tc_status end_slice(pairer *p, thread_state *thread, const tc_record *end)
-{
-    open_slice *begun = top_of(&thread->begun);
-    open_slice *complete = find_longer_twin(&thread->complete, begun->held.record.time, end->time);
-    if (complete) {
-        TC_TRY(tc_buffer_append(&begun->arrows, complete->arrows.data, complete->arrows.size));
-        tc_buffer_empty(&complete->arrows);
-    }
-    return pop_slice(p, &thread->begun, end);
-}
-
-/* Once slices are complete events, only its time says which one a flow event is in. So one that
- * came before a begin or end of the same time moves 1 ns earlier. */
-static tc_status release_flows(pairer *p, thread_state *thread, const tc_record *next)
-{
-    const open_slice *enclosing = top_of(&thread->begun);
-    const bool is_at_same_time = top_of(&thread->flows)->held.record.time == next->time;
-    if (is_at_same_time && tc_is_flow(next))
+    uint32_t slot = 0;
+    if (stack)
+        TC_TRY(tc_close_slice_in(&p->open, stack, end, &slot));
+    if (!slot) {
+        tc_found(p->context, TC_FOUND_LOST_END, end->offset);
         return TC_OK;
-    const bool should_move = is_at_same_time && next->kind != TC_COMPLETE && enclosing &&
-                             enclosing->held.record.time < next->time;
-    while (thread->flows.count > 0) {
-        tc_record *flow = &top_of(&thread->flows)->held.record;
-        if (should_move) {
-            tc_found(p->context, TC_FOUND_MOVED_FLOW, flow->offset);
-            flow->time--;
-        }
-        TC_TRY(pop_slice(p, &thread->flows, NULL));
     }
-    return TC_OK;
+    if (!stack->innermost)
+        tc_table_remove(&p->spans, stack);
+    return add_slice(p, slot, end, TC_AS_WHOLES);
 }
 
-static thread_state *get_thread(pairer *p, tc_thread id)
+static tc_status pair_span(pairer *p, tc_record *event)
 {
-    thread_state *thread = tc_table_find(&p->threads, tc_thread_key(id));
-    if (thread)
-        return thread;
-    thread = tc_table_add(&p->threads, tc_thread_key(id));
-    if (thread) {
-        thread->needs_pairing = tc_thread_needs_pairing(p->survey, id);
-        thread->binds_flows = tc_thread_binds_flows(p->survey, id);
+    const tc_key key = tc_span_key(event);
+    if (event->kind == TC_ASYNC_END)
+        return end_span(p, tc_table_find(&p->spans, key), event);
+    tc_open_stack *stack = tc_table_get(&p->spans, key);
+    return stack ? tc_open_slice_in(&p->open, stack, event) : TC_ERR_MEMORY;
+}
+
+static pair_thread *get_thread(pairer *p, tc_thread id)
+{
+    pair_thread *thread = tc_table_find(&p->threads, tc_thread_key(id));
+    if (TC_UNLIKELY(!thread) && (thread = tc_table_add(&p->threads, tc_thread_key(id)))) {
+        thread->habits = tc_habits_of(p->survey, id);
+        thread->latest_start = thread->latest_empty = thread->latest_flow = TC_NEVER;
     }
     return thread;
 }
 
-static tc_status pair_event(pairer *p, thread_state *thread, const tc_record *record)
-{
-    if (thread->binds_flows && tc_is_flow(record))
-        return bind_flow(p, thread, record);
-    if (thread->flows.count > 0)
-        TC_TRY(release_flows(p, thread, record));
-    if (thread->begun.count > 0 && tc_is_flow(record))
-        return push_slice(p, &thread->flows, record);
-    if (thread->binds_flows && record->kind == TC_COMPLETE)
-        return hold_complete(p, thread, record);
-    if (thread->needs_pairing && record->kind == TC_BEGIN)
-        return push_slice(p, &thread->begun, record);
-    if (record->kind == TC_END_SLICE && thread->begun.count > 0)
-        return end_slice(p, thread, record);
-    return tc_batch_add(p->batch, record);
-}
-
-/* Makes the flow ends that wait for a slice ordinary ones, at the start of the latest. */
-static tc_status release_awaiting(pairer *p, thread_state *thread)
-{
-    while (thread->awaiting.count > 0) {
-        TC_TRY(pop_slice(p, &thread->awaiting, NULL));
-        p->batch->records.size -= sizeof(tc_record);
-        tc_record flow = tc_batch_records(p->batch)[tc_batch_count(p->batch)];
-        flow.time = thread->latest_start;
-        tc_end_flow_wait(&p->aliases, flow.as.id);
-        TC_TRY(tc_remove_args(p->batch, &flow, TC_ARG_BINDS_NEXT));
-        TC_TRY(pair_event(p, thread, &flow));
-    }
-    return TC_OK;
-}
-
 static tc_status pair_record(pairer *p, tc_record *record)
 {
-    if (!tc_is_flow(record) && (record->kind < TC_BEGIN || record->kind > TC_COMPLETE))
-        return tc_batch_add(p->batch, record);
-    thread_state *thread = get_thread(p, record->thread);
+    if (record->kind == TC_ASYNC_BEGIN || record->kind == TC_ASYNC_END)
+        return pair_span(p, record);
+    if (!tc_is_one_of(record, TC_THREAD_SLICE_KINDS | TC_FLOW_KINDS))
+        return record->kind == TC_REMOVED ? TC_OK : tc_batch_add(p->batch, record);
+
+    pair_thread *thread = get_thread(p, record->thread);
     if (!thread)
         return TC_ERR_MEMORY;
-    const bool waits =
-        record->kind == TC_FLOW_END && tc_find_arg_of_type(record, TC_ARG_BINDS_NEXT);
-    if (tc_is_flow(record))
-        TC_TRY(tc_alias_flow(&p->aliases, p->context, record, waits));
-    if (waits)
-        TC_TRY(push_slice(p, &thread->awaiting, record));
-    else
-        TC_TRY(pair_event(p, thread, record));
-    if (record->kind == TC_BEGIN || record->kind == TC_COMPLETE) {
-        thread->latest_start = record->time;
-        thread->has_started = true;
-    }
-    /* The sort puts a complete event ahead of a flow event of the same time. */
-    const bool is_at_start = thread->has_started && thread->latest_start == record->time;
-    return thread->awaiting.count > 0 && is_at_start ? release_awaiting(p, thread) : TC_OK;
+    if (thread->habits.style == TC_UNPAIRED)
+        return tc_batch_add(p->batch, record);
+    if (record->kind == TC_END_SLICE)
+        return end_slice(p, thread, record);
+    return tc_is_flow(record) ? bind_flow(p, thread, record) : start_slice(p, thread, record);
 }
 
 static tc_status pair_job(void *state, tc_job *job)
@@ -350,28 +120,41 @@ static tc_status pair_job(void *state, tc_job *job)
     return TC_OK;
 }
 
-static void finish_thread(pairer *p, const thread_state *thread)
+/* What stands for the end of a stack's innermost slice, where that has none. */
+static tc_record missing_end(const pairer *p, const tc_open_stack *stack)
 {
-    for (size_t i = 0; i < thread->awaiting.count; i++)
-        tc_found(p->context, TC_FOUND_LOST_FLOW_END,
-                 slice_at(&thread->awaiting, i)->held.record.offset);
-    p->drained_threads++;
+    tc_record end = tc_record_of(TC_END_SLICE);
+    end.time = TC_NEVER;
+    end.thread = pair_held(p, stack->innermost)->thread;
+    return end;
+}
+
+static tc_status drain_one(pairer *p)
+{
+    if (p->spans.count > 0) {
+        tc_open_stack *stack = tc_table_at(&p->spans, p->spans.count - 1);
+        tc_record end = missing_end(p, stack);
+        return end_span(p, stack, &end);
+    }
+    pair_thread *thread = tc_table_at(&p->threads, p->drained_threads);
+    if (thread->begun.innermost) {
+        p->survey->timeline.facts.ties_with_unfinished |=
+            tc_open_slice_at(&p->open, thread->begun.innermost)->has_twin;
+        tc_record end = missing_end(p, &thread->begun);
+        return end_slice(p, thread, &end);
+    }
+    const tc_status status = bind_drain(p, thread);
+    p->drained_threads += status == TC_END;
+    return status == TC_END ? TC_OK : status;
 }
 
 static tc_status drain(void *state, tc_job *job)
 {
     pairer *p = state;
     p->batch = &job->batch;
-    while (p->drained_threads < p->threads.count && tc_batch_has_room(p->batch, 0)) {
-        thread_state *thread = tc_table_at(&p->threads, p->drained_threads);
-        slice_stack *stack = thread->begun.count > 0 ? &thread->begun : &thread->complete;
-        if (stack->count == 0)
-            stack = &thread->flows;
-        if (stack->count > 0)
-            TC_TRY(pop_slice(p, stack, NULL));
-        else
-            finish_thread(p, thread);
-    }
+    while ((p->spans.count > 0 || p->drained_threads < p->threads.count) &&
+           tc_batch_has_room(p->batch, 0))
+        TC_TRY(drain_one(p));
     return tc_batch_count(p->batch) > 0 ? TC_OK : TC_END;
 }
 
@@ -379,31 +162,26 @@ static void destroy(void *state)
 {
     pairer *p = state;
     for (size_t i = 0; i < p->threads.count; i++) {
-        thread_state *thread = tc_table_at(&p->threads, i);
-        free_stack(&thread->begun);
-        free_stack(&thread->complete);
-        free_stack(&thread->flows);
-        free_stack(&thread->awaiting);
+        pair_thread *thread = tc_table_at(&p->threads, i);
+        tc_buffer_free(&thread->completes);
+        tc_buffer_free(&thread->awaiting);
     }
     tc_table_free(&p->threads);
-    tc_table_free(&p->flows);
-    tc_flow_aliases_free(&p->aliases);
+    tc_table_free(&p->spans);
+    tc_flows_free(&p->flows);
+    tc_open_slices_free(&p->open);
     free(p);
 }
 
 tc_status tc_add_pairing(tc_pipeline *pipeline, tc_survey *survey)
 {
-    pairer *p = malloc(sizeof *p);
-    if (!p)
-        return TC_ERR_MEMORY;
-    *p = (pairer){.context = pipeline->context,
-                  .survey = survey,
-                  .threads = TC_TABLE_OF(thread_state),
-                  .flows = TC_TABLE_OF(open_flow),
-                  .aliases = tc_flow_aliases_new()};
-    tc_pipeline_add(
-        pipeline,
-        (tc_stage){
-            .state = p, .run = pair_job, .ordered = true, .drain = drain, .destroy = destroy});
-    return TC_OK;
+    const pairer initial = {.survey = survey,
+                            .context = pipeline->context,
+                            .open = tc_open_slices_new(pipeline->context),
+                            .flows =
+                                tc_flows_new(pipeline->context, survey->timeline.options.flows),
+                            .threads = TC_TABLE_OF(pair_thread),
+                            .spans = TC_TABLE_OF(tc_open_stack)};
+    const tc_stage stage = {.run = pair_job, .ordered = true, .drain = drain, .destroy = destroy};
+    return tc_pipeline_add_copy(pipeline, stage, &initial, sizeof initial) ? TC_OK : TC_ERR_MEMORY;
 }

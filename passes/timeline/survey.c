@@ -1,87 +1,314 @@
 #include "passes/timeline/survey.h"
 
 #include "core/limits.h"
+#include "core/ticks.h"
 
 #include <stdlib.h>
 
-#define BEGINS_AND_ENDS (TC_KIND(TC_BEGIN) | TC_KIND(TC_END_SLICE))
-#define SURVEYED_KINDS (BEGINS_AND_ENDS | TC_KIND(TC_COMPLETE) | TC_FLOW_KINDS)
+enum {
+    MAX_CHECKED_DEPTH = 1024 /* a deeper thread is simply paired */
+};
 
-/* Stands in a set of kinds for flow ends that bind to the next slice. */
-#define BINDS_NEXT TC_KIND(TC_REMOVED)
+#define EDGE_KINDS (TC_KIND(TC_BEGIN) | TC_KIND(TC_END_SLICE))
 
-typedef struct thread_kinds {
-    tc_key thread;
+/* What a thread's begins and ends were, up to the latest, at the time of that. */
+typedef enum edge_run {
+    AFTER_END,
+    AFTER_BEGIN,
+    AFTER_EMPTY_PAIR
+} edge_run;
+
+typedef struct surveyed_thread {
+    tc_key id;
     uint64_t kinds;
-} thread_kinds;
+    int64_t latest_edge;
+    edge_run run;
+    bool has_named_ends;
+    bool is_unchecked;    /* it is not known that each named end closes the innermost slice */
+    tc_buffer open_names; /* of uint64_t, until then */
+} surveyed_thread;
 
-static bool binds_flows(const tc_survey *survey, const thread_kinds *seen)
+static tc_thread_habits habits_of(const tc_survey *survey, const surveyed_thread *thread)
 {
-    return survey->binds_flows && (seen->kinds & TC_FLOW_KINDS);
+    tc_thread_habits habits = {.has_begins = thread->kinds & EDGE_KINDS,
+                               .has_flows = thread->kinds & TC_FLOW_KINDS};
+    const bool pairs_by_name = thread->has_named_ends && thread->is_unchecked;
+    const bool is_whole = (thread->kinds & TC_KIND(TC_COMPLETE)) || pairs_by_name ||
+                          (survey->needs_ends && !habits.has_flows);
+    if (habits.has_flows || (habits.has_begins && is_whole))
+        habits.style = is_whole ? TC_AS_WHOLES : TC_AS_EDGES;
+    return habits;
 }
 
-static bool needs_pairing(const tc_survey *survey, const thread_kinds *seen)
+tc_thread_habits tc_habits_of(const tc_survey *survey, tc_thread thread)
 {
-    return binds_flows(survey, seen) || (seen->kinds & BINDS_NEXT) ||
-           ((seen->kinds & BEGINS_AND_ENDS) &&
-            (survey->pairs_all || (seen->kinds & TC_KIND(TC_COMPLETE))));
+    const surveyed_thread *found = tc_table_peek(&survey->threads, tc_thread_key(thread));
+    return found ? habits_of(survey, found) : (tc_thread_habits){0};
 }
 
-bool tc_thread_binds_flows(tc_survey *survey, tc_thread thread)
+static tc_status check_name(surveyed_thread *thread, const tc_record *edge)
 {
-    const thread_kinds *seen = tc_table_find(&survey->threads, tc_thread_key(thread));
-    return seen && binds_flows(survey, seen);
+    tc_buffer *names = &thread->open_names;
+    const size_t depth = TC_ITEM_COUNT(uint64_t, names);
+    const uint64_t name = tc_name_key(edge->name);
+    const bool is_named_end = edge->kind == TC_END_SLICE && edge->name->size > 0;
+    thread->has_named_ends |= is_named_end;
+    thread->is_unchecked |=
+        edge->time < thread->latest_edge || depth == MAX_CHECKED_DEPTH ||
+        (is_named_end && depth > 0 && TC_ITEMS(uint64_t, names)[depth - 1] != name);
+    if (thread->is_unchecked)
+        return TC_OK;
+    if (edge->kind == TC_BEGIN)
+        return tc_buffer_append(names, &name, sizeof name);
+    names->size -= depth > 0 ? sizeof name : 0;
+    return TC_OK;
 }
 
-bool tc_thread_needs_pairing(tc_survey *survey, tc_thread thread)
+TC_INLINE tc_status survey_edge(tc_survey *survey, surveyed_thread *thread, tc_record *edge)
 {
-    const thread_kinds *seen = tc_table_find(&survey->threads, tc_thread_key(thread));
-    return seen && needs_pairing(survey, seen);
+    const bool is_end = edge->kind == TC_END_SLICE;
+    if (survey->timeline.options.properties.ends_pair_by_name)
+        TC_TRY(check_name(thread, edge));
+    else if (is_end)
+        edge->category = edge->name = &tc_empty_string;
+
+    const edge_run before = edge->time == thread->latest_edge ? thread->run : AFTER_END;
+    survey->timeline.facts.nests_empty_slices |= is_end & (before == AFTER_EMPTY_PAIR);
+    thread->run = !is_end ? AFTER_BEGIN : before == AFTER_BEGIN ? AFTER_EMPTY_PAIR : AFTER_END;
+    thread->latest_edge = edge->time;
+    return TC_OK;
+}
+
+static TC_COLD tc_status add_thread(tc_survey *survey, const tc_record *event,
+                                    surveyed_thread **thread)
+{
+    if (survey->threads.count == TC_MAX_THREADS)
+        return tc_fail_limit(survey->timeline.context, event->offset, TC_MAX_THREADS, "threads");
+    *thread = tc_table_add(&survey->threads, tc_thread_key(event->thread));
+    if (!*thread)
+        return TC_ERR_MEMORY;
+    (*thread)->latest_edge = INT64_MIN;
+    return tc_note_thread(&survey->timeline.tracks, event->thread, event->offset);
+}
+
+TC_INLINE tc_status survey_event(tc_survey *survey, tc_record *event)
+{
+    surveyed_thread *thread = tc_table_find(&survey->threads, tc_thread_key(event->thread));
+    if (TC_UNLIKELY(!thread))
+        TC_TRY(add_thread(survey, event, &thread));
+    thread->kinds |= TC_KIND(event->kind);
+    if (tc_is_one_of(event, EDGE_KINDS))
+        return survey_edge(survey, thread, event);
+    if (tc_is_flow(event) && tc_find_arg_of_type(event, TC_ARG_BINDS_SPAN))
+        survey->timeline.facts.has_span_flows = true;
+    return TC_OK;
+}
+
+TC_INLINE void note_time(tc_survey *survey, const tc_record *record)
+{
+    tc_trace_facts *facts = &survey->timeline.facts;
+    if (TC_UNLIKELY(record->time < survey->first_time)) {
+        survey->first_time = record->time;
+        survey->first_offset = record->offset;
+    }
+    if (!tc_is_dated(record))
+        return;
+    const int64_t end = record->kind == TC_COMPLETE ? record->as.slice.end : record->time;
+    if (record->time < facts->earliest)
+        facts->earliest = record->time;
+    if (end > facts->latest)
+        facts->latest = end;
+}
+
+static tc_status survey_untimed(tc_survey *survey, tc_record *record)
+{
+    tc_timeline *timeline = &survey->timeline;
+    if (tc_is_name(record) || record->kind == TC_TRACK)
+        return tc_note_description(&timeline->tracks, record);
+
+    if (record->kind == TC_TIME_OFFSET)
+        timeline->facts.time_offset =
+            tc_time_after(timeline->facts.time_offset, (int64_t)record->as.id);
+    const bool is_anchor = record->kind == TC_CLOCK && record->as.clock.has_anchor;
+    if (!timeline->options.shifts || !(is_anchor || record->kind == TC_TIME_OFFSET))
+        return TC_OK;
+    if (is_anchor && survey->anchor.kind == TC_CLOCK)
+        tc_found(timeline->context, TC_FOUND_LOST_ANCHOR, record->offset);
+    else if (is_anchor)
+        survey->anchor = *record;
+    record->kind = TC_REMOVED;
+    return TC_OK;
+}
+
+TC_INLINE tc_status survey_record(tc_survey *survey, tc_record *record)
+{
+    const tc_timeline_options *options = &survey->timeline.options;
+    if (TC_LIKELY(tc_has_time(record)))
+        note_time(survey, record);
+    else
+        TC_TRY(survey_untimed(survey, record));
+
+    if (options->drops_others && !tc_is_one_of(record, options->kinds))
+        record->kind = TC_REMOVED;
+    if (options->drops_slice_args && tc_is_one_of(record, TC_SLICE_KINDS))
+        record->arg_count = 0;
+    survey->timeline.facts.kinds |= TC_KIND(record->kind);
+    return tc_is_event(record) ? survey_event(survey, record) : TC_OK;
+}
+
+tc_status tc_complete_span(tc_batch *batch, tc_record *begin, const tc_record *end)
+{
+    begin->kind = TC_COMPLETE_SPAN;
+    begin->as.slice.end = end->time;
+    if (end->arg_count == 0 && end->thread.pid == begin->thread.pid &&
+        end->thread.tid == begin->thread.tid)
+        return TC_OK;
+
+    const uint32_t count = begin->arg_count + 2 + end->arg_count;
+    tc_arg *args = tc_arena_alloc(&batch->arena, count * sizeof *args);
+    if (!args)
+        return TC_ERR_MEMORY;
+    uint32_t at = 0;
+    for (; at < begin->arg_count; at++)
+        args[at] = begin->args[at];
+    args[at++] = (tc_arg){&tc_empty_string, .value.u = end->thread.pid, .type = TC_ARG_END_PID};
+    args[at++] = (tc_arg){&tc_empty_string, .value.u = end->thread.tid, .type = TC_ARG_END_TID};
+    for (uint32_t i = 0; i < end->arg_count; i++)
+        args[at++] = end->args[i];
+    begin->args = args;
+    begin->arg_count = count;
+    return TC_OK;
+}
+
+static bool is_end_of(const tc_record *end, const tc_record *begin)
+{
+    return begin->kind == TC_ASYNC_BEGIN && end->kind == TC_ASYNC_END && !begin->track &&
+           end->time >= begin->time && end->as.id == begin->as.id &&
+           tc_name_key(end->category) == tc_name_key(begin->category) &&
+           (end->name->size == 0 || tc_name_key(end->name) == tc_name_key(begin->name));
+}
+
+static tc_status release_span(tc_survey *survey, tc_batch *batch)
+{
+    if (!survey->holds_span)
+        return TC_OK;
+    survey->holds_span = false;
+    TC_TRY(tc_held_release(&survey->span, batch));
+    tc_record *begin = tc_batch_insert(batch, 0);
+    if (!begin)
+        return TC_ERR_MEMORY;
+    *begin = survey->span.record;
+    return tc_batch_apply_insertions(batch);
+}
+
+/* Sorting would part them, and mix them up with the other spans of their id and times. */
+static tc_status join_adjacent_spans(tc_survey *survey, tc_batch *batch)
+{
+    TC_TRY(release_span(survey, batch));
+    tc_record *records = tc_batch_records(batch);
+    tc_record *last = &records[tc_batch_count(batch) - 1];
+    for (tc_record *begin = records; begin < last; begin++) {
+        if (!is_end_of(begin + 1, begin))
+            continue;
+        TC_TRY(tc_complete_span(batch, begin, begin + 1));
+        begin[1].kind = TC_REMOVED;
+    }
+    if (last->kind != TC_ASYNC_BEGIN)
+        return TC_OK;
+    survey->holds_span = true;
+    batch->records.size -= sizeof *last;
+    return tc_hold(&survey->span, last);
 }
 
 static tc_status survey_job(void *state, tc_job *job)
 {
     tc_survey *survey = state;
-    const tc_record *records = tc_batch_records(&job->batch);
+    tc_record *records = tc_batch_records(&job->batch);
     const size_t count = tc_batch_count(&job->batch);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t kind = TC_KIND(records[i].kind);
-        if (!(kind & SURVEYED_KINDS))
-            continue;
-        if (records[i].kind == TC_FLOW_END && tc_find_arg_of_type(&records[i], TC_ARG_BINDS_NEXT))
-            kind |= BINDS_NEXT;
-        thread_kinds *seen = tc_table_get(&survey->threads, tc_thread_key(records[i].thread));
-        if (!seen)
-            return TC_ERR_MEMORY;
-        if (TC_LIKELY((seen->kinds & kind) == kind))
-            continue;
-        if (survey->threads.count > TC_MAX_THREADS)
-            return tc_fail_limit(survey->context, records[i].offset, TC_MAX_THREADS, "threads");
-        seen->kinds |= kind;
-        if (needs_pairing(survey, seen))
-            survey->needs_pairing = true;
-        survey->has_completes |= survey->needs_pairing || records[i].kind == TC_COMPLETE;
+    for (size_t i = 0; i < count; i++)
+        TC_TRY(survey_record(survey, &records[i]));
+    const tc_timeline *timeline = &survey->timeline;
+    const bool may_join = timeline->options.properties.has_adjacent_spans && count > 0 &&
+                          (timeline->facts.kinds & TC_SPAN_KINDS);
+    return may_join ? join_adjacent_spans(survey, &job->batch) : TC_OK;
+}
+
+static tc_status settle_shift(tc_survey *survey, tc_batch *batch)
+{
+    tc_context *context = survey->timeline.context;
+    survey->shift = survey->timeline.facts.time_offset;
+    const int64_t start = tc_time_after(survey->first_time, survey->shift);
+    if (start < 0 && survey->first_time != TC_NEVER) {
+        tc_record moved = tc_record_of(TC_TIME_OFFSET);
+        moved.as.id = (uint64_t)start;
+        survey->shift = -survey->first_time;
+        tc_found(context, TC_FOUND_SHIFTED, survey->first_offset);
+        tc_report_add_amount(&context->report, TC_FOUND_SHIFTED, (uint64_t)-start);
+        TC_TRY(tc_batch_add(batch, &moved));
     }
-    return TC_OK;
+
+    tc_record *anchor = &survey->anchor;
+    if (anchor->kind != TC_CLOCK)
+        return TC_OK;
+    anchor->time = tc_time_after(anchor->time, survey->shift);
+    if (anchor->time < 0) {
+        anchor->as.clock.wall_time -= (uint64_t)anchor->time;
+        anchor->time = 0;
+    }
+    return tc_batch_add(batch, anchor);
+}
+
+static void settle_pairing(tc_survey *survey)
+{
+    tc_timeline *timeline = &survey->timeline;
+    const surveyed_thread *threads = TC_ITEMS(surveyed_thread, &survey->threads.entries);
+    for (size_t i = 0; i < survey->threads.count; i++)
+        timeline->facts.threads_with_slices += (threads[i].kinds & TC_THREAD_SLICE_KINDS) != 0;
+    survey->needs_ends =
+        timeline->options.needs_ends && timeline->options.needs_ends(&timeline->facts);
+
+    bool needs_pairing = timeline->facts.kinds & TC_SPAN_KINDS;
+    for (size_t i = 0; i < survey->threads.count; i++) {
+        const tc_pairing_style style = habits_of(survey, &threads[i]).style;
+        needs_pairing |= style != TC_UNPAIRED;
+        timeline->facts.may_overlap |=
+            style == TC_AS_WHOLES || (threads[i].kinds & TC_KIND(TC_COMPLETE));
+    }
+    survey->needs_pairing = needs_pairing;
+}
+
+static tc_status drain(void *state, tc_job *job)
+{
+    tc_survey *survey = state;
+    if (survey->has_drained)
+        return TC_END;
+    survey->has_drained = true;
+    settle_pairing(survey);
+    TC_TRY(release_span(survey, &job->batch));
+    return survey->timeline.options.shifts ? settle_shift(survey, &job->batch) : TC_OK;
 }
 
 static void destroy(void *state)
 {
     tc_survey *survey = state;
+    for (size_t i = 0; i < survey->threads.count; i++)
+        tc_buffer_free(&((surveyed_thread *)tc_table_at(&survey->threads, i))->open_names);
     tc_table_free(&survey->threads);
+    tc_held_free(&survey->span);
+    tc_tracks_free(&survey->timeline.tracks);
     free(survey);
 }
 
-tc_status tc_add_survey(tc_pipeline *pipeline, bool binds_flows, tc_survey **survey)
+tc_status tc_add_survey(tc_pipeline *pipeline, const tc_timeline_options *options,
+                        tc_survey **survey)
 {
-    *survey = malloc(sizeof **survey);
-    if (!*survey)
-        return TC_ERR_MEMORY;
-    **survey = (tc_survey){.context = pipeline->context,
-                           .threads = TC_TABLE_OF(thread_kinds),
-                           .binds_flows = binds_flows};
-    tc_pipeline_add(
-        pipeline,
-        (tc_stage){.state = *survey, .run = survey_job, .ordered = true, .destroy = destroy});
-    return TC_OK;
+    const tc_survey initial = {.timeline = {.context = pipeline->context,
+                                            .options = *options,
+                                            .tracks = tc_tracks_new(pipeline->context),
+                                            .facts = {.earliest = INT64_MAX, .latest = INT64_MIN}},
+                               .threads = TC_TABLE_OF(surveyed_thread),
+                               .first_time = TC_NEVER};
+    const tc_stage stage = {.run = survey_job, .ordered = true, .drain = drain, .destroy = destroy};
+    *survey = tc_pipeline_add_copy(pipeline, stage, &initial, sizeof initial);
+    return *survey ? TC_OK : TC_ERR_MEMORY;
 }

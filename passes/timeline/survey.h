@@ -1,28 +1,47 @@
-/* Notes how each thread records its slices, so that later passes do only the work it needs. */
+/* The timeline's first stage. It fills in the registry and the facts, and notes how each thread
+ * records its slices, so that the later stages do only the work that it needs. */
 #ifndef TC_PASSES_TIMELINE_SURVEY_H
 #define TC_PASSES_TIMELINE_SURVEY_H
 
-#include "core/pipeline.h"
-#include "core/table.h"
+#include "core/held.h"
+#include "passes/timeline/timeline.h"
 
-/* Complete once the stages before it have drained. */
+/* What pairing makes of the slices of a thread. Async spans are always wholes. */
+typedef enum tc_pairing_style {
+    TC_UNPAIRED, /* nothing: they nest as they come */
+    TC_AS_EDGES, /* a begin that knows its end, and that end; this keeps the order of equal times */
+    TC_AS_WHOLES, /* complete events */
+} tc_pairing_style;
+
+typedef struct tc_thread_habits {
+    tc_pairing_style style;
+    bool has_begins;
+    bool has_flows;
+} tc_thread_habits;
+
+/* Complete once it has drained. */
 typedef struct tc_survey {
-    tc_context *context;
+    tc_timeline timeline;
+    int64_t shift;
+    bool needs_ends;
+    _Atomic bool needs_pairing;
+
     tc_table threads;
-    bool binds_flows;
-    bool pairs_all;             /* every begin is to be paired with its end */
-    _Atomic bool needs_pairing; /* some thread does */
-    bool has_completes;         /* the trace has complete events, or pairing makes some */
+    bool has_drained;
+    int64_t first_time; /* of any record, even one that is not dated */
+    uint64_t first_offset;
+    tc_record anchor; /* its kind is TC_CLOCK if it waits for the shift */
+    tc_held span;     /* an async begin that ended a batch, and may be followed by its end */
+    bool holds_span;
 } tc_survey;
 
 /* The pipeline owns *survey. */
-tc_status tc_add_survey(tc_pipeline *pipeline, bool binds_flows, tc_survey **survey);
+tc_status tc_add_survey(tc_pipeline *pipeline, const tc_timeline_options *options,
+                        tc_survey **survey);
 
-/* Whether a thread has flow events that are to be bound to its slices. */
-bool tc_thread_binds_flows(tc_survey *survey, tc_thread thread);
+tc_thread_habits tc_habits_of(const tc_survey *survey, tc_thread thread);
 
-/* Whether the ends of a thread's slices must be known at their start: it has flows to bind, flows
- * that wait for the next slice, or both begin and complete events. */
-bool tc_thread_needs_pairing(tc_survey *survey, tc_thread thread);
+/* Makes an async begin a TC_COMPLETE_SPAN, whose arguments live in `batch`. */
+tc_status tc_complete_span(tc_batch *batch, tc_record *begin, const tc_record *end);
 
 #endif

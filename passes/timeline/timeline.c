@@ -1,26 +1,54 @@
+/* Survey, sort and nest. Where something must be known of a slice at its start that only its end
+ * tells, the slices are paired after the sort, and sorted again. */
 #include "passes/timeline/timeline.h"
 
+#include "core/ticks.h"
 #include "passes/sort/sort.h"
-#include "passes/timeline/nest.h"
 #include "passes/timeline/pair.h"
-#include "passes/timeline/shift.h"
 
-tc_status tc_add_time_order(tc_pipeline *pipeline, tc_order_options options)
+static int64_t shifted(const tc_survey *survey, int64_t time, uint64_t offset)
 {
-    tc_survey *survey;
-    TC_TRY(tc_add_survey(pipeline, options.bind_flows, &survey));
-    survey->pairs_all = options.pair_all;
-    if (options.has_completes)
-        *options.has_completes = &survey->has_completes;
-    TC_TRY(tc_add_sort(pipeline, options.kinds, NULL));
-    if (options.shift)
-        TC_TRY(tc_add_time_shift(pipeline));
-    TC_TRY(tc_add_pairing(pipeline, survey));
-    return tc_add_sort(pipeline, options.kinds, &survey->needs_pairing);
+    bool overflowed = false;
+    const int64_t sum = tc_add_times(time, survey->shift, &overflowed);
+    if (overflowed)
+        tc_found(survey->timeline.context, TC_FOUND_TIME_OVERFLOW, offset);
+    return sum;
 }
 
-tc_status tc_add_ordering(tc_pipeline *pipeline, tc_order_options options)
+static tc_status shift_job(void *state, tc_job *job)
 {
-    TC_TRY(tc_add_time_order(pipeline, options));
-    return tc_add_nesting(pipeline, options.split, options.any_depth);
+    const tc_survey *survey = state;
+    tc_record *records = tc_batch_records(&job->batch);
+    for (size_t i = 0; i < tc_batch_count(&job->batch); i++) {
+        tc_record *record = &records[i];
+        /* Only what was sorted comes after the shift is known. */
+        if (!tc_is_one_of(record, survey->timeline.options.kinds))
+            continue;
+        if (survey->shift == 0)
+            break;
+        record->time = shifted(survey, record->time, record->offset);
+        if (tc_is_complete(record))
+            record->as.slice.end = shifted(survey, record->as.slice.end, record->offset);
+    }
+    return TC_OK;
+}
+
+tc_status tc_add_time_order(tc_pipeline *pipeline, const tc_timeline_options *options,
+                            const tc_timeline **timeline)
+{
+    tc_survey *survey;
+    TC_TRY(tc_add_survey(pipeline, options, &survey));
+    *timeline = &survey->timeline;
+    TC_TRY(tc_add_sort(pipeline, options->kinds, NULL));
+    if (options->shifts)
+        tc_pipeline_add(pipeline, (tc_stage){.state = survey, .run = shift_job});
+    TC_TRY(tc_add_pairing(pipeline, survey));
+    return tc_add_sort(pipeline, options->kinds, &survey->needs_pairing);
+}
+
+tc_status tc_add_timeline(tc_pipeline *pipeline, const tc_timeline_options *options,
+                          const tc_timeline **timeline)
+{
+    TC_TRY(tc_add_time_order(pipeline, options, timeline));
+    return tc_add_nesting(pipeline, *timeline);
 }

@@ -137,13 +137,9 @@ class Crossing(Comparison):
                            allows_more=self._input == "pftrace")
 
     def _arrows(self) -> Iterator[str]:
-        """Of two slices with the same start and end, either may be the inner one.
-
-        Flows bind only on threads, and traceconv counts a step on another track as lost.
-        """
+        """Of two slices with the same start and end, either may be the inner one."""
         places = Counter((item.thread, item.start, item.duration) for item in self._held.slices)
         twins = {place[1:] for place, count in places.items() if count > 1}
-        off_thread = {item for item in self._held.slices if not item.thread}
 
         def end(item: Slice) -> tuple[int, int, str]:
             place = item.start, item.duration
@@ -151,7 +147,7 @@ class Crossing(Comparison):
 
         def each(timeline: Timeline) -> Iterator[Hashable]:
             for source, target in timeline.arrows:
-                if source is not target and {source, target}.isdisjoint(off_thread):
+                if source is not target:
                     ends = end(source), end(target)
                     yield tuple(sorted(ends)) if "pftrace" in (self._input, self._output) else ends
 

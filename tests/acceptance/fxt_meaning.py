@@ -127,9 +127,9 @@ class Interpreter:
         self._add_slice(begun, record)
 
     def _end(self, stack_key: object, record: Record) -> None:
-        """Async spans of one id need not nest, so an end with a name goes by that."""
+        """An end with a name goes by that, but for one on a thread in FXT."""
         stack = self._open_pairs[stack_key]
-        name = record.name if record.kind == Kind.ASYNC_END else ""
+        name = record.name if record.kind == Kind.ASYNC_END or record.ends_by_name else ""
         ended = next((item for item in reversed(stack) if name in ("", item.name)), None)
         if not ended:
             return

@@ -59,6 +59,7 @@ class Record(NamedTuple):
     track: Hashable = None  # on which an async event pairs, in place of its category and id
     flows: tuple[tuple[Kind, int], ...] = ()  # the flow events of this very slice, with their ids
     binds_next: bool = False  # a flow's end, to the next slice to begin
+    ends_by_name: bool = False  # an end on a thread, as in every format but FXT
     frames: tuple[str, ...] = ()  # of a backtrace, by name
 
 

@@ -183,4 +183,5 @@ class Reader:
 
 
 def read_records(data: bytes, only_drawn: bool = False) -> list[Record]:
-    return list(Reader(load(data), only_drawn).records())
+    return [record._replace(ends_by_name=True)
+            for record in Reader(load(data), only_drawn).records()]

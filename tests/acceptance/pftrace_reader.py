@@ -308,4 +308,4 @@ def scheduling(bundle: Message) -> Iterator[Record]:
 
 
 def read_records(data: bytes, only_drawn: bool = False) -> list[Record]:
-    return list(Reader(only_drawn).records(data))
+    return [record._replace(ends_by_name=True) for record in Reader(only_drawn).records(data)]

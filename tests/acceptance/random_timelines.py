@@ -124,6 +124,13 @@ def is_told_by_time(chosen: Span, slices: list[Span], time: float) -> bool:
                 and not span.is_above(chosen)] == [chosen] for near in (time - 1, time + 1))
 
 
+def begin_inside_out(twins: tuple[Span, Span]) -> bool:
+    """Whether a named end closes the first of two begins ahead of the second. They are then written
+    in the other order, and their flow events cannot keep theirs."""
+    first, second = sorted(twins, key=lambda span: span.begin)
+    return not (first.is_whole or second.is_whole) and second.begin < first.end < second.end
+
+
 def doubtful_flow_events(model: Model, output: str) -> Iterator[FlowEvent]:
     """Those whose slice the rules leave open, and those that the output has no way to spell."""
     last: dict[int, FlowEvent] = {}
@@ -133,6 +140,9 @@ def doubtful_flow_events(model: Model, output: str) -> Iterator[FlowEvent]:
         # On the edge of a slice, a move by 1 ns could swap two events of one flow.
         may_swap = before is not None and before.place.time == time and time % (2 * GRID) == 0
         if len(event.choices) != 1:
+            yield event
+        elif output == "fxt" and any(map(begin_inside_out, itertools.combinations(
+                [span for span in slices if span.begin.time == time], 2))):
             yield event
         elif output == "json" and (may_swap or not is_told_by_time(event.choices[0], slices, time)):
             yield event

@@ -37,7 +37,9 @@ class ExampleBenchmarkTest(AcceptanceTest):
         return events
 
     def test_events(self) -> None:
-        events = [e for e in strict_json.parse(self.output)["traceEvents"] if e["ph"] != "M"]
+        streamed = self.convert(corpus_file("fuchsia/example_benchmark.fxt"), "json", "--stream")
+        events = [e for e in strict_json.parse(streamed.read_bytes())["traceEvents"]
+                  if e["ph"] != "M"]
         self.assertEqual(len(events), len(self.reference["traceEvents"]))
         for ours, theirs in zip(map(with_scope_restored, events), self.reference["traceEvents"]):
             self.assertEqual([ours.get(key) for key in COMPARED_KEYS],

@@ -155,12 +155,17 @@ def enclosing_slices(slices: list[Span], place: Place) -> list[Span]:
     around = open_complete_events(slices, place)
     around += [span for span in slices if not span.is_whole and span.begin < place < span.end]
     innermost = [span for span in around if not any(map(span.is_above, around))]
+    # A named end can close a begin ahead of a later one, whose times then say that it is outside.
+    begun = [span for span in around if not span.is_whole]
+    if begun and any(not span.is_whole for span in innermost):
+        innermost = list(dict.fromkeys([*innermost, max(begun, key=lambda span: span.begin)]))
     return sorted(innermost, key=lambda span: span.begin, reverse=True)
 
 
-def next_slices(slices: list[Span], time: int) -> list[Span]:
-    start = min((span.begin.time for span in slices if span.begin.time >= time), default=None)
-    return [span for span in slices if span.begin.time == start]
+def next_slices(slices: list[Span], place: Place) -> list[Span]:
+    later = [span for span in slices if span.begin.time >= place.time and span.end > place]
+    start = min((span.begin.time for span in later), default=None)
+    return [span for span in later if span.begin.time == start]
 
 
 def bind(model: Model, events: list[tuple[Place, Record]]) -> None:
@@ -170,7 +175,7 @@ def bind(model: Model, events: list[tuple[Place, Record]]) -> None:
             own = [span for span in slices if span.begin == place]
             model.flow_events.append(FlowEvent(place, kind, flow, record.thread, own))
         if record.kind in FLOWS:
-            choices = (next_slices(slices, record.time) if record.binds_next
+            choices = (next_slices(slices, place) if record.binds_next
                        else enclosing_slices(slices, place))
             model.flow_events.append(FlowEvent(place, record.kind, record.extra, record.thread,
                                                choices))

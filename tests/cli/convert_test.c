@@ -116,12 +116,16 @@ Test(cli_convert, repair_writes_what_check_passes)
     EXPECT_STATUS(RUN("check", "--strict", "clean.fxt"), 0);
 }
 
-Test(cli_convert, sort_and_no_rebase_reach_the_writer)
+Test(cli_convert, stream_and_no_rebase_reach_the_writer)
 {
-    const contents unsorted = RUN("json", FIXTURE("late-begins.fxt"))->out;
-    const ending *result = RUN("json", FIXTURE("late-begins.fxt"), "--sort");
+    const contents ordered = RUN("json", FIXTURE("late-begins.fxt"))->out;
+    cr_expect_str_eq(RUN("json", FIXTURE("late-begins.fxt"), "--sort")->out.text, ordered.text);
+    const ending *result = RUN("json", FIXTURE("late-begins.fxt"), "--stream");
     EXPECT_STATUS(result, 0);
-    cr_expect_str_neq(result->out.text, unsorted.text);
+    cr_expect_str_neq(result->out.text, ordered.text);
+    EXPECT_HAS(result->err.text, "without --stream");
+    EXPECT_STATUS(RUN("fxt", FIXTURE("late-begins.fxt"), "--stream"), 2);
+    EXPECT_STATUS(RUN("json", FIXTURE("late-begins.fxt"), "--stream", "--end", "1s"), 2);
 
     result = RUN("json", FIXTURE("epoch.fxt"));
     EXPECT_HAS(result->err.text, "an offset is subtracted");

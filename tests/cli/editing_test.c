@@ -70,7 +70,7 @@ Test(editing, arguments_that_fall_between_two_pieces_are_counted)
                           "{\"ph\":\"E\",\"ts\":4,\"args\":{\"m\":1}},"
                           "{\"ph\":\"e\",\"name\":\"b\",\"id\":1,\"ts\":4,\"args\":{\"n\":1}}]");
     EXPECT_HAS(RUN("split", "in.json", "-o", "part.json", "--every=4us")->err.text,
-               "argument of this record (2 times");
+               "argument of this record (once");
     cr_expect_null(
         strstr(RUN("split", "in.json", "-o", "part.json", "--every=3us")->err.text, "argument"));
 }

@@ -53,7 +53,7 @@ static const field_edit edits[] = {
     {"inline begin", FIELD(category, TC_TEXT("db")), 4, "'db'"},
     {"inline begin", FIELD(name, TC_TEXT("edited text")), 5, "'edited text'"},
     {"end", FIELD(fxt.thread_ref, 6), 0, "0002_0001_06_0_3_002_4"},
-    {"complete", FIELD(as.slice.fxt_end_ticks, 0x777), 2, "777"},
+    {"complete", FIELD(fxt.end_ticks, 0x777), 2, "777"},
     {"async begin", FIELD(as.id, 0x77), 2, "77"},
     {"async instant", FIELD(as.id, 0x77), 2, "77"},
     {"async end", FIELD(as.id, 0x77), 2, "77"},

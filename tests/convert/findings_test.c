@@ -215,21 +215,25 @@ static size_t renumbered(tc_buffer *trace, uint64_t time)
     return offset;
 }
 
+/* The first flow event takes pairs, and the second is on the thread that is written first. */
 static size_t moved_flow(tc_buffer *trace, uint64_t time)
 {
+    const tc_thread earlier = {TC_TEST_PID, 1};
     TC_APPEND(trace, TC_BEGIN, time);
-    const size_t offset = TC_APPEND(trace, TC_FLOW_BEGIN, time + 10);
+    TC_APPEND(trace, TC_BEGIN, time + 1, .thread = earlier);
+    TC_APPEND(trace, TC_COMPLETE, time + 2, .extra = time + 3);
+    TC_APPEND(trace, TC_FLOW_BEGIN, time + 5);
+    const size_t offset = TC_APPEND(trace, TC_FLOW_END, time + 5, .thread = earlier);
+    TC_APPEND(trace, TC_END_SLICE, time + 10, .thread = earlier);
     TC_APPEND(trace, TC_END_SLICE, time + 10);
     return offset;
 }
 
-/* The complete event is the parent of the begin that came before it. */
+/* A parent after its child of the same start. */
 static size_t ambiguous_nesting(tc_buffer *trace, uint64_t time)
 {
-    TC_APPEND(trace, TC_BEGIN, time);
-    const size_t offset = TC_APPEND(trace, TC_COMPLETE, time, .extra = time + 20);
-    TC_APPEND(trace, TC_END_SLICE, time + 10);
-    return offset;
+    TC_APPEND(trace, TC_COMPLETE, time, .extra = time + 10);
+    return TC_APPEND(trace, TC_COMPLETE, time, .extra = time + 20);
 }
 
 static size_t imprecise_time(tc_buffer *trace, uint64_t time)
@@ -294,7 +298,9 @@ enum {
     REPAIR = 2,
     JSON = 4,
     PERFETTO = 8,
-    VIEWERS = JSON | PERFETTO,
+    STREAM = 16,
+    TIMELINE = JSON | PERFETTO,
+    VIEWERS = TIMELINE | STREAM,
     ALWAYS = CHECK | REPAIR | VIEWERS,
 };
 
@@ -328,26 +334,26 @@ static const provocation provocations[TC_FINDING_COUNT] = {
     [TC_FOUND_LOST_ARGUMENT] = {lost_argument, .jobs = VIEWERS},
     [TC_FOUND_LOST_COUNTER_VALUE] = {lost_counter_value, .jobs = VIEWERS},
     [TC_FOUND_ROUNDED_COUNTER] = {rounded_counter, .jobs = PERFETTO},
-    [TC_FOUND_LOST_END] = {lost_end, .jobs = PERFETTO},
+    [TC_FOUND_LOST_END] = {lost_end, .jobs = TIMELINE},
     [TC_FOUND_LOST_FLOW_END] = {lost_flow_end, .jobs = VIEWERS},
     [TC_FOUND_LOST_SCHEDULING] = {lost_scheduling, .jobs = VIEWERS},
     [TC_FOUND_LOST_PACKETS] = {lost_packets, PERFETTO, .amount = 7},
     [TC_FOUND_LOST_ANCHOR] = {lost_anchor, .jobs = VIEWERS},
     [TC_FOUND_INVALID_UTF8] = {invalid_utf8, .jobs = VIEWERS},
-    [TC_FOUND_RESPELLED_NAME] = {respelled_name, .jobs = JSON},
+    [TC_FOUND_RESPELLED_NAME] = {respelled_name, .jobs = JSON | STREAM},
     [TC_FOUND_SHORTENED] = {shortened, .jobs = REPAIR},
     [TC_FOUND_RENUMBERED] = {renumbered, .jobs = VIEWERS},
     [TC_FOUND_MOVED_FLOW] = {moved_flow, .jobs = JSON},
-    [TC_FOUND_AMBIGUOUS_NESTING] = {ambiguous_nesting, .jobs = JSON},
-    [TC_FOUND_IMPRECISE_TIME] = {imprecise_time, .jobs = JSON},
-    [TC_FOUND_NEGATIVE_TIME] = {negative_time, JSON, .happens_once = true},
+    [TC_FOUND_AMBIGUOUS_NESTING] = {ambiguous_nesting, .jobs = STREAM},
+    [TC_FOUND_IMPRECISE_TIME] = {imprecise_time, .jobs = JSON | STREAM},
+    [TC_FOUND_NEGATIVE_TIME] = {negative_time, STREAM, .happens_once = true},
     [TC_FOUND_SPARE_WORDS] = {spare_words, .jobs = ALWAYS},
     [TC_FOUND_NO_TICK_RATE] = {no_tick_rate, ALWAYS, .happens_once = true},
     [TC_FOUND_TICK_RATE_UNUSED] = {tick_rate_unused, ALWAYS, .happens_once = true},
-    [TC_FOUND_OVERLAP] = {overlap, .jobs = PERFETTO},
+    [TC_FOUND_OVERLAP] = {overlap, .jobs = TIMELINE},
     [TC_FOUND_UNBOUND_FLOW] = {unbound_flow, .jobs = PERFETTO},
     [TC_FOUND_SCHEDULING_GAP] = {scheduling_gap, .jobs = VIEWERS},
-    [TC_FOUND_REBASED] = {rebased, JSON, .happens_once = true, .amount = 99 * DAY},
+    [TC_FOUND_REBASED] = {rebased, JSON | STREAM, .happens_once = true, .amount = 99 * DAY},
 };
 
 /* Plain conversions of FXT cannot provoke these; the tests of the other readers and jobs do. */
@@ -420,6 +426,11 @@ Test(findings, when_repairing)
 Test(findings, when_writing_json)
 {
     expect_each_finding(JSON, (tc_trial){.to = "json"});
+}
+
+Test(findings, when_streaming_json)
+{
+    expect_each_finding(STREAM, (tc_trial){.to = "json", .stream = true});
 }
 
 Test(findings, when_writing_perfetto)

@@ -303,7 +303,7 @@ Test(limits, bytes_in_open_async_spans)
 {
     skip_under_sanitizers();
     expect_refusal(past_bytes(TC_MAX_HELD_BYTES, LONG_TEXT, long_span),
-                   (tc_trial){.to = "perfetto"}, TC_MAX_HELD_BYTES, "bytes in open async spans");
+                   (tc_trial){.to = "perfetto"}, TC_MAX_HELD_BYTES, "bytes in open slices");
 }
 
 static void module(tc_buffer *trace, uint64_t number)

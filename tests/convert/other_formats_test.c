@@ -62,7 +62,7 @@ static void add_numbered_args(const char *phase, unsigned count)
 
 static void to_json(bool sort)
 {
-    tc_try_converting(&written, &input, (tc_trial){.to = "json", .sort = sort});
+    tc_try_converting(&written, &input, (tc_trial){.to = "json", .stream = !sort});
     cJSON_Delete(document);
     document = tc_parse_json(&written.output);
 }
@@ -358,12 +358,12 @@ Test(other_formats, an_async_end_goes_by_its_name_or_closes_the_innermost_span)
     add("[" SPAN("b", 1, "outer") SPAN("b", 2, "middle") SPAN("b", 3, "inner")
             SPAN("e", 4, "stranger") SPAN("e", 5, "middle") SPAN("e", 6, "") SPAN("e", 7, ""));
     to_perfetto();
-    expect_perfetto("1000 [10/outer] begin c:outer\n2000 [10/outer'] begin c:middle\n"
-                    "3000 [10/outer''] begin c:inner\n5000 [10/outer'] end\n"
-                    "6000 [10/outer''] end\n7000 [10/outer] end\n");
+    expect_perfetto("1000 [10/outer] begin c:outer\n2000 [10/outer] begin c:middle\n"
+                    "3000 [10/inner] begin c:inner\n5000 [10/outer] end\n"
+                    "6000 [10/inner] end\n7000 [10/outer] end\n");
     expect_found(TC_FOUND_LOST_END, 1);
     to_fxt();
-    expect_event("{'ph':'e','ts':4,'name':'stranger'}");
+    expect_found(TC_FOUND_LOST_END, 1);
     expect_event("{'ph':'e','ts':6,'name':'inner'}");
     expect_event("{'ph':'e','ts':7,'name':'outer'}");
 }

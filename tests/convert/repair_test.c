@@ -77,7 +77,7 @@ Test(repair, every_kind_keeps_its_meaning)
     tc_append_fixture(&trace, "every-record-be.fxt");
     expect_clean_repair("every record", false);
     for (unsigned kind = 0; kind <= TC_KERNEL_OBJECT; kind++) {
-        if (kind != TC_BUFFER_FULL)
+        if (kind != TC_BUFFER_FULL && kind != TC_COMPLETE_SPAN)
             expect_same_meanings(TC_KIND(kind));
     }
 }

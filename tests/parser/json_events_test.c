@@ -123,9 +123,9 @@ Test(json_events, a_bind_id_makes_flow_events)
     json_convert(&c, "[{'ph':'X','ts':1,'dur':1,'name':'a','bind_id':'x','flow_out':true," OWN "},"
                      "{'ph':'X','ts':3,'dur':1,'bind_id':'x','flow_in':1,'flow_out':true," OWN "},"
                      "{'ph':'X','ts':5,'dur':1,'bind_id':'x','flow_in':true," OWN "}]");
-    json_expect(&c, "{'ph':'s'," OWN ",'ts':1,'name':'a','cat':'','id':'0x1'},\n"
-                    "{'ph':'t'," OWN ",'ts':3,'name':'a','cat':'','id':'0x1'},\n"
-                    "{'ph':'f'," OWN ",'ts':5,'name':'a','cat':'','bp':'e','id':'0x1'}");
+    json_expect(&c, "{'ph':'s'," OWN ",'ts':1,'name':'a','cat':'','id':'0x1'}");
+    json_expect(&c, "{'ph':'t'," OWN ",'ts':3,'name':'a','cat':'','id':'0x1'}");
+    json_expect(&c, "{'ph':'f'," OWN ",'ts':5,'name':'a','cat':'','bp':'e','id':'0x1'}");
 }
 
 Test(json_events, ids_that_are_names_give_threads_of_their_own)

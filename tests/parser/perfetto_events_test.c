@@ -151,8 +151,10 @@ Test(perfetto_events, flows_lie_inside_their_slices)
                       "1{8:3 11{9:2 11:2 42:2}} 1{8:4 11{9:3 11:1 47=3}}",
                       "begin 1\nflow_step 1 " FLOW " id=2\nflow_end 1 " FLOW " id=1\n"
                       "begin 2 name=\"i\"\nflow_step 2 " FLOW " id=3\nflow_step 2 " FLOW " id=4\n"
-                      "end 2\nflow_end 3 " FLOW " id=2\nend 3\ninstant 4 scope=process\n",
-                      "skipped_flow=1");
+                      "end 2\nflow_end 3 " FLOW
+                      " id=2\nend 3\nasync_begin 4 id=1\nflow_step 4 " FLOW
+                      " id=3 binds_span:1\nasync_end 4 id=1\n",
+                      "");
 }
 
 Test(perfetto_events, a_track_under_a_thread_is_a_thread)
@@ -165,15 +167,13 @@ Test(perfetto_events, a_track_under_a_thread_is_a_thread)
                       "");
 }
 
-Test(perfetto_events, async_ends_take_their_names_in_time_order)
+Test(perfetto_events, async_events_come_in_the_order_of_the_file)
 {
     tc_expect_packets("1{60{1:3 5:1 2'a'}} 1{8:3 10:2 11{9:2 11:3}} 1{8:1 10:1 11{9:1 11:3 23'a'}}"
                       "1{8:4 10:2 11{9:2 11:3}} 1{8:2 10:1 11{9:1 11:3 22'c' 23'b'}}",
                       "track track=2 parent=0 name=\"a\" \"track\"=string:\"a\"\n"
-                      "async_begin 1 name=\"a\" id=3\n"
-                      "async_begin 2 category=\"c\" name=\"b\" id=3 \"track\"=string:\"a\"\n"
-                      "async_end 3 category=\"c\" name=\"b\" id=3\n"
-                      "async_end 4 name=\"a\" id=3\n",
+                      "async_end 3 id=3\nasync_begin 1 name=\"a\" id=3\nasync_end 4 id=3\n"
+                      "async_begin 2 category=\"c\" name=\"b\" id=3 \"track\"=string:\"a\"\n",
                       "");
 }
 
@@ -218,7 +218,7 @@ Test(perfetto_events, legacy_events)
         "counter 5000 name=\"c\" id=0 \"v\"=int64:1\n"
         "kernel_object type=process id=10 name=\"new\"\n"
         "async_begin 6000 category=\"c\" name=\"s\" id=4\n"
-        "async_end 7000 category=\"c\" name=\"s\" id=4\n",
+        "async_end 7000 category=\"c\" id=4\n",
         "");
 }
 

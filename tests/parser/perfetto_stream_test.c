@@ -349,7 +349,7 @@ Test(perfetto_stream, only_idle_tracks_are_forgotten)
     const size_t offset = tc_append_proto(&trace, "1{8:5 11{9:3 11:10}}");
     tc_try_reading(&outcome, &trace, (tc_trial){0});
     cr_expect_eq(count_seen(&outcome, TC_ASYNC_INSTANT), count + 1);
-    cr_expect_str_eq(tc_seen_at(&outcome, tc_seen_count(&outcome) - 1)->name, "long");
+    cr_expect_eq(count_seen(&outcome, TC_ASYNC_END), 1);
     cr_expect_eq(outcome.findings[TC_FOUND_UNRESOLVED].count, 1);
     cr_expect_eq(outcome.findings[TC_FOUND_UNRESOLVED].first_offset, offset);
 }

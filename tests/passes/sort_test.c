@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SORTED_KINDS (TC_TIMED_KINDS | TC_LARGE_BLOB_KINDS)
+#define SORTED_KINDS (~TC_KIND(TC_COMPLETE_SPAN) & (TC_TIMED_KINDS | TC_LARGE_BLOB_KINDS))
 
 static tc_buffer trace;
 static tc_outcome expected;

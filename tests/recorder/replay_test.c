@@ -36,7 +36,7 @@ static bool has_last_word(const tc_record *event)
 
 static uint64_t last_word(const tc_record *event)
 {
-    return event->kind == TC_COMPLETE ? event->as.slice.fxt_end_ticks : event->as.id;
+    return event->kind == TC_COMPLETE ? event->fxt.end_ticks : event->as.id;
 }
 
 /* The two paths have functions of the same shape, which differ in their prefix. */

@@ -109,7 +109,7 @@ uint64_t tc_digest_spelling(const tc_record *record)
             MIX(digest, arg->fxt.name_ref, arg->fxt.value_ref, of_leftovers(arg->fxt_leftovers));
     }
     if (record->kind == TC_COMPLETE)
-        return MIX(digest, record->as.slice.fxt_end_ticks);
+        return MIX(digest, record->fxt.end_ticks);
     if (record->kind == TC_INSTANT)
         return MIX(digest, record->as.instant.fxt_has_scope);
     return record->kind == TC_CONTEXT_SWITCH ? MIX(digest, record->as.sched.fxt_next_ref) : digest;

@@ -50,7 +50,7 @@ const tc_sample tc_samples[] = {
     {"nameless end", "0000_0000_05_0_3_002_4 3e8",
      .record = {.kind = TC_END_SLICE, AT_1000, SLOT_THREAD}},
     {"complete", "0002_0001_05_0_4_003_4 3e8 7d0",
-     .record = {EVENT(TC_COMPLETE), .as.slice = {2000, 2000}}},
+     .record = {EVENT(TC_COMPLETE), .as.slice.end = 2000, .fxt.end_ticks = 2000}},
     {"async begin", "0002_0001_05_0_5_003_4 3e8 9", .record = {EVENT(TC_ASYNC_BEGIN), .as.id = 9}},
     {"async instant", "0002_0001_05_0_6_003_4 3e8 9",
      .record = {EVENT(TC_ASYNC_INSTANT), .as.id = 9}},

@@ -96,6 +96,7 @@ void tc_try_streams(tc_outcome *outcome, tc_byte_source source, tc_byte_sink sin
         const tc_write_options writing = {.format = format_named(trial.to),
                                           .compression = trial.compression,
                                           .sort = trial.sort,
+                                          .stream = trial.stream,
                                           .repair = trial.repair,
                                           .no_rebase = trial.no_rebase,
                                           .selection = trial.selection};

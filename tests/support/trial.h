@@ -8,6 +8,7 @@
 typedef struct tc_trial {
     const char *to; /* an output format's name, or NULL to check the input */
     bool sort;
+    bool stream;
     bool repair;
     bool no_rebase;
     tc_compression compression;

@@ -27,7 +27,7 @@ Test(dump, an_event_shows_exact_times_slots_and_escaped_text)
     record.time = 1500;
     record.fxt.ticks = 3;
     record.as.slice.end = INT64_MAX;
-    record.as.slice.fxt_end_ticks = INT64_MAX;
+    record.fxt.end_ticks = INT64_MAX;
     record.thread = (tc_thread){7, 8};
     record.fxt.thread_ref = 1;
     record.category = STRING("io");

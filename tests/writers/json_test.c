@@ -64,15 +64,37 @@ Test(json, a_trace_without_events_is_a_whole_document)
     expect_member("displayTimeUnit", "'ns'");
 }
 
-Test(json, slices_have_exact_microseconds_and_ends_have_no_name)
+Test(json, slices_have_exact_microseconds_and_ends_have_the_names_of_their_begins)
 {
     TC_APPEND(&trace, TC_BEGIN, 1, .category = "io", .name = "read");
     TC_APPEND(&trace, TC_END_SLICE, 1500, .name = "other",
               .args = TC_ARGS(TC_NUMBER_ARG("size", TC_ARG_INT32, 3)));
-    TC_APPEND(&trace, TC_COMPLETE, 2000, .extra = 2007, .name = "work");
     expect_events("[{'ph':'B'," OWN "'ts':0.001,'name':'read','cat':'io'},"
-                  "{'ph':'E'," OWN "'ts':1.5,'args':{'size':3}},"
+                  "{'ph':'E'," OWN "'ts':1.5,'name':'read','cat':'io','args':{'size':3}}]");
+}
+
+Test(json, beside_a_complete_event_every_slice_is_one)
+{
+    TC_APPEND(&trace, TC_BEGIN, 1, .name = "read");
+    TC_APPEND(&trace, TC_END_SLICE, 1500, .args = TC_ARGS(TC_NUMBER_ARG("size", TC_ARG_INT32, 3)));
+    TC_APPEND(&trace, TC_COMPLETE, 2000, .extra = 2007, .name = "work");
+    expect_events("[{'ph':'X'," OWN "'ts':0.001,'dur':1.499,'name':'read','args':{'size':3}},"
                   "{'ph':'X'," OWN "'ts':2,'dur':0.007,'name':'work'}]");
+}
+
+Test(json, a_flow_event_after_a_child_makes_pairs_of_one_thread_after_another)
+{
+    TC_APPEND(&trace, TC_BEGIN, 1000, .name = "a");
+    TC_APPEND(&trace, TC_COMPLETE, 2000, .extra = 5000, .name = "b", .thread = {10, 12});
+    TC_APPEND(&trace, TC_COMPLETE, 2000, .extra = 3000, .name = "c");
+    TC_APPEND(&trace, TC_FLOW_BEGIN, 4000, .extra = 7);
+    TC_APPEND(&trace, TC_END_SLICE, 6000);
+    expect_events("[{'ph':'B'," OWN "'ts':1,'name':'a'},{'ph':'B'," OWN "'ts':2,'name':'c'},"
+                  "{'ph':'E'," OWN "'ts':3,'name':'c'},{'ph':'s'," OWN
+                  "'ts':4,'name':'','cat':'','id':'0x1'},"
+                  "{'ph':'E'," OWN "'ts':6,'name':'a'},"
+                  "{'ph':'B','pid':10,'tid':12,'ts':2,'name':'b'},{'ph':'E','pid':10,'tid':12,'ts':"
+                  "5,'name':'b'}]");
 }
 
 Test(json, instants_logs_and_marks)
@@ -225,16 +247,14 @@ Test(json, large_times_lose_whole_days_unless_told_not_to)
     cr_expect_not(cJSON_HasObjectItem(document, "metadata"));
 }
 
-Test(json, sorting_puts_parents_first_and_overlaps_on_a_thread_of_their_own)
+Test(json, parents_come_first_and_overlaps_go_on_a_thread_of_their_own)
 {
     TC_APPEND(&trace, TC_COMPLETE, 3000, .extra = 6000, .name = "overlap");
     TC_APPEND(&trace, TC_COMPLETE, 1000, .extra = 2000, .name = "child");
     TC_APPEND(&trace, TC_COMPLETE, 1000, .extra = 4000, .name = "parent");
-    convert((tc_trial){.sort = true});
-    expect_member("traceEvents",
-                  "[{'ph':'X'," OWN "'ts':1,'dur':3,'name':'parent'},"
+    expect_events("[{'ph':'X'," OWN "'ts':1,'dur':3,'name':'parent'},"
                   "{'ph':'X'," OWN "'ts':1,'dur':1,'name':'child'},"
-                  "{'ph':'X','pid':10,'tid':2147483647,'ts':3,'dur':3,'name':'overlap'},"
                   "{'ph':'M','pid':10,'tid':2147483647,'name':'thread_name',"
-                  "'args':{'name':'tid 11 (overlap 1)'}}]");
+                  "'args':{'name':'tid 11 (overlap 1)'}},"
+                  "{'ph':'X','pid':10,'tid':2147483647,'ts':3,'dur':3,'name':'overlap'}]");
 }

@@ -73,6 +73,7 @@ static const char *const arg_type_names[] = {
     [TC_ARG_THREAD_END_TIME] = "int64:",
     [TC_ARG_EVENT_KEY] = "key:",
     [TC_ARG_BINDS_NEXT] = "binds_next",
+    [TC_ARG_BINDS_SPAN] = "binds_span:",
     [TC_ARG_UNDECODED] = "undecoded:",
     [TC_ARG_FLOW_OUT] = "flow_out:",
     [TC_ARG_FLOW_IN] = "flow_in:",
@@ -323,7 +324,7 @@ static void put_event(page *out, const tc_record *record)
 {
     put_category_and_name(out, record);
     if (record->kind == TC_COMPLETE)
-        put_time(out, " end=", record->as.slice.end, " end_ticks=", record->as.slice.fxt_end_ticks);
+        put_time(out, " end=", record->as.slice.end, " end_ticks=", record->fxt.end_ticks);
     else if (record->kind == TC_COUNTER || record->kind >= TC_ASYNC_BEGIN)
         put_uint(out, " id=", record->as.id);
     else if (record->kind == TC_INSTANT &&

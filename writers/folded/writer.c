@@ -105,10 +105,10 @@ static void destroy(void *state)
     free(f);
 }
 
-tc_status tc_add_folded_writer(tc_pipeline *pipeline, tc_outline *outline)
+tc_status tc_add_folded_writer(tc_pipeline *pipeline, tc_subject subject)
 {
     tc_stacks *stacks;
-    TC_TRY(tc_add_stacks(pipeline, outline, &stacks));
+    TC_TRY(tc_add_stacks(pipeline, subject, &stacks));
     folder *f = calloc(1, sizeof *f);
     if (!f)
         return TC_ERR_MEMORY;

@@ -2,9 +2,9 @@
 #ifndef TC_WRITERS_FOLDED_WRITER_H
 #define TC_WRITERS_FOLDED_WRITER_H
 
-#include "passes/analysis/outline.h"
+#include "passes/analysis/walk.h"
 
 /* Takes what passes/analysis/walk.h does. */
-tc_status tc_add_folded_writer(tc_pipeline *pipeline, tc_outline *outline);
+tc_status tc_add_folded_writer(tc_pipeline *pipeline, tc_subject subject);
 
 #endif

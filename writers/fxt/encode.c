@@ -130,7 +130,7 @@ TC_INLINE uint64_t put_event(pen *p, const tc_record *record)
     header |= put_name(p, FXT_EVENT_NAME, record);
     header |= put_args(p, FXT_EVENT_ARGS, record);
     if (record->kind == TC_COMPLETE)
-        put_word(p, record->as.slice.fxt_end_ticks);
+        put_word(p, record->fxt.end_ticks);
     else if (record->kind == TC_COUNTER || record->kind > TC_COMPLETE)
         put_word(p, record->as.id);
     else if (record->kind == TC_INSTANT && record->as.instant.fxt_has_scope)

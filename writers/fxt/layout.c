@@ -157,7 +157,7 @@ static tc_status add_folded(layout *l, tc_record record, tc_arg *args)
     record.fxt.leftovers = NULL;
     record.fxt.ticks = (uint64_t)record.time;
     if (record.kind == TC_COMPLETE)
-        record.as.slice.fxt_end_ticks = (uint64_t)record.as.slice.end;
+        record.fxt.end_ticks = (uint64_t)record.as.slice.end;
     if (record.kind == TC_INSTANT)
         record.as.instant.fxt_has_scope = record.as.instant.scope != TC_SCOPE_THREAD;
     TC_TRY(lay_out_threads(l, &record));

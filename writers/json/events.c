@@ -79,7 +79,8 @@ TC_INLINE uint8_t *put_member(formatter *f, uint8_t *to, const tc_arg *arg)
 static uint8_t *put_thread_times(uint8_t *to, const tc_record *record)
 {
     const tc_arg *start = tc_find_arg_of_type(record, TC_ARG_THREAD_TIME);
-    const tc_arg *end = tc_find_arg_of_type(record, TC_ARG_THREAD_END_TIME);
+    const tc_arg *end =
+        record->kind == TC_BEGIN ? NULL : tc_find_arg_of_type(record, TC_ARG_THREAD_END_TIME);
     if (start || end)
         to = tc_put_microseconds(TC_PUT(to, ",\"tts\":"), (start ? start : end)->value.i);
     if (start && end)
@@ -129,6 +130,7 @@ TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
 {
     switch (record->kind) {
     case TC_BEGIN:
+    case TC_END_SLICE:
         return to;
     case TC_COMPLETE:
         return tc_put_microseconds(TC_PUT(to, ",\"dur\":"), record->as.slice.end - record->time);
@@ -163,9 +165,7 @@ TC_INLINE uint8_t *put_event(formatter *f, uint8_t *to, const tc_record *record)
     const char own_phase = record->kind == TC_INSTANT ? record->as.instant.json_phase : 0;
     to = put_start(f, to, TC_UNLIKELY(is_plain_phase(own_phase)) ? own_phase : phases[record->kind],
                    record);
-    /* An end has no name, since Perfetto would close only a slice of that name. */
-    if (record->kind != TC_END_SLICE)
-        to = put_details(put_names(f, to, record), record);
+    to = put_details(put_names(f, to, record), record);
     return put_args_and_close(f, to, record);
 }
 

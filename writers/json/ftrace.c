@@ -27,7 +27,7 @@ TC_INLINE uint8_t *put_switch(uint8_t *to, const tc_record *record, int64_t time
     to = tc_put_uint(TC_PUT(to, " prev_pid="), record->thread.tid);
     to = tc_put_int(TC_PUT(to, " prev_prio="), tc_outgoing_priority(record));
     to = tc_put_linux_state(TC_PUT(to, " prev_state="), tc_linux_state_of(record));
-    to = tc_put_string(TC_PUT(to, " ==> next_comm="), record->category);
+    to = tc_put_string(TC_PUT(to, " ==> next_comm="), record->as.sched.next_name);
     to = tc_put_uint(TC_PUT(to, " next_pid="), sched->next.tid);
     return tc_put_int(TC_PUT(to, " next_prio="), tc_incoming_priority(record));
 }
@@ -50,8 +50,8 @@ tc_status json_format_ftrace(tc_context *context, const tc_batch *batch, int64_t
         const tc_record *record = &records[i];
         if (!tc_is_sched(record))
             continue;
-        TC_TRY(tc_buffer_reserve(output,
-                                 (size_t)LINE_ROOM + record->name->size + record->category->size));
+        TC_TRY(tc_buffer_reserve(output, (size_t)LINE_ROOM + record->name->size +
+                                             record->as.sched.next_name->size));
         const int64_t time = json_time(record->time, time_offset);
         if (TC_UNLIKELY((uint64_t)time >= JSON_EXACT_TIME_LIMIT))
             json_report_time(context, time, record->offset);

@@ -19,8 +19,8 @@ static const char opening[] = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
 
 struct tc_json_writer {
     tc_context *context;
-    bool offset_is_open; /* no time has come yet to choose it by */
-    int64_t time_offset;
+    tc_json_base own_base;
+    tc_json_base *base;
     int64_t job_offsets[TC_MAX_JOBS]; /* as each job found it, for the parallel stages */
     int64_t earlier_offset;           /* what had been subtracted before the times came here */
     tc_anchor anchor;
@@ -35,12 +35,13 @@ struct tc_json_writer {
 /* Whole days, and at least one to spare, since the first event need not be the earliest. */
 static void choose_offset(tc_json_writer *writer, const tc_record *first)
 {
-    writer->offset_is_open = false;
+    writer->base->is_chosen = true;
     if (first->time < JSON_EXACT_TIME_LIMIT)
         return;
-    writer->time_offset = (first->time / NS_PER_DAY - 1) * NS_PER_DAY;
+    writer->base->offset = (first->time / NS_PER_DAY - 1) * NS_PER_DAY;
     tc_found(writer->context, TC_FOUND_REBASED, first->offset);
-    tc_report_add_amount(&writer->context->report, TC_FOUND_REBASED, (uint64_t)writer->time_offset);
+    tc_report_add_amount(&writer->context->report, TC_FOUND_REBASED,
+                         (uint64_t)writer->base->offset);
 }
 
 #define ENDING_KINDS (TC_KIND(TC_CLOCK) | TC_KIND(TC_TIME_OFFSET) | TC_KIND(TC_DOCUMENT_KEY))
@@ -61,7 +62,7 @@ static tc_status observe(void *state, tc_job *job)
     tc_json_writer *writer = state;
     const tc_record *records = tc_batch_records(&job->batch);
     const size_t count = tc_batch_count(&job->batch);
-    for (size_t i = 0; i < count && writer->offset_is_open; i++) {
+    for (size_t i = 0; i < count && !writer->base->is_chosen; i++) {
         if (records[i].kind < TC_BUFFER_FULL)
             choose_offset(writer, &records[i]);
     }
@@ -71,7 +72,7 @@ static tc_status observe(void *state, tc_job *job)
     for (size_t i = 0; i < count && (kinds & ENDING_KINDS); i++)
         TC_TRY(keep_for_ending(writer, &records[i], &job->scratch));
     writer->has_sched |= (kinds & TC_SCHED_KINDS) != 0;
-    writer->job_offsets[job->slot] = writer->time_offset;
+    writer->job_offsets[job->slot] = writer->base->offset;
     return TC_OK;
 }
 
@@ -117,9 +118,9 @@ static tc_status format_ftrace(void *state, tc_job *job)
 {
     const tc_json_writer *writer = state;
     const bool is_sched = tc_batch_count(&job->batch) > 0 && writer->has_closed_events;
-    return is_sched
-               ? json_format_ftrace(writer->context, &job->batch, writer->time_offset, &job->output)
-               : TC_OK;
+    return is_sched ? json_format_ftrace(writer->context, &job->batch, writer->base->offset,
+                                         &job->output)
+                    : TC_OK;
 }
 
 /* "baseTimeNanoseconds" is the wall-clock time at which "ts" is 0. */
@@ -127,7 +128,7 @@ static uint8_t *put_anchor(const tc_json_writer *writer, uint8_t *to)
 {
     int64_t base = 0;
     if (!__builtin_sub_overflow(writer->anchor.wall_time, writer->anchor.time, &base) &&
-        !__builtin_add_overflow(base, writer->time_offset, &base))
+        !__builtin_add_overflow(base, writer->base->offset, &base))
         return tc_put_int(TC_PUT(to, ",\n\"baseTimeNanoseconds\":"), base);
     tc_found(writer->context, TC_FOUND_LOST_ANCHOR, 0);
     return to;
@@ -147,7 +148,7 @@ static tc_status end_document(void *state, tc_job *job)
         writer->has_closed_sched = true;
     }
     const int64_t offset =
-        (int64_t)((uint64_t)writer->earlier_offset + (uint64_t)writer->time_offset);
+        (int64_t)((uint64_t)writer->earlier_offset + (uint64_t)writer->base->offset);
     const tc_status status = json_write_document_keys(&writer->keys, offset, &job->output);
     writer->has_ended = status == TC_END;
     return writer->has_ended ? tc_buffer_append(&job->output, "}\n", 2) : status;
@@ -159,14 +160,16 @@ static void destroy(void *state)
     free(state);
 }
 
-tc_status tc_add_json_events(tc_pipeline *pipeline, bool rebase, tc_json_writer **writer)
+tc_status tc_add_json_events(tc_pipeline *pipeline, bool rebase, tc_json_base *base,
+                             tc_json_writer **writer)
 {
     *writer = malloc(sizeof **writer);
     if (!*writer)
         return TC_ERR_MEMORY;
     **writer = (tc_json_writer){.context = pipeline->context,
-                                .offset_is_open = rebase,
+                                .base = base ? base : &(*writer)->own_base,
                                 .keys = json_document_keys_new(pipeline->context)};
+    (*writer)->base->is_chosen |= !rebase;
     tc_pipeline_add(
         pipeline,
         (tc_stage){.state = *writer, .run = observe, .ordered = true, .destroy = destroy});

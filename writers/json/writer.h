@@ -9,9 +9,17 @@
 
 typedef struct tc_json_writer tc_json_writer;
 
-/* With `rebase`, times too large for viewers have a round offset subtracted. The pipeline owns
+/* The round offset that is subtracted from times too large for viewers. Zeroed, the first event is
+ * to choose it. */
+typedef struct tc_json_base {
+    bool is_chosen;
+    int64_t offset;
+} tc_json_base;
+
+/* Outputs that are to stay on one clock share a `base`, which may be NULL. The pipeline owns
  * *writer. */
-tc_status tc_add_json_events(tc_pipeline *pipeline, bool rebase, tc_json_writer **writer);
+tc_status tc_add_json_events(tc_pipeline *pipeline, bool rebase, tc_json_base *base,
+                             tc_json_writer **writer);
 void tc_add_json_ending(tc_pipeline *pipeline, tc_json_writer *writer);
 
 #endif

@@ -2,7 +2,9 @@
 
 #include "core/json_values.h"
 #include "core/spill.h"
-#include "passes/analysis/walk.h"
+#include "core/ticks.h"
+
+#include <stdlib.h>
 
 enum {
     ROW_ROOM = 512, /* for all of a row but its text */
@@ -10,7 +12,7 @@ enum {
 };
 
 typedef struct tabulator {
-    tc_outline *outline;
+    tc_subject subject;
     const char *const *input_names;
     const char *file_name; /* the one that `file` holds */
     tc_buffer file;        /* with the slack that a string needs */
@@ -63,21 +65,22 @@ static uint8_t *put_bool(uint8_t *to, bool value)
     return value ? TC_PUT(to, "true") : TC_PUT(to, "false");
 }
 
-static uint8_t *put_times(uint8_t *to, const tc_outline *outline, const tc_slice *slice)
+static uint8_t *put_times(uint8_t *to, tc_subject subject, const tc_slice *slice)
 {
-    to = tc_put_int(TC_PUT(to, ",\"start_ns\":"), tc_true_time(outline, slice->start));
+    to = tc_put_int(TC_PUT(to, ",\"start_ns\":"),
+                    tc_time_after(slice->start, subject.whole->facts.time_offset));
     to = tc_put_uint(TC_PUT(to, ",\"duration_ns\":"), slice->duration);
     to = tc_put_uint(TC_PUT(to, ",\"self_ns\":"), tc_self_time(slice));
     to = tc_put_uint(TC_PUT(to, ",\"depth\":"), slice->depth);
-    return put_bool(TC_PUT(to, ",\"async\":"), tc_is_async(slice));
+    return put_bool(TC_PUT(to, ",\"async\":"), slice->is_async);
 }
 
 static tc_status put_row(tabulator *t, const tc_slice *slice, const tc_record *event,
                          bool is_finished, tc_buffer *output)
 {
     const tc_thread id = event->thread;
-    const tc_string *process = tc_process_name(t->outline, id.pid);
-    const tc_string *thread = tc_thread_name(t->outline, id);
+    const tc_string *process = tc_process_name(&t->subject.whole->tracks, id.pid);
+    const tc_string *thread = tc_thread_name(&t->subject.whole->tracks, id);
     const tc_context *context = t->waiting.context;
     const tc_thread stated = {tc_id_before_merge(context, id.pid),
                               tc_id_before_merge(context, id.tid)};
@@ -97,11 +100,11 @@ static tc_status put_row(tabulator *t, const tc_slice *slice, const tc_record *e
     to = json_put_text(TC_PUT(to, ",\"thread\":"), thread, &replaced);
     to = json_put_text(TC_PUT(to, ",\"name\":"), event->name, &replaced);
     to = json_put_text(TC_PUT(to, ",\"category\":"), event->category, &replaced);
-    to = put_bool(TC_PUT(put_times(to, t->outline, slice), ",\"finished\":"), is_finished);
+    to = put_bool(TC_PUT(put_times(to, t->subject, slice), ",\"finished\":"), is_finished);
     to = json_put_text(TC_PUT(to, ",\"args\":"), &args, &replaced);
     tc_buffer_end_at(output, TC_PUT(to, "}\n"));
     if (TC_UNLIKELY(replaced))
-        tc_found(t->outline->context, TC_FOUND_INVALID_UTF8, event->offset);
+        tc_found(t->waiting.context, TC_FOUND_INVALID_UTF8, event->offset);
     return TC_OK;
 }
 
@@ -150,17 +153,17 @@ static void destroy(void *state)
     free(t);
 }
 
-tc_status tc_add_table_writer(tc_pipeline *pipeline, tc_outline *outline,
+tc_status tc_add_table_writer(tc_pipeline *pipeline, tc_subject subject,
                               const char *const *input_names)
 {
     tabulator *t = malloc(sizeof *t);
     if (!t)
         return TC_ERR_MEMORY;
-    *t = (tabulator){.outline = outline,
+    *t = (tabulator){.subject = subject,
                      .input_names = input_names,
                      .waiting = {.context = pipeline->context, .memory_limit = MAX_JOB_OUTPUT}};
     const tc_status status = tc_add_slice_walk(
-        pipeline, outline, (tc_slice_visitor){.state = t, .holds_begins = true, .end = end_slice});
+        pipeline, subject, (tc_slice_visitor){.state = t, .holds_begins = true, .end = end_slice});
     tc_pipeline_add(pipeline, (tc_stage){.state = t, .drain = drain, .destroy = destroy});
     return status;
 }

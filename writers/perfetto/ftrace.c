@@ -21,7 +21,7 @@ TC_INLINE uint8_t *put_switch(uint8_t *to, const tc_record *record)
     to = pb_put_uint(to, SWITCH_PREV_TID, record->thread.tid);
     to = pb_put_int(to, SWITCH_PREV_PRIORITY, tc_outgoing_priority(record));
     to = pb_put_uint(to, SWITCH_PREV_STATE, tc_linux_state_of(record));
-    to = put_name(to, SWITCH_NEXT_NAME, record->category);
+    to = put_name(to, SWITCH_NEXT_NAME, record->as.sched.next_name);
     to = pb_put_uint(to, SWITCH_NEXT_TID, record->as.sched.next.tid);
     return pb_close(fields, pb_put_int(to, SWITCH_NEXT_PRIORITY, tc_incoming_priority(record)));
 }
@@ -85,7 +85,7 @@ tc_status perfetto_format_ftrace(const tc_batch *batch, tc_buffer *scratch, tc_b
             continue;
         next[i] = first[records[i].as.sched.cpu];
         first[records[i].as.sched.cpu] = i + 1;
-        room += (size_t)EVENT_ROOM + records[i].name->size + records[i].category->size;
+        room += (size_t)EVENT_ROOM + records[i].name->size + records[i].as.sched.next_name->size;
     }
     if (room == 0)
         return TC_OK;

@@ -108,7 +108,8 @@ TC_INLINE uint8_t *put_args(perfetto_sequence *sequence, uint8_t *to, const tc_r
         } else if (arg->type == TC_ARG_FLOW_OUT) {
             to = pb_put_fixed64(to, EVENT_FLOW_ID, arg->value.u);
         } else if (arg->type == TC_ARG_FLOW_IN ||
-                   (arg->type == TC_ARG_FLOW_IN_LATE && record->kind != TC_BEGIN)) {
+                   (arg->type == TC_ARG_FLOW_IN_LATE && record->kind != TC_BEGIN &&
+                    record->kind != TC_ASYNC_BEGIN)) {
             to = pb_put_fixed64(to, EVENT_TERMINATING_FLOW_ID, arg->value.u);
         }
     }
@@ -180,10 +181,7 @@ static tc_status write_async(writer *w, const tc_record *record)
 {
     uint64_t track = 0;
     TC_TRY(perfetto_span_track(&w->spans, record, &track));
-    if (track == 0) {
-        tc_found(w->context, TC_FOUND_LOST_END, record->offset);
-        return TC_OK;
-    }
+
     static const unsigned types[] = {TYPE_SLICE_BEGIN, TYPE_INSTANT, TYPE_SLICE_END};
     tc_record span = *record;
     TC_TRY(drop_path(w, &span));
@@ -371,14 +369,14 @@ static void destroy(void *state)
     free(w);
 }
 
-tc_status tc_add_perfetto_writer(tc_pipeline *pipeline)
+tc_status tc_add_perfetto_writer(tc_pipeline *pipeline, bool groups_spans)
 {
     writer *w = calloc(1, sizeof *w);
     if (!w)
         return TC_ERR_MEMORY;
     w->context = w->sequence.context = pipeline->context;
     w->tracks = perfetto_tracks_new(&w->sequence);
-    w->spans = perfetto_spans_new(&w->tracks);
+    w->spans = perfetto_spans_new(&w->tracks, groups_spans);
     w->profile = perfetto_profile_new(&w->sequence);
     w->embedded = perfetto_embedded_new(&w->sequence);
     tc_pipeline_add(

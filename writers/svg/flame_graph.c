@@ -285,10 +285,10 @@ static void destroy(void *state)
     free(p);
 }
 
-tc_status tc_add_flame_graph_writer(tc_pipeline *pipeline, tc_outline *outline)
+tc_status tc_add_flame_graph_writer(tc_pipeline *pipeline, tc_subject subject)
 {
     tc_stacks *stacks;
-    TC_TRY(tc_add_stacks(pipeline, outline, &stacks));
+    TC_TRY(tc_add_stacks(pipeline, subject, &stacks));
     painter *p = calloc(1, sizeof *p);
     if (!p)
         return TC_ERR_MEMORY;

@@ -2,9 +2,9 @@
 #ifndef TC_WRITERS_SVG_FLAME_GRAPH_H
 #define TC_WRITERS_SVG_FLAME_GRAPH_H
 
-#include "passes/analysis/outline.h"
+#include "passes/analysis/walk.h"
 
 /* Takes what passes/analysis/walk.h does. */
-tc_status tc_add_flame_graph_writer(tc_pipeline *pipeline, tc_outline *outline);
+tc_status tc_add_flame_graph_writer(tc_pipeline *pipeline, tc_subject subject);
 
 #endif

@@ -193,4 +193,5 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     return TC_OK;
 }
 
-const tc_input_format tc_input_log = {.name = "log", .probe = probe, .add_reader = add_reader};
+const tc_input_format tc_input_log = {
+    .name = "log", .properties = {.groups_spans = true}, .probe = probe, .add_reader = add_reader};

@@ -223,5 +223,7 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     return TC_OK;
 }
 
-const tc_input_format tc_input_xctrace = {
-    .name = "xctrace", .probe = probe, .add_reader = add_reader};
+const tc_input_format tc_input_xctrace = {.name = "xctrace",
+                                          .properties = {.groups_spans = true},
+                                          .probe = probe,
+                                          .add_reader = add_reader};

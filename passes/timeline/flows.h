@@ -1,0 +1,32 @@
+/* The flows that are open. Their events come in the order in which they take effect. */
+#ifndef TC_PASSES_TIMELINE_FLOWS_H
+#define TC_PASSES_TIMELINE_FLOWS_H
+
+#include "passes/timeline/timeline.h"
+
+typedef struct tc_flows {
+    tc_context *context;
+    tc_flow_form form;
+    tc_table open;
+    uint64_t flow_count;
+    uint64_t arrow_count;
+    size_t held_size;
+} tc_flows;
+
+/* How one event joins its flow. Arrows are numbered from 1, and 0 is none. */
+typedef struct tc_flow_link {
+    uint64_t arrow_in;
+    uint64_t arrow_out;
+    int64_t source_start; /* of the slice that arrow_in comes from */
+
+} tc_flow_link;
+
+tc_flows tc_flows_new(tc_context *context, tc_flow_form form);
+void tc_flows_free(tc_flows *flows);
+
+/* Gives an event, which lies in a slice that started at `slice_start`, the form of `flows`. A step
+ * of no open flow becomes its begin; an end of none is reported, and becomes TC_REMOVED. */
+tc_status tc_follow_flow(tc_flows *flows, tc_batch *batch, tc_record *event, int64_t slice_start,
+                         tc_flow_link *link);
+
+#endif
