@@ -15,6 +15,7 @@ struct traceconv_report {
 /* What a writer must know of the reader that a record comes from. */
 typedef struct api_input {
     tc_properties properties;
+    bool is_json;
     uint64_t record_count; /* so far */
     char *path;            /* NULL unless it was opened by one */
 } api_input;
@@ -22,7 +23,8 @@ typedef struct api_input {
 struct traceconv_record {
     tc_record record;
     const api_input *input;
-    tc_batch *batch; /* that it came in, which also holds what setters copy */
+    tc_batch *batch;            /* that it came in, which also holds what setters copy */
+    const tc_record *json_text; /* NULL, or in the batch just after the record as it was read */
     bool is_changed;
     bool time_is_changed;
 };

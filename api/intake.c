@@ -34,7 +34,8 @@ static tc_status copy_details(tc_record *copy, tc_symbols *symbols, tc_batch *ba
 {
     if (copy->kind == TC_MODULE)
         return copy_string(&copy->as.module.build_id, false, symbols, batch);
-    if (copy->kind == TC_BLOB || copy->kind == TC_BLOB_PIECE || copy->kind == TC_DOCUMENT_KEY)
+    if (copy->kind == TC_BLOB || copy->kind == TC_BLOB_PIECE || copy->kind == TC_DOCUMENT_KEY ||
+        copy->kind == TC_JSON_TEXT)
         return copy_string(&copy->as.blob.payload, false, symbols, batch);
     if (copy->kind != TC_MAPPING)
         return TC_OK;

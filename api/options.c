@@ -37,7 +37,7 @@ static tc_compression compression_of(const traceconv_write_options *options, con
 
 bool api_is_exact(const tc_write_options *options)
 {
-    return !options->repair;
+    return !options->repair && options->format == tc_format_by_name("fxt");
 }
 
 traceconv_status api_write_options(traceconv_report *report, const traceconv_write_options *given,
@@ -59,8 +59,9 @@ traceconv_status api_write_options(traceconv_report *report, const traceconv_wri
     if (!options->format)
         return api_refuse(report,
                           "the output format must be one that --to takes, such as \"json\"");
-    if (api_is_exact(options) && (options->sort || options->format != tc_format_by_name("fxt")))
+    if (!options->repair && (options->sort || !api_is_exact(options)))
         return api_refuse(report, "only unsorted FXT can be written exactly");
+    options->repair &= options->format != tc_format_by_name("json");
     if (options->stream && (options->sort || options->format != tc_format_by_name("json")))
         return api_refuse(report, "only unsorted JSON can be streamed");
     report->context.threads = own.threads < TC_MAX_WORKERS ? (unsigned)own.threads : TC_MAX_WORKERS;

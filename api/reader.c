@@ -2,7 +2,9 @@
 #include "api/handles.h"
 #include "convert/job.h"
 #include "core/files/input_file.h"
+#include "core/json_text.h"
 #include "core/word.h"
+#include "parser/json/reader.h"
 #include "passes/timeline/end_names.h"
 
 #include <errno.h>
@@ -151,8 +153,10 @@ static tc_status start_reading(traceconv_reader *reader)
         TC_TRY(tc_input_open(context, reader->source, &reader->input));
     }
     const tc_input_format *format;
+    reader->options.keeps_json_text = true;
     TC_TRY(tc_add_reading(&reader->pipeline, reader->input, &reader->options, &format));
     reader->described.properties = format->properties;
+    reader->described.is_json = format == &tc_input_json;
     /* Programs match async spans by their category and name, which Perfetto's ends lack. */
     return format == &tc_input_perfetto
                ? tc_add_end_names(&reader->pipeline, format->properties, true)
@@ -179,6 +183,11 @@ traceconv_status traceconv_reader_next(traceconv_reader *reader, traceconv_recor
     reader->current = (traceconv_record){.record = tc_batch_records(batch)[reader->next_index++],
                                          .input = &reader->described,
                                          .batch = batch};
+    const tc_record *next = &tc_batch_records(batch)[reader->next_index];
+    if (reader->next_index < tc_batch_count(batch) && tc_spells_previous(next)) {
+        reader->current.json_text = next;
+        reader->next_index++;
+    }
     reader->described.record_count++;
     *record = &reader->current;
     return TRACECONV_OK;

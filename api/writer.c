@@ -1,4 +1,7 @@
+#include "api/deferral.h"
 #include "api/intake.h"
+#include "convert/job.h"
+#include "convert/json_copy.h"
 #include "core/files/output_file.h"
 #include "core/output.h"
 
@@ -20,6 +23,9 @@ struct traceconv_writer {
     size_t text_size;
     fxt_providers *providers; /* only when writing exactly */
     bool is_from_fxt;
+    tc_origin origin;
+    bool defers;
+    api_deferral deferral;
     char *input_path; /* of the first record */
     const api_input *latest_input;
     uint64_t latest_count; /* tells it from a later reader at the same address */
@@ -51,21 +57,26 @@ static traceconv_status create(const traceconv_write_options *options, const cha
 static tc_status add_stages(traceconv_writer *writer, const api_input *input)
 {
     tc_write_options *options = &writer->options;
-    if (writer->pipeline.stage_count > 0)
+    if (writer->pipeline.stage_count > 0 || writer->defers)
         return TC_OK;
     writer->is_from_fxt = input->properties.is_fxt;
     if (input->path && !(writer->input_path = strdup(input->path)))
         return TC_ERR_MEMORY;
     options->input_names = input->path ? (const char *const *)&writer->input_path : NULL;
     /* Later records may come from a format whose ends pair by name. */
-    tc_origin origin = {.properties = input->properties};
-    origin.properties.ends_pair_by_name |= !writer->is_from_fxt;
+    writer->origin.properties = input->properties;
+    writer->origin.properties.ends_pair_by_name |= !writer->is_from_fxt;
+    writer->defers = input->is_json && tc_asks_for_json_copy(options);
+    if (writer->defers) {
+        writer->deferral = (api_deferral){tc_spool_new(&writer->report.context), .can_copy = true};
+        return TC_OK;
+    }
     if (api_is_exact(options)) {
         writer->providers = fxt_providers_new(&writer->report.context, 0);
         if (!writer->providers)
             return TC_ERR_MEMORY;
     } else {
-        TC_TRY(options->format->add_stages(&writer->pipeline, options, origin));
+        TC_TRY(options->format->add_stages(&writer->pipeline, options, writer->origin));
     }
     return tc_add_output(&writer->pipeline, writer->sink, options->compression);
 }
@@ -118,7 +129,11 @@ traceconv_status traceconv_writer_open_callback(traceconv_write_function *write,
 
 static tc_status flush(traceconv_writer *writer)
 {
-    const tc_status status = tc_pipeline_push(&writer->pipeline, &writer->job);
+    const tc_batch *batch = &writer->job.batch;
+    const tc_status status = writer->defers
+                                 ? tc_spool_append(&writer->deferral.records,
+                                                   tc_batch_records(batch), tc_batch_count(batch))
+                                 : tc_pipeline_push(&writer->pipeline, &writer->job);
     tc_job_reset(&writer->job);
     writer->text_size = 0;
     return status;
@@ -144,6 +159,11 @@ static tc_status take_copy(traceconv_writer *writer, const api_input *input,
     /* FXT's bookkeeping and damage are of no use to a writer that spells records anew. */
     if (record->kind >= TC_MAGIC && record->kind != TC_PROVIDER_EVENT)
         return TC_OK;
+    if (record->kind == TC_JSON_TEXT && !writer->deferral.can_copy)
+        return TC_OK;
+    if (writer->latest_input &&
+        (input != writer->latest_input || input->record_count < writer->latest_count))
+        writer->deferral.can_copy = false;
     /* Ties are sorted by offset, which must follow the order in which inputs are written. */
     if (input != writer->latest_input || input->record_count <= writer->latest_count)
         writer->offset_base =
@@ -171,6 +191,8 @@ static tc_status take_record(traceconv_writer *writer, const traceconv_record *r
     TC_TRY(add_stages(writer, record->input));
     TC_TRY(writer->providers ? api_encode_record(record, writer->providers, &writer->job)
                              : take_copy(writer, record->input, &record->record));
+    if (writer->defers)
+        TC_TRY(api_add_json_text(&writer->deferral, record, &writer->job.batch));
     const size_t size = writer->text_size + writer->job.output.size;
     return tc_batch_has_room(&writer->job.batch, size) ? TC_OK : flush(writer);
 }
@@ -212,6 +234,11 @@ static tc_status finish(traceconv_writer *writer)
 {
     TC_TRY(add_stages(writer, &(api_input){.properties.is_fxt = true}));
     TC_TRY(flush(writer));
+    if (writer->defers) {
+        api_add_replay(&writer->pipeline, &writer->deferral);
+        writer->origin.has_json_text = writer->deferral.can_copy;
+        TC_TRY(tc_add_writing(&writer->pipeline, writer->sink, &writer->options, writer->origin));
+    }
     TC_TRY(tc_pipeline_run(&writer->pipeline));
     return writer->owns_file ? tc_commit_output(&writer->report.context, &writer->file) : TC_OK;
 }
@@ -237,6 +264,7 @@ void traceconv_writer_close(traceconv_writer *writer)
         return;
     tc_job_free(&writer->job);
     tc_pipeline_free(&writer->pipeline);
+    api_deferral_free(&writer->deferral);
     fxt_providers_free(writer->providers);
     tc_table_free(&writer->tracks);
     free(writer->input_path);

@@ -43,7 +43,8 @@ static bool check_streaming(const conversion *job, bool is_merge)
         return true;
     if (job->writing.format != tc_format_by_name("json"))
         return usage_error("--stream applies only to JSON output");
-    if (is_merge || job->writing.sort || !tc_selects_everything(&job->given->selection))
+    if (is_merge || job->writing.sort || job->writing.repair ||
+        !tc_selects_everything(&job->given->selection))
         return usage_error(
             "--stream keeps the input's order, so it cannot sort, cut, filter or merge");
     return true;

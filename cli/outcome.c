@@ -52,11 +52,13 @@ description describe_finding(const tc_report *report, tc_finding finding)
         return result;
     }
     char count[48] = "once,";
-    char amount[48] = "";
+    char amount[sizeof report->dropped_keys + 16] = "";
     if (tally.count > 1)
         (void)snprintf(count, sizeof count, "%" PRIu64 " times, first", tally.count);
     if (info->amount)
         (void)snprintf(amount, sizeof amount, "; %" PRIu64 " %s", tally.amount, info->amount);
+    if (finding == TC_FOUND_NOT_EDITABLE && report->dropped_keys[0])
+        (void)snprintf(amount, sizeof amount, "; keys: %s", report->dropped_keys);
     char line[48] = "";
     if (tally.first_line)
         (void)snprintf(line, sizeof line, " line %" PRIu64 ",", tally.first_line);

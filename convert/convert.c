@@ -1,18 +1,23 @@
 #include "convert/convert.h"
 
 #include "convert/job.h"
+#include "convert/json_copy.h"
 #include "convert/round_trip.h"
 #include "parser/fxt/reader.h"
+#include "parser/json/reader.h"
 
 tc_status tc_convert(tc_context *context, tc_byte_source source, const tc_read_options *reading,
                      tc_byte_sink sink, const tc_write_options *writing)
 {
     tc_conversion c;
-    tc_status status = tc_start(&c, context, source, reading);
+    const tc_read_options from = tc_reading_for(reading, writing);
+    tc_status status = tc_start(&c, context, source, &from);
     const tc_write_options options = tc_writing_for(reading, writing);
     if (status == TC_OK)
-        status = tc_add_writing(&c.pipeline, sink, &options,
-                                (tc_origin){.properties = c.format->properties});
+        status = tc_add_writing(
+            &c.pipeline, sink, &options,
+            (tc_origin){.properties = c.format->properties,
+                        .has_json_text = from.keeps_json_text && c.format == &tc_input_json});
     return tc_finish(&c, status);
 }
 

@@ -7,6 +7,7 @@
 #include "parser/format.h"
 #include "passes/merge/merge.h"
 #include "passes/select/select.h"
+#include "writers/json/excerpt.h"
 #include "writers/json/writer.h"
 
 typedef struct tc_output_format tc_output_format;
@@ -15,9 +16,9 @@ typedef struct tc_output_format tc_output_format;
 typedef struct tc_write_options {
     const tc_output_format *format; /* required */
     tc_compression compression;
-    bool sort;                      /* write FXT through the timeline, as all else is */
+    bool sort;                      /* go through the timeline instead of making a copy */
     bool stream;                    /* write JSON in the order of the input */
-    bool repair;                    /* write FXT anew instead of reproducing it */
+    bool repair;                    /* write FXT or JSON anew instead of reproducing it */
     bool no_rebase;                 /* keep JSON times as they are, however large */
     const tc_selection *selection;  /* NULL to keep everything */
     const char *const *input_names; /* by tc_source_of() an offset; or NULL */
@@ -28,6 +29,8 @@ typedef struct tc_origin {
     tc_properties properties;
     /* For a piece of a split, whose times have been shifted already: what all pieces share. */
     tc_json_base *pieces_base;
+    bool has_json_text;             /* and so is to be copied */
+    const tc_json_excerpt *excerpt; /* for a piece of such a copy */
 } tc_origin;
 
 struct tc_output_format {

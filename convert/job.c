@@ -1,5 +1,6 @@
 #include "convert/job.h"
 
+#include "convert/json_copy.h"
 #include "core/output.h"
 #include "passes/sort/whole_blobs.h"
 
@@ -40,6 +41,10 @@ tc_status tc_add_writing(tc_pipeline *pipeline, tc_byte_sink sink, const tc_writ
                          tc_origin origin)
 {
     tc_write_options options = *writing;
+    if (origin.has_json_text) {
+        TC_TRY(tc_add_json_copying(pipeline, writing, origin));
+        return tc_add_output(pipeline, sink, options.compression);
+    }
     if (options.selection && !options.format->is_summary) {
         const tc_timeline *whole;
         TC_TRY(add_selection(pipeline, options.selection, origin.properties, &whole));

@@ -2,8 +2,10 @@
 #include "convert/split.h"
 
 #include "convert/job.h"
+#include "convert/json_copy.h"
 #include "convert/split_plan.h"
 #include "core/limits.h"
+#include "parser/json/reader.h"
 #include "passes/sort/spool.h"
 #include "passes/sort/whole_blobs.h"
 
@@ -25,6 +27,7 @@ typedef struct splitter {
     uint64_t written_before; /* the open piece */
     const tc_timeline *timeline;
     tc_json_base base;
+    tc_json_excerpt *excerpt; /* NULL unless the pieces are copies of JSON */
 
     /* For splitting by size. */
     tc_spool spool;
@@ -41,8 +44,8 @@ static tc_status open_piece(splitter *s)
     tc_byte_sink sink;
     TC_TRY(s->options->store.open_next(s->options->store.state, &sink));
     s->written_before = s->context->progress.bytes_written;
-    const tc_origin origin = {tc_properties_of_selection(s->timeline->options.properties),
-                              &s->base};
+    const tc_origin origin = {tc_properties_of_selection(s->timeline->options.properties), &s->base,
+                              s->excerpt != NULL, s->excerpt};
     return tc_add_writing(&s->piece, sink, &s->writing, origin);
 }
 
@@ -74,6 +77,10 @@ static tc_status end_piece(void *state, int64_t begin, int64_t end)
     splitter *s = state;
     if (s->piece.stage_count == 0)
         return TC_OK;
+    if (s->excerpt) {
+        s->excerpt->begin = begin;
+        s->excerpt->end = end;
+    }
     TC_TRY(tc_pipeline_run(&s->piece));
     tc_pipeline_free(&s->piece);
     if (s->options->size > 0)
@@ -137,6 +144,8 @@ static tc_status add_stages(splitter *s, tc_pipeline *pipeline, tc_properties pr
     /* The whole trace is shifted at once, so that the pieces stay on one clock. */
     tc_timeline_options order = tc_timeline_for(s->selection, properties);
     order.shifts = !properties.is_fxt;
+    if (s->excerpt)
+        order = tc_timeline_for_excerpt(s->excerpt, properties);
     TC_TRY(tc_add_whole_blobs(pipeline));
     TC_TRY(tc_add_time_order(pipeline, &order, &s->timeline));
     if (s->options->size > 0) {
@@ -154,7 +163,8 @@ tc_status tc_split(tc_context *context, tc_byte_source source, const tc_read_opt
 {
     static const tc_selection everything;
     tc_conversion c;
-    tc_status status = tc_start(&c, context, source, reading);
+    const tc_read_options from = tc_reading_for(reading, writing);
+    tc_status status = tc_start(&c, context, source, &from);
     splitter s = {
         .context = context,
         .options = splitting,
@@ -166,6 +176,10 @@ tc_status tc_split(tc_context *context, tc_byte_source source, const tc_read_opt
     };
     s.writing.selection = NULL;
     s.writing.sort = true;
+    if (status == TC_OK && from.keeps_json_text && c.format == &tc_input_json)
+        status = tc_add_json_shelving(&c.pipeline, s.selection, &s.excerpt);
+    if (s.excerpt)
+        s.selection = &s.excerpt->passed;
     status =
         tc_finish(&c, status == TC_OK ? add_stages(&s, &c.pipeline, c.format->properties) : status);
 

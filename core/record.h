@@ -69,6 +69,11 @@ typedef enum tc_arg_type {
      * arguments after these are those of its end. No name. */
     TC_ARG_END_PID,
     TC_ARG_END_TID,
+    /* value.u is where writers/json/excerpt.h has put the text of an event, or of the begin or the
+     * end of a slice. No name. */
+    TC_ARG_SOURCE,
+    TC_ARG_BEGIN_SOURCE,
+    TC_ARG_END_SOURCE,
 } tc_arg_type;
 
 typedef struct tc_arg {
@@ -147,6 +152,7 @@ typedef enum tc_record_kind {
     TC_METADATA,     /* a JSON "M" event that names nothing: thread, name, args */
     TC_DOCUMENT_KEY, /* as.blob: the next piece of the value of the top-level key `name`, as
                         strictly valid JSON; the type is 1 on a key's first piece */
+    TC_JSON_TEXT,    /* as.blob: see core/json_text.h; only from a reader that is asked for them */
     /* as.id: nanoseconds (signed) that a writer subtracted from every time in the trace, both
      * before and after this record. */
     TC_TIME_OFFSET,
@@ -478,7 +484,8 @@ TC_INLINE size_t tc_text_size(const tc_record *record)
 TC_INLINE const tc_string *tc_payload_of(const tc_record *record)
 {
     const uint64_t kinds = TC_KIND(TC_BLOB) | TC_KIND(TC_BLOB_PIECE) | TC_KIND(TC_DOCUMENT_KEY) |
-                           TC_KIND(TC_UNKNOWN) | TC_KIND(TC_FILLER) | TC_KIND(TC_UNPARSED);
+                           TC_KIND(TC_JSON_TEXT) | TC_KIND(TC_UNKNOWN) | TC_KIND(TC_FILLER) |
+                           TC_KIND(TC_UNPARSED);
     if (record->kind == TC_MODULE)
         return record->as.module.build_id;
     return kinds & TC_KIND(record->kind) ? record->as.blob.payload : &tc_empty_string;

@@ -1,6 +1,9 @@
 #include "core/report.h"
 
-#include <stddef.h>
+#include "core/text.h"
+
+#include <stdio.h>
+#include <string.h>
 
 static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_COMPRESSION_CUT] = {TC_DAMAGE, "compression_cut",
@@ -114,7 +117,7 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
          NULL},
     [TC_FOUND_AMBIGUOUS_NESTING] = {TC_LOSS, "ambiguous_nesting",
                                     "events come in an order that viewers may pair or nest "
-                                    "wrongly; without --stream it is put right",
+                                    "wrongly; --sort puts it right",
                                     NULL},
     [TC_FOUND_AMBIGUOUS_FLOW] = {TC_LOSS, "ambiguous_flow",
                                  "the output cannot say which slice a flow event is in, so viewers "
@@ -124,8 +127,7 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                  "a time is past 2^51 ns, where viewers round it", NULL},
     [TC_FOUND_NEGATIVE_TIME] =
         {TC_LOSS, "negative_time",
-         "a time is negative, and viewers may drop it; without --stream the trace is moved later",
-         NULL},
+         "a time is negative, and viewers may drop it; --sort moves the trace later", NULL},
     [TC_FOUND_SKIPPED_FTRACE] =
         {TC_LOSS, "skipped_ftrace",
          "ftrace events other than context switches and wakeups are not read", NULL},
@@ -284,6 +286,9 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
          "a start or end probe has no tid, so it is paired as if its program had one thread", NULL},
     [TC_FOUND_UNUSED_PAIR] = {TC_REMARK, "unused_pair", "a probe that --pair names never fires",
                               NULL},
+
+    [TC_FOUND_STRAY_END] = {TC_REMARK, "stray_end", "an end has no begin, and is copied as it is",
+                            NULL},
 };
 
 const tc_finding_info *tc_finding_describe(tc_finding finding)
@@ -312,6 +317,25 @@ void tc_report_add_on_line(tc_report *report, tc_finding finding, uint64_t offse
 void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount)
 {
     atomic_fetch_add(&report->findings[finding].amount, amount);
+}
+
+void tc_report_dropped_key(tc_report *report, const char *key, size_t size)
+{
+    enum {
+        MAX_KEY_SIZE = 48
+    };
+    static const char more[] = ", ...";
+    char *list = report->dropped_keys;
+    char quoted[TC_TEXT_GROWTH * MAX_KEY_SIZE + TC_SLACK] = "\"";
+    const tc_bytes shown = tc_shorten((tc_bytes){(const uint8_t *)key, size}, MAX_KEY_SIZE);
+    memcpy(tc_put_printable((uint8_t *)quoted + 1, shown), "\"", sizeof "\"");
+    const size_t used = strlen(list);
+    if (strstr(list, quoted) || (used > 0 && list[used - 1] == '.'))
+        return;
+    const bool fits =
+        used + strlen(", ") + strlen(quoted) + sizeof more <= sizeof report->dropped_keys;
+    (void)snprintf(list + used, sizeof report->dropped_keys - used, "%s%s", used > 0 ? ", " : "",
+                   fits ? quoted : "...");
 }
 
 tc_tally tc_report_tally(const tc_report *report, tc_finding finding)

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef enum tc_severity {
@@ -121,6 +122,8 @@ typedef enum tc_finding {
     TC_FOUND_NO_THREAD,
     TC_FOUND_UNUSED_PAIR,
 
+    TC_FOUND_STRAY_END,
+
     TC_FINDING_COUNT
 } tc_finding;
 
@@ -149,6 +152,7 @@ typedef struct tc_report {
         _Atomic uint64_t amount;
         _Atomic uint64_t first_line;
     } findings[TC_FINDING_COUNT];
+    char dropped_keys[200]; /* the JSON keys behind TC_FOUND_NOT_EDITABLE, as a list for people */
 } tc_report;
 
 const tc_finding_info *tc_finding_describe(tc_finding finding);
@@ -158,6 +162,9 @@ void tc_report_add(tc_report *report, tc_finding finding, uint64_t offset);
 void tc_report_add_on_line(tc_report *report, tc_finding finding, uint64_t offset, uint64_t line);
 /* Adds to a finding's amount without counting it again. */
 void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount);
+
+/* On one thread at a time. A key is listed once, and "..." stands for those past the room. */
+void tc_report_dropped_key(tc_report *report, const char *key, size_t size);
 
 tc_tally tc_report_tally(const tc_report *report, tc_finding finding);
 bool tc_report_has(const tc_report *report, tc_severity severity);

@@ -22,6 +22,8 @@ typedef struct tc_read_options {
     const char *columns; /* with these, an input of no known format is read as probes */
     const char *pairs[TC_MAX_PROBE_PAIRS];
     size_t pair_count;
+    bool keeps_json_text;     /* as TC_JSON_TEXT records, beside the others */
+    bool ignores_json_losses; /* only that text is written, so what records lack is not lost */
 } tc_read_options;
 
 struct tc_input_format {

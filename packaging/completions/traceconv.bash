@@ -38,7 +38,7 @@ _traceconv() {
     check) options+=' --json' ;;
     dump) options+=' --output' ;;
     stats) options+=" $selecting --json --top --rate" ;;
-    split) options+=" $selecting --output --to --no-rebase --every --size" ;;
+    split) options+=" $selecting --output --to --no-rebase --sort --every --size" ;;
     *) options+=" $selecting --output --to --no-rebase --sort --repair --align --shift" ;;
     esac
 

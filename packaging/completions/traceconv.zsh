@@ -58,6 +58,7 @@ stats)
 split)
     specs+=(
         $writing $selecting
+        '--sort[order and pair events instead of copying them]'
         '--every=[the length of each piece]:time, such as 100ms: '
         '--size=[the largest size of a piece]:size, such as 200M: '
     )
@@ -65,8 +66,8 @@ split)
 *)
     specs+=(
         $writing $selecting
-        '--sort[write events in time order]'
-        '--repair[write clean FXT instead of an exact copy]'
+        '--sort[order and pair events instead of copying them]'
+        '--repair[write clean FXT or JSON instead of a copy]'
         '--align=[how to align merged inputs]:alignment:(start none)'
         '*--shift=[move an input in time]:FILE=T:_files'
     )

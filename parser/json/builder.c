@@ -27,6 +27,9 @@ void json_builder_free(json_builder *b)
 
 void json_found(json_builder *b, tc_finding finding)
 {
+    if (b->ignores_losses && finding != TC_FOUND_INVALID_UTF8 &&
+        tc_finding_describe(finding)->severity == TC_LOSS)
+        return;
     tc_report_add_on_line(&b->context->report, finding, tc_text_offset(&b->source),
                           tc_text_line(&b->source));
 }

@@ -19,6 +19,7 @@ typedef struct json_builder {
     uint64_t offset; /* for new records */
     tc_table made_up_ids;
     uint64_t latest_pid; /* for samples that have none */
+    bool ignores_losses;
     tc_buffer scratch;
 } json_builder;
 

@@ -1,7 +1,7 @@
 #include "parser/json/reader.h"
 
 #include "parser/json/probe.h"
-#include "parser/json/steps.h"
+#include "parser/json/transcript.h"
 
 #include <stdlib.h>
 
@@ -76,6 +76,7 @@ static tc_status fill_batch(reader *r)
     if (stepped != TC_OK && stepped != TC_PAUSED)
         return stepped;
     TC_TRY(json_flush_copy(&w->builder, &w->copier));
+    TC_TRY(json_flush_transcript(w));
     return tc_batch_count(w->builder.decoder.batch) > 0 ? TC_OK : stepped;
 }
 
@@ -87,9 +88,12 @@ static tc_status read_batch(void *state, tc_job *job)
     TC_TRY(fill_batch(r));
     const size_t count = tc_batch_count(&job->batch);
     size_t timed = 0;
-    for (size_t i = 0; i < count; i++)
+    size_t texts = 0;
+    for (size_t i = 0; i < count; i++) {
         timed += tc_has_time(&tc_batch_records(&job->batch)[i]);
-    b->context->progress.records += count;
+        texts += tc_batch_records(&job->batch)[i].kind == TC_JSON_TEXT;
+    }
+    b->context->progress.records += count - texts;
     b->context->progress.events += timed;
     return TC_OK;
 }
@@ -102,12 +106,13 @@ static void destroy(void *state)
 
 static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_read_options *options)
 {
-    (void)options;
     tc_context *context = pipeline->context;
     reader *r = calloc(1, sizeof *r);
     if (!r)
         return TC_ERR_MEMORY;
     json_walker_init(&r->walker, context, input);
+    r->walker.transcript.is_wanted = options->keeps_json_text;
+    r->walker.builder.ignores_losses = options->ignores_json_losses;
     r->block_size = context->batch_size ? context->batch_size : BLOCK_SIZE;
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
     return TC_OK;

@@ -4,6 +4,7 @@
 #include "parser/json/phases.h"
 #include "parser/json/probe.h"
 #include "parser/json/reader.h"
+#include "parser/json/transcript.h"
 
 enum {
     DOS_END_OF_FILE = 0x1a
@@ -22,6 +23,7 @@ void json_walker_free(json_walker *w)
     json_builder_free(&w->builder);
     json_event_free(&w->event);
     json_copier_free(&w->copier);
+    tc_buffer_free(&w->transcript.text);
     json_samples_free(&w->samples);
     json_ftrace_free(&w->ftrace);
 }
@@ -120,6 +122,7 @@ static TC_COLD tc_status start_damage(json_walker *w, tc_json_fault fault, size_
     json_builder *b = &w->builder;
     if (fault == TC_JSON_TOO_DEEP)
         return json_fail_limit(b, TC_MAX_NESTING, "levels of nesting in a JSON value");
+    TC_TRY(json_transcribe_damage(w));
     const bool is_in_events = w->place == JSON_IN_EVENTS;
     w->is_cut = fault == TC_JSON_CUT;
     w->has_damage = true;
@@ -187,19 +190,29 @@ tc_status json_step(json_walker *w, bool *needs_more)
         *needs_more = step_in_damage(w, &json);
         return TC_OK;
     }
-    (void)tc_json_peek(&json);
+    const uint8_t *space = json.at;
+    /* Space at the start of a line of ftrace text is part of the line. */
+    if (w->place != JSON_IN_FTRACE)
+        (void)tc_json_peek(&json);
+    if (TC_UNLIKELY(w->place == JSON_IN_VALUE))
+        TC_TRY(json_transcribe_space(w, (tc_bytes){space, (size_t)(json.at - space)}));
     source->position = (size_t)(json.at - source->window.data);
     if (TC_UNLIKELY(json.at == json.end))
         return TC_OK;
     /* A piece of a value has the offset where it starts, and so does what is read from it. */
     if (w->place != JSON_IN_VALUE || (w->copier.has_pieces && w->copier.text.size == 0))
         b->offset = tc_text_offset(source);
+    const json_step_start start = {w->place, tc_batch_count(b->decoder.batch),
+                                   w->samples.waiting.size};
+    const uint8_t *text = json.at;
     TC_TRY(step_in_place(w, &json));
     if (TC_UNLIKELY(json.fault)) {
         *needs_more = json.fault == TC_JSON_CUT && !source->has_ended;
         const size_t tried = (size_t)(json.at - tc_text_unread(source).data);
         return *needs_more ? TC_OK : start_damage(w, json.fault, tried);
     }
+    if (w->transcript.is_wanted)
+        TC_TRY(json_transcribe_step(w, start, (tc_bytes){text, (size_t)(json.at - text)}));
     if (TC_UNLIKELY(b->decoder.replaced)) {
         json_found(b, TC_FOUND_INVALID_UTF8);
         b->decoder.replaced = false;
@@ -218,7 +231,7 @@ tc_status json_finish_steps(json_walker *w)
     b->offset = tc_text_offset(&b->source);
     const bool is_empty_array = w->has_array && !tc_report_has(&b->context->report, TC_DAMAGE);
     if (w->is_trace || is_empty_array || (w->is_cut && w->search.is_in_events))
-        return TC_OK;
+        return json_end_transcript(w);
     return tc_fail(b->context, TC_ERR_FORMAT, "%s",
                    w->has_damage ? "not a JSON trace: no event can be found in it"
                                  : tc_json_is_no_trace);

@@ -27,6 +27,21 @@ typedef enum json_value_use {
     JSON_SAMPLES,
 } json_value_use;
 
+/* See parser/json/transcript.h. */
+typedef struct json_transcript {
+    bool is_wanted;
+    tc_buffer text;       /* for the next record */
+    const tc_string *key; /* NULL if it is no symbol */
+    bool starts_key;
+    bool skips_value;
+    unsigned system_depth; /* 1 in "systemTraceEvents" as an object, and 2 in its events */
+    bool has_system_members;
+    bool has_entered_events;
+    bool has_events;
+    bool is_bare;
+    int64_t ftrace_offset; /* from the clock of the lines to that of their records */
+} json_transcript;
+
 typedef struct json_walker {
     json_builder builder;
     json_place place;
@@ -36,6 +51,7 @@ typedef struct json_walker {
     json_value_use use;
     json_samples samples;
     json_ftrace ftrace;
+    json_transcript transcript;
     json_search search;
     bool is_cut; /* the damage runs to the end of the input, unless an event turns up in it */
     uint64_t damage_offset;

@@ -28,18 +28,26 @@ bool tc_selects_everything(const tc_selection *selection)
            selection->min_duration == 0 && selection->max_depth == 0 && !selection->no_args;
 }
 
-static int64_t resolve(const cutter *c, tc_moment moment, int64_t earliest)
+static int64_t resolve(tc_moment moment, int64_t time_offset, int64_t earliest, int64_t otherwise)
 {
-    return tc_time_after(moment.time,
-                         moment.is_on_trace_clock ? -c->selector.time_offset : earliest);
+    if (!moment.is_set)
+        return otherwise;
+    return tc_time_after(moment.time, moment.is_on_trace_clock ? -time_offset : earliest);
+}
+
+void tc_selected_range(const tc_selection *selection, const tc_trace_facts *facts, int64_t *begin,
+                       int64_t *end)
+{
+    *begin = resolve(selection->begin, facts->time_offset, facts->earliest, -TC_NEVER);
+    *end = resolve(selection->end, facts->time_offset, facts->earliest, TC_NEVER);
 }
 
 static void set_range(cutter *c, int64_t earliest)
 {
     const tc_selection *selection = c->selector.window.filter.selection;
     c->has_range = true;
-    c->from = selection->begin.is_set ? resolve(c, selection->begin, earliest) : earliest;
-    c->until = selection->end.is_set ? resolve(c, selection->end, earliest) : TC_NEVER;
+    c->from = resolve(selection->begin, c->selector.time_offset, earliest, earliest);
+    c->until = resolve(selection->end, c->selector.time_offset, earliest, TC_NEVER);
     c->edge = c->from;
 }
 

@@ -42,6 +42,10 @@ typedef struct tc_selection {
 
 bool tc_selects_everything(const tc_selection *selection);
 
+/* The stretch of a trace that a selection keeps. An open side is -TC_NEVER or TC_NEVER. */
+void tc_selected_range(const tc_selection *selection, const tc_trace_facts *facts, int64_t *begin,
+                       int64_t *end);
+
 /* The options of the timeline that a selection follows. Large blobs must be whole before it. */
 tc_timeline_options tc_timeline_for(const tc_selection *selection, tc_properties properties);
 

@@ -115,6 +115,7 @@ TC_INLINE uint8_t *put_details(uint8_t *to, unsigned kind, const tc_record *reco
     case TC_BLOB_PIECE:
     case TC_BLOB:
     case TC_DOCUMENT_KEY:
+    case TC_JSON_TEXT:
         return put_string(put_number(to, record->as.blob.type), tc_payload_of(record));
     case TC_KERNEL_OBJECT:
         to = put_number(put_number(to, record->as.object.id), record->as.object.type);
@@ -313,6 +314,7 @@ TC_INLINE void take_details(source *from, uint64_t rank, tc_record *record)
     case TC_BLOB_PIECE:
     case TC_BLOB:
     case TC_DOCUMENT_KEY:
+    case TC_JSON_TEXT:
         record->as.blob.type = (uint8_t)take_number(&from->at);
         record->as.blob.payload = take_string(from);
         break;

@@ -8,4 +8,8 @@
 
 tc_status tc_add_json_streaming(tc_pipeline *pipeline, tc_properties properties);
 
+/* Only reports, for the copy of a JSON input. Ends that close nothing are counted if they are kept.
+ */
+tc_status tc_add_json_checks(tc_pipeline *pipeline, bool keeps_strays);
+
 #endif

@@ -33,15 +33,15 @@ struct tc_json_writer {
 };
 
 /* Whole days, and at least one to spare, since the first event need not be the earliest. */
-static void choose_offset(tc_json_writer *writer, const tc_record *first)
+void json_choose_base(tc_context *context, tc_json_base *base, const tc_record *first)
 {
-    writer->base->is_chosen = true;
-    if (first->time < JSON_EXACT_TIME_LIMIT)
+    const bool moves = !base->is_chosen && first->time >= JSON_EXACT_TIME_LIMIT;
+    base->is_chosen = true;
+    if (!moves)
         return;
-    writer->base->offset = (first->time / NS_PER_DAY - 1) * NS_PER_DAY;
-    tc_found(writer->context, TC_FOUND_REBASED, first->offset);
-    tc_report_add_amount(&writer->context->report, TC_FOUND_REBASED,
-                         (uint64_t)writer->base->offset);
+    base->offset = (first->time / NS_PER_DAY - 1) * NS_PER_DAY;
+    tc_found(context, TC_FOUND_REBASED, first->offset);
+    tc_report_add_amount(&context->report, TC_FOUND_REBASED, (uint64_t)base->offset);
 }
 
 #define ENDING_KINDS (TC_KIND(TC_CLOCK) | TC_KIND(TC_TIME_OFFSET) | TC_KIND(TC_DOCUMENT_KEY))
@@ -64,7 +64,7 @@ static tc_status observe(void *state, tc_job *job)
     const size_t count = tc_batch_count(&job->batch);
     for (size_t i = 0; i < count && !writer->base->is_chosen; i++) {
         if (records[i].kind < TC_BUFFER_FULL)
-            choose_offset(writer, &records[i]);
+            json_choose_base(writer->context, writer->base, &records[i]);
     }
     uint64_t kinds = 0;
     for (size_t i = 0; i < count; i++)

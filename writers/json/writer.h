@@ -16,6 +16,9 @@ typedef struct tc_json_base {
     int64_t offset;
 } tc_json_base;
 
+/* Does nothing if the offset has been chosen. */
+void json_choose_base(tc_context *context, tc_json_base *base, const tc_record *first);
+
 /* Outputs that are to stay on one clock share a `base`, which may be NULL. The pipeline owns
  * *writer. */
 tc_status tc_add_json_events(tc_pipeline *pipeline, bool rebase, tc_json_base *base,
