@@ -61,7 +61,7 @@ static bool take_complete(streamer *s, streamed_thread *thread, const tc_record 
 {
     const int64_t start = complete->time;
     const int64_t end = complete->as.slice.end;
-    const bool outlasts = start >= thread->complete_start && start < thread->complete_end &&
+    const bool outlasts = start > thread->complete_start && start < thread->complete_end &&
                           end > thread->complete_end;
     const bool ends_inside = start < thread->complete_start && end > thread->complete_start &&
                              end < thread->complete_end;
