@@ -22,7 +22,8 @@ static tc_status copy_args(tc_record *copy, tc_symbols *symbols, tc_batch *batch
     for (uint32_t i = 0; i < copy->arg_count; i++) {
         args[i] = copy->args[i];
         args[i].fxt_leftovers = NULL;
-        TC_TRY(copy_string(&args[i].name, true, symbols, batch));
+        /* A symbol only if the reader made it one, since FXT gives those other slots. */
+        TC_TRY(copy_string(&args[i].name, false, symbols, batch));
         if (tc_arg_has_string(&args[i]))
             TC_TRY(copy_string(&args[i].value.string, false, symbols, batch));
     }

@@ -37,7 +37,15 @@ static trial convert_to(const char *format, tc_bytes input, trial_settings setti
 
 static void test_outputs(tc_bytes input, trial_settings settings)
 {
-    trial json = convert_to("json", input, settings);
+    trial_settings as_json = settings;
+    as_json.writing.format = output_format("json");
+    trial copy = try_convert(input, &as_json);
+    require(copy.status == TC_OK, "what can be read can be copied");
+    require_strict_json(bytes_of(&copy.output));
+    trial_free(&copy);
+
+    as_json.writing.repair = true;
+    trial json = convert_to("json", input, as_json);
     require_valid_json(bytes_of(&json.output));
     trial_free(&json);
 

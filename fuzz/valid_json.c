@@ -145,7 +145,7 @@ static event_counts count_events(const cJSON *trace)
     return counts;
 }
 
-event_counts require_valid_json(tc_bytes document)
+static cJSON *parse_strictly(tc_bytes document)
 {
     require(is_utf8(document), "JSON is valid UTF-8");
     tc_buffer terminated = {0};
@@ -155,8 +155,20 @@ event_counts require_valid_json(tc_bytes document)
     const char *text = (const char *)terminated.data;
     require_strict_tokens(text, text + document.size);
     cJSON *trace = cJSON_ParseWithOpts(text, NULL, true);
+    require(trace != NULL, "the output parses as JSON");
+    tc_buffer_free(&terminated);
+    return trace;
+}
+
+void require_strict_json(tc_bytes document)
+{
+    cJSON_Delete(parse_strictly(document));
+}
+
+event_counts require_valid_json(tc_bytes document)
+{
+    cJSON *trace = parse_strictly(document);
     const event_counts counts = count_events(trace);
     cJSON_Delete(trace);
-    tc_buffer_free(&terminated);
     return counts;
 }

@@ -46,12 +46,18 @@ def extra_rows_in(timeline: Timeline) -> int:
                for slices in timeline.slices_by_thread().values())
 
 
+def rewriting(source: Path, extension: str) -> list[str]:
+    """JSON to JSON would be a copy, which test_json_copy.py judges."""
+    return ["--sort"] if extension == "json" and ".json" in source.suffixes else []
+
+
 class ReadBackTest(AcceptanceTest):
     """Needs no Perfetto, and also sees arguments, arrows, names, samples and anchors."""
 
     def check(self, source: Path) -> None:
         records = crossing.records_of(source)
-        outputs = [self.convert(source, extension) for extension in FORMATS]
+        outputs = [self.convert(source, extension, *rewriting(source, extension))
+                   for extension in FORMATS]
         # PerfettoTest judges every output of those.
         judged = sample_for(source, outputs) if source.name in HARD_FILES else outputs
         self.assert_no_faults([f"{output.name}: {fault}" for output in judged
@@ -80,8 +86,9 @@ class EquivalentInputTest(AcceptanceTest):
     def assert_same_outputs(self, first: Path, second: Path) -> None:
         for extension in FORMATS:
             with self.subTest(second.name, extension=extension):
-                self.assertEqual(self.convert(first, extension).read_bytes(),
-                                 self.convert(second, extension).read_bytes())
+                options = rewriting(first, extension)
+                self.assertEqual(self.convert(first, extension, *options).read_bytes(),
+                                 self.convert(second, extension, *options).read_bytes())
 
     def test_untidy_json_and_the_events_around_a_broken_one(self) -> None:
         for name in UNTIDY_FORMS:

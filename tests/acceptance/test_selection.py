@@ -368,7 +368,7 @@ class SplitTest(SelectionTest):
             source = self.save("in.json", json.dumps([{**event, "ts": start}]).encode())
             pieces = [
                 json.loads(piece.read_bytes())
-                for piece in self.split(source, "json", "--every", "4us")
+                for piece in self.split(source, "json", "--every", "4us", "--sort")
             ]
             self.assertEqual(
                 [

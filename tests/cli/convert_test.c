@@ -123,7 +123,7 @@ Test(cli_convert, stream_and_no_rebase_reach_the_writer)
     const ending *result = RUN("json", FIXTURE("late-begins.fxt"), "--stream");
     EXPECT_STATUS(result, 0);
     cr_expect_str_neq(result->out.text, ordered.text);
-    EXPECT_HAS(result->err.text, "without --stream");
+    EXPECT_HAS(result->err.text, "--sort puts it right");
     EXPECT_STATUS(RUN("fxt", FIXTURE("late-begins.fxt"), "--stream"), 2);
     EXPECT_STATUS(RUN("json", FIXTURE("late-begins.fxt"), "--stream", "--end", "1s"), 2);
 

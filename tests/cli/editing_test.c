@@ -69,10 +69,10 @@ Test(editing, arguments_that_fall_between_two_pieces_are_counted)
                           "{\"ph\":\"i\",\"name\":\"i\",\"ts\":4},"
                           "{\"ph\":\"E\",\"ts\":4,\"args\":{\"m\":1}},"
                           "{\"ph\":\"e\",\"name\":\"b\",\"id\":1,\"ts\":4,\"args\":{\"n\":1}}]");
-    EXPECT_HAS(RUN("split", "in.json", "-o", "part.json", "--every=4us")->err.text,
+    EXPECT_HAS(RUN("split", "in.json", "-o", "part.json", "--sort", "--every=4us")->err.text,
                "argument of this record (once");
-    cr_expect_null(
-        strstr(RUN("split", "in.json", "-o", "part.json", "--every=3us")->err.text, "argument"));
+    cr_expect_null(strstr(
+        RUN("split", "in.json", "-o", "part.json", "--sort", "--every=3us")->err.text, "argument"));
 }
 
 Test(editing, pieces_are_numbered_before_the_extension)

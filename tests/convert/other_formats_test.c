@@ -62,7 +62,7 @@ static void add_numbered_args(const char *phase, unsigned count)
 
 static void to_json(bool sort)
 {
-    tc_try_converting(&written, &input, (tc_trial){.to = "json", .stream = !sort});
+    tc_try_converting(&written, &input, (tc_trial){.to = "json", .stream = !sort, .repair = true});
     cJSON_Delete(document);
     document = tc_parse_json(&written.output);
 }

@@ -29,7 +29,7 @@ static void expect_in(const char *format, const char *part)
     char text[256] = "";
     for (size_t i = 0; part[i]; i++)
         text[i] = part[i] == '\'' ? '"' : part[i];
-    tc_try_converting(&got, &trace, (tc_trial){.to = format});
+    tc_try_converting(&got, &trace, (tc_trial){.to = format, .repair = true});
     cr_expect(strstr((const char *)got.output.data, text), "no %s in\n%s", text, got.output.data);
 }
 

@@ -39,7 +39,8 @@ void json_try(json_case *c, const char *text, tc_trial trial)
 
 void json_convert(json_case *c, const char *text)
 {
-    json_try(c, text, (tc_trial){.to = "json", .stream = true, .no_rebase = true});
+    /* Not a copy, so that the output shows the records. */
+    json_try(c, text, (tc_trial){.to = "json", .stream = true, .repair = true, .no_rebase = true});
     cr_assert_eq(c->got.status, TC_OK, "%s", c->got.error.message);
     cJSON_Delete(tc_parse_json(&c->got.output));
 }

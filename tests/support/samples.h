@@ -10,7 +10,7 @@
 #define TC_FXT_KINDS                                                                               \
     ((TC_KIND(TC_UNKNOWN) - 1) &                                                                   \
      ~(TC_KIND(TC_COMPLETE_SPAN) | TC_KIND(TC_TRACK) | TC_KIND(TC_METADATA) |                      \
-       TC_KIND(TC_DOCUMENT_KEY) | TC_KIND(TC_TIME_OFFSET)))
+       TC_KIND(TC_DOCUMENT_KEY) | TC_KIND(TC_JSON_TEXT) | TC_KIND(TC_TIME_OFFSET)))
 
 typedef struct tc_sample {
     const char *label;

@@ -61,7 +61,7 @@ static bool take_complete(streamer *s, streamed_thread *thread, const tc_record 
 {
     const int64_t start = complete->time;
     const int64_t end = complete->as.slice.end;
-    const bool outlasts = start > thread->complete_start && start < thread->complete_end &&
+    const bool outlasts = start >= thread->complete_start && start < thread->complete_end &&
                           end > thread->complete_end;
     const bool ends_inside = start < thread->complete_start && end > thread->complete_start &&
                              end < thread->complete_end;
@@ -169,6 +169,9 @@ static tc_status check_on_thread(streamer *s, tc_batch *batch, const tc_record *
         thread->empty_complete = event->time;
         return TC_OK;
     }
+    /* Viewers put the longer of two that start together outside, in whichever order they come. */
+    if (event->kind == TC_COMPLETE && event->time == thread->complete_start)
+        thread->complete_end = event->as.slice.end;
     *is_odd = tc_is_flow(event) ? is_misbound(thread, event) : take_event(s, thread, event);
     return TC_OK;
 }
