@@ -52,6 +52,8 @@ static tc_status add_json_timeline(tc_pipeline *pipeline, tc_origin origin, tc_i
     tc_timeline_options order = timeline_for(origin, TC_FLOWS_UNIFORM);
     order.needs_ends = tc_json_needs_ends;
     const tc_timeline *timeline;
+    /* Perfetto v47 gives a name to the newest thread of its tid, so names go before the rest. */
+    TC_TRY(tc_add_sort_by(pipeline, TC_BY_OFFSET, TC_KIND(TC_METADATA), NULL));
     TC_TRY(tc_add_timeline(pipeline, &order, &timeline));
     TC_TRY(tc_add_extra_threads(pipeline, timeline, tids));
     return tc_add_json_spelling(pipeline, timeline);

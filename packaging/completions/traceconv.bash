@@ -10,7 +10,7 @@ _traceconv_offer() {
 
 _traceconv() {
     local current=${COMP_WORDS[COMP_CWORD]} formats='fxt json perfetto folded svg jsonl'
-    local flags='--sort --no-rebase --repair --strict --json --no-args --quiet --help --version'
+    local flags='--sort --stream --no-rebase --repair --strict --json --no-args --quiet --help --version'
     local word index awaiting='' command='' options_ended=''
     COMPREPLY=()
 
@@ -39,7 +39,7 @@ _traceconv() {
     dump) options+=' --output' ;;
     stats) options+=" $selecting --json --top --rate" ;;
     split) options+=" $selecting --output --to --no-rebase --sort --every --size" ;;
-    *) options+=" $selecting --output --to --no-rebase --sort --repair --align --shift" ;;
+    *) options+=" $selecting --output --to --no-rebase --sort --stream --repair --align --shift" ;;
     esac
 
     # Where nothing is offered, `-o default` has bash complete a file's name.

@@ -8,7 +8,7 @@ local command index
 for ((index = 2; index < CURRENT; index++)); do
     case $words[index] in
     --) break ;;
-    --sort | --no-rebase | --repair | --strict | --json | --no-args | --quiet | --*=*) ;;
+    --sort | --stream | --no-rebase | --repair | --strict | --json | --no-args | --quiet | --*=*) ;;
     -o | -j | --*) ((index++)) ;;
     -?*) ;;
     *) command=$words[index] && break ;;
@@ -67,6 +67,7 @@ split)
     specs+=(
         $writing $selecting
         '--sort[order and pair events instead of copying them]'
+        '--stream[write JSON in input order, without sorting]'
         '--repair[write clean FXT or JSON instead of a copy]'
         '--align=[how to align merged inputs]:alignment:(start none)'
         '*--shift=[move an input in time]:FILE=T:_files'

@@ -92,6 +92,12 @@ class Whole(AcceptanceTest):
         self.assertEqual(copy(stray, "--repair"), copy(stray, "--sort"))
         self.assertEqual(len(copy(stray, "--sort")["traceEvents"]), 2)
 
+    def test_sorting_puts_names_before_other_metadata(self) -> None:
+        trace = [event("M", "thread_sort_index", 0, args={"sort_index": 1}),
+                 event("M", "thread_name", 0, args={"name": "t"})]
+        self.assertEqual([e["name"] for e in copy(trace, "--sort")["traceEvents"]],
+                         ["thread_name", "thread_sort_index"])
+
 
 class Parts(AcceptanceTest):
     def test_clipping_changes_only_times(self) -> None:
