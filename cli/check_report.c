@@ -42,14 +42,30 @@ void print_check_result(const checked_file *file, const options *given)
     }
 }
 
-static bool add_finding(cJSON *findings, const tc_finding_info *info, tc_tally tally)
+static bool add_topics(cJSON *finding, const tc_topics *topics)
 {
+    if (topics->count == 0)
+        return true;
+    cJSON *names = cJSON_AddArrayToObject(finding, "topics");
+    for (size_t i = 0; names && i < topics->count; i++) {
+        cJSON *name = cJSON_CreateString(tc_topic_printable(&topics->items[i]).text);
+        if (!cJSON_AddItemToArray(names, name))
+            return false;
+    }
+    return names && cJSON_AddBoolToObject(finding, "more_topics", topics->has_more);
+}
+
+static bool add_finding(cJSON *findings, const tc_report *report, tc_finding finding)
+{
+    const tc_finding_info *info = tc_finding_describe(finding);
+    const tc_tally tally = tc_report_tally(report, finding);
     cJSON *object = append_object(findings);
     if (!object || !add_text(object, "kind", info->key) ||
         !add_text(object, "severity", severity_names[info->severity]) ||
         !add_text(object, "message", info->text) || !add_integer(object, "count", tally.count) ||
         !add_integer(object, "first_offset", tally.first_offset) ||
-        (tally.first_line && !add_integer(object, "first_line", tally.first_line)))
+        (tally.first_line && !add_integer(object, "first_line", tally.first_line)) ||
+        !add_topics(object, tc_report_topics(report, finding)))
         return false;
     return !info->amount ||
            (add_integer(object, "amount", tally.amount) && add_text(object, "unit", info->amount));
@@ -61,8 +77,7 @@ static bool add_findings(cJSON *result, const tc_report *report)
     if (!findings)
         return false;
     for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
-        const tc_tally tally = tc_report_tally(report, finding);
-        if (tally.count > 0 && !add_finding(findings, tc_finding_describe(finding), tally))
+        if (tc_report_tally(report, finding).count > 0 && !add_finding(findings, report, finding))
             return false;
     }
     return true;

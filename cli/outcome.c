@@ -42,28 +42,44 @@ description describe_error(const tc_error *error)
     return result;
 }
 
+static void append(description *to, const char *text)
+{
+    const size_t size = strlen(to->text);
+    (void)snprintf(to->text + size, sizeof to->text - size, "%s", text);
+}
+
+static void append_topics(description *to, const tc_topics *topics)
+{
+    for (size_t i = 0; i < topics->count; i++) {
+        append(to, i == 0 ? ": " : ", ");
+        append(to, tc_topic_printable(&topics->items[i]).text);
+    }
+    if (topics->has_more)
+        append(to, " and more");
+}
+
 description describe_finding(const tc_report *report, tc_finding finding)
 {
     const tc_finding_info *info = tc_finding_describe(finding);
     const tc_tally tally = tc_report_tally(report, finding);
-    description result;
-    if (tally.first_offset == TC_NOWHERE) {
-        (void)snprintf(result.text, sizeof result.text, "%s", info->text);
+    description result = {""};
+    append(&result, info->text);
+    append_topics(&result, tc_report_topics(report, finding));
+    if (tally.first_offset == TC_NOWHERE)
         return result;
-    }
     char count[48] = "once,";
-    char amount[sizeof report->dropped_keys + 16] = "";
+    char amount[64] = "";
     if (tally.count > 1)
         (void)snprintf(count, sizeof count, "%" PRIu64 " times, first", tally.count);
     if (info->amount)
         (void)snprintf(amount, sizeof amount, "; %" PRIu64 " %s", tally.amount, info->amount);
-    if (finding == TC_FOUND_NOT_EDITABLE && report->dropped_keys[0])
-        (void)snprintf(amount, sizeof amount, "; keys: %s", report->dropped_keys);
     char line[48] = "";
     if (tally.first_line)
         (void)snprintf(line, sizeof line, " line %" PRIu64 ",", tally.first_line);
-    (void)snprintf(result.text, sizeof result.text, "%s (%s at%s offset %" PRIu64 "%s)", info->text,
-                   count, line, tc_offset_in_source(tally.first_offset), amount);
+    char figures[192];
+    (void)snprintf(figures, sizeof figures, " (%s at%s offset %" PRIu64 "%s)", count, line,
+                   tc_offset_in_source(tally.first_offset), amount);
+    append(&result, figures);
     return result;
 }
 

@@ -13,7 +13,7 @@ typedef enum exit_status {
 } exit_status;
 
 typedef struct description {
-    char text[512];
+    char text[512 + TC_MAX_TOPICS * TC_TOPIC_ROOM];
 } description;
 
 /* Takes the result of a job and applies --strict. If this returns STATUS_FAILED, context->error
@@ -28,7 +28,7 @@ bool has_offset(const tc_error *error);
 /* The cause, with its offset if it has one. */
 description describe_error(const tc_error *error);
 
-/* The cause, with its count, first offset and amount. */
+/* The cause, with its topics, count, first offset and amount. */
 description describe_finding(const tc_report *report, tc_finding finding);
 
 /* A line for each that is worth saying. */

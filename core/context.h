@@ -50,6 +50,14 @@ TC_INLINE void tc_found(tc_context *context, tc_finding finding, uint64_t offset
     tc_report_add(&context->report, finding, offset);
 }
 
+/* Also names what was found, as in "binder transactions". */
+TC_INLINE void tc_found_about(tc_context *context, tc_finding finding, uint64_t offset,
+                              tc_bytes name)
+{
+    tc_found(context, finding, offset);
+    tc_report_add_topic(&context->report, finding, offset, name);
+}
+
 /* How much input one batch is made of. */
 TC_INLINE size_t tc_batch_input_size(const tc_context *context)
 {

@@ -1,10 +1,5 @@
 #include "core/report.h"
 
-#include "core/text.h"
-
-#include <stdio.h>
-#include <string.h>
-
 static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_COMPRESSION_CUT] = {TC_DAMAGE, "compression_cut",
                                   "the compressed data is cut short; what followed is lost", NULL},
@@ -319,23 +314,14 @@ void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount
     atomic_fetch_add(&report->findings[finding].amount, amount);
 }
 
-void tc_report_dropped_key(tc_report *report, const char *key, size_t size)
+void tc_report_add_topic(tc_report *report, tc_finding finding, uint64_t offset, tc_bytes name)
 {
-    enum {
-        MAX_KEY_SIZE = 48
-    };
-    static const char more[] = ", ...";
-    char *list = report->dropped_keys;
-    char quoted[TC_TEXT_GROWTH * MAX_KEY_SIZE + TC_SLACK] = "\"";
-    const tc_bytes shown = tc_shorten((tc_bytes){(const uint8_t *)key, size}, MAX_KEY_SIZE);
-    memcpy(tc_put_printable((uint8_t *)quoted + 1, shown), "\"", sizeof "\"");
-    const size_t used = strlen(list);
-    if (strstr(list, quoted) || (used > 0 && list[used - 1] == '.'))
-        return;
-    const bool fits =
-        used + strlen(", ") + strlen(quoted) + sizeof more <= sizeof report->dropped_keys;
-    (void)snprintf(list + used, sizeof report->dropped_keys - used, "%s%s", used > 0 ? ", " : "",
-                   fits ? quoted : "...");
+    tc_topics_add(&report->findings[finding].topics, name, offset);
+}
+
+const tc_topics *tc_report_topics(const tc_report *report, tc_finding finding)
+{
+    return &report->findings[finding].topics;
 }
 
 tc_tally tc_report_tally(const tc_report *report, tc_finding finding)

@@ -2,6 +2,8 @@
 #ifndef TC_CORE_REPORT_H
 #define TC_CORE_REPORT_H
 
+#include "core/topics.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -151,8 +153,8 @@ typedef struct tc_report {
         _Atomic uint64_t inverted_offset; /* so that zero is "none yet" */
         _Atomic uint64_t amount;
         _Atomic uint64_t first_line;
+        tc_topics topics;
     } findings[TC_FINDING_COUNT];
-    char dropped_keys[200]; /* the JSON keys behind TC_FOUND_NOT_EDITABLE, as a list for people */
 } tc_report;
 
 const tc_finding_info *tc_finding_describe(tc_finding finding);
@@ -162,11 +164,11 @@ void tc_report_add(tc_report *report, tc_finding finding, uint64_t offset);
 void tc_report_add_on_line(tc_report *report, tc_finding finding, uint64_t offset, uint64_t line);
 /* Adds to a finding's amount without counting it again. */
 void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount);
-
-/* On one thread at a time. A key is listed once, and "..." stands for those past the room. */
-void tc_report_dropped_key(tc_report *report, const char *key, size_t size);
+/* Names what a finding is about without counting it again. `name` may be text from the trace. */
+void tc_report_add_topic(tc_report *report, tc_finding finding, uint64_t offset, tc_bytes name);
 
 tc_tally tc_report_tally(const tc_report *report, tc_finding finding);
+const tc_topics *tc_report_topics(const tc_report *report, tc_finding finding);
 bool tc_report_has(const tc_report *report, tc_severity severity);
 
 #endif

@@ -75,10 +75,11 @@ static bool take_in(tc_merger *merger, source *from, tc_record *record)
     if (record->kind == TC_BACKTRACE)
         record->as.sample.is_in_document_keys = false;
     const bool starts_key = record->kind == TC_DOCUMENT_KEY && record->as.blob.type == 1;
-    if (tc_is_perfetto_blob(record) || (starts_key && !tc_is_samples_key(record)))
+    if (tc_is_perfetto_blob(record))
         tc_found(merger->context, TC_FOUND_NOT_EDITABLE, record->offset);
     if (starts_key && !tc_is_samples_key(record))
-        tc_report_dropped_key(&merger->context->report, record->name->bytes, record->name->size);
+        tc_found_about(merger->context, TC_FOUND_NOT_EDITABLE, record->offset,
+                       tc_string_bytes(record->name));
     return record->kind < TC_DOCUMENT_KEY && record->kind != TC_CLOCK &&
            !tc_is_perfetto_blob(record);
 }

@@ -145,4 +145,4 @@ class Parts(AcceptanceTest):
     def test_a_merge_names_the_keys_that_it_drops(self) -> None:
         trace = {"distributedInfo": {}, "traceEvents": [event("i", "a", 1)], "z": 1}
         other = self.save("other.json", json.dumps(trace).encode())
-        self.assertIn('keys: "distributedInfo", "z")', messages(trace, str(other)))
+        self.assertIn("left out: distributedInfo, z (", messages(trace, str(other)))

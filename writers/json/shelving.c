@@ -195,7 +195,10 @@ tc_status tc_add_json_shelving(tc_pipeline *pipeline, const tc_selection *select
                                tc_json_excerpt **excerpt)
 {
     const tc_spill empty = {.context = pipeline->context, .memory_limit = MEMORY_LIMIT};
-    shelver initial = {.excerpt = {empty, empty, *selection, selection->no_args},
+    shelver initial = {.excerpt = {.texts = empty,
+                                   .standing = empty,
+                                   .passed = *selection,
+                                   .drops_args = selection->no_args},
                        .filter = select_filter_new(selection),
                        .samples = empty};
     initial.excerpt.passed.no_args = false;
