@@ -2,6 +2,7 @@
 
 #include "core/held.h"
 #include "core/limits.h"
+#include "parser/perfetto/track_tree.h"
 
 #include <stdlib.h>
 

@@ -1,18 +1,18 @@
 #include "parser/perfetto/placing.h"
 
+#include "parser/perfetto/track_tree.h"
+
 pftrace_placer pftrace_placer_new(pftrace_sink *sink, pftrace_tracks *tracks)
 {
     return (pftrace_placer){.sink = sink,
                             .tracks = tracks,
                             .event.sink = sink,
-
                             .counters = pftrace_counters_new(tracks)};
 }
 
 void pftrace_placer_free(pftrace_placer *placer)
 {
     pftrace_event_free(&placer->event);
-
     pftrace_counters_free(&placer->counters);
     pftrace_waiting_free(&placer->undescribed);
 }
@@ -223,7 +223,6 @@ static tc_status release_undescribed(pftrace_placer *placer)
 /* Findings are about the place that the event came from. */
 tc_status pftrace_release_event(pftrace_placer *placer)
 {
-
     const uint64_t offset = placer->sink->offset;
     placer->sink->offset = pftrace_first_waiting(&placer->undescribed)->record.offset;
     const tc_status status = release_undescribed(placer);
@@ -234,6 +233,5 @@ tc_status pftrace_release_event(pftrace_placer *placer)
 tc_status pftrace_finish_placing(pftrace_placer *placer)
 {
     placer->is_releasing = pftrace_waiting_count(&placer->undescribed) > 0;
-
     return pftrace_has_due_events(placer) ? TC_OK : TC_END;
 }

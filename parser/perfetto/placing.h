@@ -6,6 +6,7 @@
 
 #include "parser/perfetto/counters.h"
 #include "parser/perfetto/event_fields.h"
+#include "parser/perfetto/roles.h"
 #include "parser/perfetto/waiting.h"
 
 typedef struct pftrace_placer {

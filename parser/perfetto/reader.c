@@ -1,5 +1,6 @@
 #include "parser/perfetto/reader.h"
 
+#include "parser/perfetto/descriptors.h"
 #include "parser/perfetto/events.h"
 #include "parser/perfetto/ftrace.h"
 #include "parser/perfetto/process_tree.h"

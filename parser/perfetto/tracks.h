@@ -1,9 +1,16 @@
-/* Track descriptors, and what becomes of the events on each track. */
+/* The tracks that a trace has described or used, by uuid. */
 #ifndef TC_PARSER_PERFETTO_TRACKS_H
 #define TC_PARSER_PERFETTO_TRACKS_H
 
 #include "parser/perfetto/owners.h"
 #include "parser/perfetto/sequences.h"
+
+enum {
+    PFTRACE_MAX_ANCESTORS = 100 /* as in Perfetto */
+};
+
+/* The pid and tid of the process "Global tracks". */
+#define PFTRACE_GLOBAL_ID TC_MADE_UP_ID(1)
 
 /* What a track's descriptor calls it. */
 typedef enum pftrace_track_kind {
@@ -21,12 +28,6 @@ typedef enum pftrace_role {
     PFTRACE_ON_THREAD,
     PFTRACE_ASYNC,
 } pftrace_role;
-
-/* How a track is used. */
-enum {
-    PFTRACE_FOR_COUNTER = 1,
-    PFTRACE_MAY_WAIT = 2 /* so if it is not described yet, its role is PFTRACE_WAITING */
-};
 
 typedef struct pftrace_counter {
     uint8_t type;
@@ -79,42 +80,34 @@ typedef struct pftrace_tracks {
     size_t sweep_at;
 } pftrace_tracks;
 
+/* A track and its ancestors, innermost first, short of the thread or process that owns them. */
+typedef struct pftrace_lineage {
+    const pftrace_track *owner; /* or NULL */
+    const pftrace_track *tracks[PFTRACE_MAX_ANCESTORS];
+    size_t count;
+} pftrace_lineage;
+
 pftrace_tracks pftrace_tracks_new(pftrace_sink *sink);
 void pftrace_tracks_free(pftrace_tracks *tracks);
 
-tc_status pftrace_read_track_descriptor(pftrace_tracks *tracks, pftrace_sequence *sequence,
-                                        tc_bytes message);
+/* Adds the track if it is new, which may move the others. */
+tc_status pftrace_get_track(pftrace_tracks *tracks, uint64_t uuid, pftrace_track **track);
 
-/* The old descriptors that are packets of their own. */
-tc_status pftrace_read_process(pftrace_tracks *tracks, tc_bytes message);
-tc_status pftrace_read_thread(pftrace_tracks *tracks, pftrace_sequence *sequence, tc_bytes message);
+/* False if a parent is missing, or they form a loop. The track then counts as having none. */
+bool pftrace_trace_lineage(pftrace_tracks *tracks, const pftrace_track *track,
+                           pftrace_lineage *line);
+
+/* Offers a thread to pftrace_any_thread(), which gives the first that was offered for a pid. */
+tc_status pftrace_note_first_thread(pftrace_tracks *tracks, uint64_t pid, tc_thread thread);
 
 /* A thread for events that belong only to a process or, for TC_NO_PID, to none. */
 tc_status pftrace_any_thread(pftrace_tracks *tracks, uint64_t pid, tc_thread *thread);
 
-tc_status pftrace_settle_track(pftrace_tracks *tracks, uint64_t uuid, unsigned use,
-                               pftrace_track **track);
+/* The thread of the process "Global tracks", which is added at its first use. */
+tc_status pftrace_global_thread(pftrace_tracks *tracks, tc_thread *thread);
 
-/* Gives a settled track its number, and describes it and its ancestors if they are new. A track
- * without a name takes `event_name`. `is_own` is whether traceconv wrote it. */
-tc_status pftrace_number_track(pftrace_tracks *tracks, pftrace_track *track,
-                               const tc_string *event_name, bool is_own);
-
-/* Moves the spans of a numbered track into a process named by its path, if it is nested in none. */
-tc_status pftrace_house_track(pftrace_tracks *tracks, pftrace_track *track);
-
-/* The names of a numbered track's ancestors and its own, as in "GPU 0 / Memory (bytes)". */
-const tc_string *pftrace_path(const pftrace_tracks *tracks, const pftrace_track *track);
-
-/* Finds a track and settles its role. It stays in place until another is used or described. */
-TC_INLINE tc_status pftrace_use_track(pftrace_tracks *tracks, uint64_t uuid, unsigned use,
-                                      pftrace_track **track)
-{
-    *track = tc_table_find(&tracks->table, tc_word_key(uuid));
-    if (TC_UNLIKELY(!*track || (*track)->role <= PFTRACE_WAITING))
-        TC_TRY(pftrace_settle_track(tracks, uuid, use, track));
-    (*track)->generation = tracks->generation;
-    return TC_OK;
-}
+/* Adds a made-up process that stands in for a track, with one thread to give its events a tid. */
+tc_status pftrace_add_stand_in_process(pftrace_sink *sink, tc_thread thread, const tc_string *name,
+                                       uint32_t track);
 
 #endif
