@@ -48,6 +48,8 @@ static bool check_files_as_json(const options *given, exit_status *worst)
 
 exit_status run_check(const options *given)
 {
+    if (!spares_inputs(given->operands, given->operand_count))
+        return STATUS_FAILED;
     exit_status worst = STATUS_OK;
     if (given->json ? check_files_as_json(given, &worst) : check_files(given, NULL, &worst))
         return worst;

@@ -150,6 +150,8 @@ static void say_summary(const tc_progress *progress, const conversion *job, doub
 exit_status run_conversion(conversion *job, conversion_work *work)
 {
     const options *given = job->given;
+    if (!spares_inputs(job->inputs, job->input_count))
+        return STATUS_FAILED;
     const double start = seconds_now();
     tc_context context = {.threads = given->jobs, .sort_memory = given->sort_memory};
     job->writing.input_names = (const char *const *)job->inputs;

@@ -54,13 +54,29 @@ cJSON *append_object(cJSON *array)
     return object;
 }
 
+/* JSON lets a string hold controls from DEL on as they are, but a report may go to a terminal. */
+static void print_escaped(const char *json)
+{
+    for (size_t left = strlen(json), size; left > 0; left -= size, json += size) {
+        uint32_t code = 0;
+        size = tc_control_size((tc_bytes){(const uint8_t *)json, left}, &code);
+        if (size > 0 && code > ' ') {
+            printf("\\u%04x", (unsigned)code);
+        } else {
+            size = 1;
+            (void)putchar(*json);
+        }
+    }
+    (void)putchar('\n');
+}
+
 bool print_report(cJSON *report, bool is_built)
 {
     char *text = is_built ? cJSON_Print(report) : NULL;
     cJSON_Delete(report);
     if (!text)
         return false;
-    printf("%s\n", text);
+    print_escaped(text);
     cJSON_free(text);
     return true;
 }

@@ -1,7 +1,10 @@
 #include "cli/outcome.h"
 
+#include "core/files/output_file.h"
+
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 exit_status judge(tc_context *context, tc_status status, const options *given)
 {
@@ -17,6 +20,21 @@ exit_status judge(tc_context *context, tc_status status, const options *given)
         return STATUS_FAILED;
     }
     return damaged ? STATUS_DAMAGED : STATUS_OK;
+}
+
+bool spares_inputs(char *const *inputs, size_t count)
+{
+    const char *overwritten = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (tc_would_change(STDERR_FILENO, inputs[i]))
+            return false;
+        if (tc_would_change(STDOUT_FILENO, inputs[i]))
+            overwritten = inputs[i];
+    }
+    if (overwritten)
+        say("standard output: is the input file, %s, which is never overwritten",
+            input_name(overwritten).text);
+    return !overwritten;
 }
 
 bool is_worth_saying(tc_finding finding, const options *given)

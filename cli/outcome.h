@@ -20,6 +20,10 @@ typedef struct description {
  * says why. */
 exit_status judge(tc_context *context, tc_status status, const options *given);
 
+/* Returns false if standard output or standard error is one of these inputs, and says so where that
+ * does it no harm. */
+bool spares_inputs(char *const *inputs, size_t count);
+
 /* Whether the user wants to hear of a finding, given that it was found. */
 bool is_worth_saying(tc_finding finding, const options *given);
 

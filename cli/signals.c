@@ -4,7 +4,6 @@
 #include "core/limits.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,
@@ -40,6 +39,20 @@ void handle_signals(void)
             set_action(fatal_signals[i], tidy_and_die);
     }
     set_action(SIGXFSZ, SIG_IGN);
+}
+
+sigset_t hold_signals(void)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    (void)pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+void release_signals(const sigset_t *before)
+{
+    (void)pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
 /* Lets a handler on another thread finish with the list of drafts. */

@@ -73,11 +73,12 @@ static void discard_all(void *state)
 
 static tc_status commit_all(piece_files *files)
 {
-    for (; piece_count(files) > 0; drop_last(files)) {
-        (void)piece_path(files, piece_count(files));
-        TC_TRY(tc_commit_output(files->context, last_piece(files)));
-    }
-    return TC_OK;
+    size_t at_fault = 0;
+    const tc_status status = tc_commit_outputs(
+        files->context, TC_ITEMS(tc_output_file, &files->outputs), piece_count(files), &at_fault);
+    if (status != TC_OK)
+        (void)piece_path(files, at_fault + 1);
+    return status;
 }
 
 static void warn_of_older_pieces(piece_files *files, size_t count)
@@ -103,12 +104,15 @@ static exit_status split_file(tc_context *context, conversion *job)
     stop_progress(progress);
     job->piece_count = piece_count(&files);
     exit_status result = judge(context, status, given);
-    if (result != STATUS_FAILED && commit_all(&files) != TC_OK)
-        result = judge(context, context->error.status, given);
+    /* Else old and new pieces could be left mixed, or old ones past the last go unmentioned. */
+    const sigset_t signals_before = hold_signals();
+    if (result != STATUS_FAILED)
+        result = judge(context, commit_all(&files), given);
     if (status == TC_OK)
         say_job_findings(&context->report, job);
     if (result != STATUS_FAILED)
         warn_of_older_pieces(&files, job->piece_count);
+    release_signals(&signals_before);
     job->summarise = job->piece_count > 0;
     discard_all(&files);
     tc_buffer_free(&files.outputs);

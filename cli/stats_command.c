@@ -45,6 +45,8 @@ exit_status run_stats(const options *given)
         usage_error("stats takes one input");
         return STATUS_USAGE;
     }
+    if (!spares_inputs(given->operands, 1))
+        return STATUS_FAILED;
     const char *path = given->operands[0];
     tc_context context = {.threads = given->jobs, .sort_memory = given->sort_memory};
     tc_stats stats = {0};

@@ -3,16 +3,17 @@
 
 #include "convert/job.h"
 #include "convert/json_copy.h"
+#include "convert/split_count.h"
 #include "convert/split_plan.h"
-#include "core/limits.h"
 #include "parser/json/reader.h"
 #include "passes/sort/spool.h"
 #include "passes/sort/whole_blobs.h"
 
 enum {
     FIRST_ROUND_PIECES = 64, /* it only measures, so it need not make many */
-    /* If finer pieces come to this many times those of the first round, they are mostly repeats. */
+    /* Pieces that come to this many times the input, or the first round, are mostly repeats. */
     MAX_GROWTH = 4,
+    SMALL_GROWTH = 1 << 20, /* bytes that are not worth a word */
 };
 
 typedef struct splitter {
@@ -21,6 +22,8 @@ typedef struct splitter {
     const tc_selection *selection;
     tc_write_options writing;
     tc_pieces pieces;
+    const tc_input *input;
+    uint64_t carried_size;
 
     tc_pipeline piece; /* has stages while a piece is open */
     size_t piece_count;
@@ -38,9 +41,7 @@ typedef struct splitter {
 
 static tc_status open_piece(splitter *s)
 {
-    if (++s->piece_count > TC_MAX_PIECES)
-        return tc_fail_limit(s->context, TC_NOWHERE, TC_MAX_PIECES,
-                             "pieces; ask for larger ones, or use --begin and --end");
+    TC_TRY(tc_count_piece(s->context, &s->piece_count));
     tc_byte_sink sink;
     TC_TRY(s->options->store.open_next(s->options->store.state, &sink));
     s->written_before = s->context->progress.bytes_written;
@@ -139,6 +140,18 @@ static tc_status split_by_size(void *state, tc_job *job)
     }
 }
 
+/* Another format may be larger by itself, so there the repeats must account for it. */
+static tc_status judge_growth(void *state, tc_job *job)
+{
+    (void)job;
+    const splitter *s = state;
+    const uint64_t far_larger = MAX_GROWTH * tc_input_offset(s->input) + SMALL_GROWTH;
+    const uint64_t written = s->context->progress.bytes_written;
+    if (written > far_larger && (s->excerpt || s->carried_size > tc_input_offset(s->input)))
+        tc_found(s->context, TC_FOUND_REPEATS_IN_PIECES, TC_NOWHERE);
+    return TC_END;
+}
+
 static tc_status add_stages(splitter *s, tc_pipeline *pipeline, tc_properties properties)
 {
     /* The whole trace is shifted at once, so that the pieces stay on one clock. */
@@ -154,8 +167,11 @@ static tc_status add_stages(splitter *s, tc_pipeline *pipeline, tc_properties pr
             (tc_stage){.state = s, .run = put_aside, .ordered = true, .drain = split_by_size});
         return TC_OK;
     }
+    TC_TRY(tc_add_piece_count(pipeline, s->timeline, s->selection, s->options->every));
     TC_TRY(tc_add_nesting(pipeline, s->timeline));
-    return tc_add_selector(pipeline, s->timeline, s->selection, &s->pieces);
+    TC_TRY(tc_add_selector(pipeline, s->timeline, s->selection, &s->pieces));
+    tc_pipeline_add(pipeline, (tc_stage){.state = s, .drain = judge_growth});
+    return TC_OK;
 }
 
 tc_status tc_split(tc_context *context, tc_byte_source source, const tc_read_options *reading,
@@ -170,7 +186,12 @@ tc_status tc_split(tc_context *context, tc_byte_source source, const tc_read_opt
         .options = splitting,
         .selection = writing->selection ? writing->selection : &everything,
         .writing = tc_writing_for(reading, writing),
-        .pieces = {.every = splitting->every, .state = &s, .take = take, .end_piece = end_piece},
+        .pieces = {.every = splitting->every,
+                   .carried_size = &s.carried_size,
+                   .state = &s,
+                   .take = take,
+                   .end_piece = end_piece},
+        .input = c.input,
         .piece.context = context,
         .spool = tc_spool_new(context),
     };

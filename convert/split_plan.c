@@ -1,9 +1,9 @@
 #include "convert/split_plan.h"
 
+#include "passes/select/select.h"
+
 enum {
-    MAX_STRETCHES = 1 << 18,
-    RECORD_GUESS = 32, /* bytes, beside its text */
-    ARG_GUESS = 8,
+    MAX_STRETCHES = 1 << 18
 };
 
 typedef struct stretch {
@@ -56,8 +56,7 @@ tc_status tc_plan_weigh(tc_split_plan *plan, const tc_batch *batch)
             (record->time > plan->last_time && last_stretch(plan)->size >= plan->grain))
             TC_TRY(start_stretch(plan, record->time));
         plan->last_time = record->time;
-        last_stretch(plan)->size +=
-            (double)(RECORD_GUESS + (size_t)record->arg_count * ARG_GUESS + tc_text_size(record));
+        last_stretch(plan)->size += (double)tc_guess_size(record);
     }
     return TC_OK;
 }

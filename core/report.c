@@ -194,6 +194,11 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_CUT_FLOW] = {TC_REMARK, "cut_flow",
                            "a flow event has no other end among what is kept, and is left out",
                            NULL},
+    [TC_FOUND_REPEATS_IN_PIECES] = {TC_REMARK, "repeats_in_pieces",
+                                    "the pieces are far larger than the input, since each repeats "
+                                    "the open slices, counters and metadata that carry into it; a "
+                                    "longer --every repeats less",
+                                    NULL},
     [TC_FOUND_UNALIGNED] = {TC_REMARK, "unaligned",
                             "not every input has a wall-clock anchor, so each keeps its own times; "
                             "see --align and --shift",

@@ -175,6 +175,26 @@ uint8_t *tc_put_printable(uint8_t *to, tc_bytes text)
     return to;
 }
 
+size_t tc_control_size(tc_bytes text, uint32_t *code)
+{
+    const character next = decode_utf8(text.data, text.size);
+    *code = next.code;
+    return disturbs_terminal(next.code) ? next.size : 0;
+}
+
+uint8_t *tc_blank_controls(uint8_t *start, const uint8_t *end, bool *replaced)
+{
+    uint8_t *to = start;
+    for (const uint8_t *at = start; at < end;) {
+        uint32_t code = 0;
+        const size_t size = tc_control_size((tc_bytes){at, (size_t)(end - at)}, &code);
+        *to++ = size ? ' ' : *at;
+        *replaced |= size > 0;
+        at += size ? size : 1;
+    }
+    return to;
+}
+
 uint8_t *tc_put_hex_bytes(uint8_t *to, const tc_string *string)
 {
     for (uint32_t i = 0; i < string->size; i++)

@@ -25,6 +25,13 @@ uint8_t *tc_put_utf8(uint8_t *to, const tc_string *string, bool *replaced);
  * byte. Reads no byte past `text`. */
 uint8_t *tc_put_printable(uint8_t *to, tc_bytes text);
 
+/* The size of the character that starts `text` if tc_put_printable() escapes it as a control or a
+ * separator, with its code in *code; or else 0. `text` is not empty. */
+size_t tc_control_size(tc_bytes text, uint32_t *code);
+
+/* Makes each such character a space, in place, and returns the new end. Sets *replaced if any. */
+uint8_t *tc_blank_controls(uint8_t *start, const uint8_t *end, bool *replaced);
+
 /* The bytes as they are, for text that is already fit for its place. */
 TC_INLINE uint8_t *tc_put_string(uint8_t *to, const tc_string *string)
 {

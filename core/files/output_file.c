@@ -23,12 +23,24 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+static bool would_change(const struct stat *target, const struct stat *input)
+{
+    const bool is_two_way = S_ISCHR(target->st_mode) || S_ISSOCK(target->st_mode);
+    return is_same_file(target, input) && !is_two_way;
+}
+
+bool tc_would_change(int fd, const char *path)
+{
+    struct stat target;
+    struct stat input;
+    const int error = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(path, &input);
+    return !error && fstat(fd, &target) == 0 && would_change(&target, &input);
+}
+
 tc_status tc_protect_input(tc_context *context, const tc_output_file *output,
                            const tc_input_file *input)
 {
-    const struct stat *target = &output->identity;
-    const bool is_two_way = S_ISCHR(target->st_mode) || S_ISSOCK(target->st_mode);
-    if (input && output->exists && is_same_file(target, &input->identity) && !is_two_way)
+    if (input && output->exists && would_change(&output->identity, &input->identity))
         return tc_fail(context, TC_ERR_WRITE, "is the input file, which is never overwritten");
     return TC_OK;
 }
@@ -148,6 +160,51 @@ tc_status tc_commit_output(tc_context *context, tc_output_file *output)
         return fail(context, "cannot move the result into place");
     forget_draft(output);
     return TC_OK;
+}
+
+static tc_status back_up(tc_output_file *output)
+{
+    static const char ending[] = "-old";
+    if (!output->draft || !output->exists)
+        return TC_OK;
+    const size_t room = strlen(output->draft) + sizeof ending;
+    char *backup = malloc(room);
+    if (!backup)
+        return TC_ERR_MEMORY;
+    (void)snprintf(backup, room, "%s%s", output->draft, ending);
+    if (link(output->target, backup) == 0)
+        output->backup = backup;
+    else
+        free(backup);
+    return TC_OK;
+}
+
+static void undo_commit(const tc_output_file *output)
+{
+    if (output->backup)
+        (void)rename(output->backup, output->target);
+    else if (!output->exists)
+        (void)unlink(output->target);
+}
+
+tc_status tc_commit_outputs(tc_context *context, tc_output_file *outputs, size_t count,
+                            size_t *at_fault)
+{
+    tc_status status = TC_OK;
+    size_t left = count; /* from the last, as a guard forgets them */
+    while (left > 0 && (status = back_up(&outputs[left - 1])) == TC_OK &&
+           (status = tc_commit_output(context, &outputs[left - 1])) == TC_OK)
+        left--;
+    *at_fault = left - 1;
+    for (size_t i = 0; i < count; i++) {
+        if (status != TC_OK && i >= left)
+            undo_commit(&outputs[i]);
+        if (outputs[i].backup)
+            (void)unlink(outputs[i].backup);
+        free(outputs[i].backup);
+        outputs[i].backup = NULL;
+    }
+    return status;
 }
 
 void tc_close_output(tc_output_file *output)

@@ -17,6 +17,7 @@ typedef struct tc_output_file {
     int fd;
     char *target; /* the path with its symbolic links followed */
     char *draft;  /* NULL when writing in place */
+    char *backup; /* a second name for the old target, while a commit may yet be undone */
     bool exists;
     struct stat identity; /* of what is written to or replaced, if it exists */
 } tc_output_file;
@@ -30,11 +31,19 @@ tc_status tc_open_output(tc_context *context, const char *path, const tc_input_f
 tc_status tc_protect_input(tc_context *context, const tc_output_file *output,
                            const tc_input_file *input);
 
+/* Whether to write to `fd` would change the file at `path`, where "-" is standard input. */
+bool tc_would_change(int fd, const char *path);
+
 /* Ends the writing, and leaves the rest of tc_commit_output() for later. */
 tc_status tc_finish_output(tc_context *context, tc_output_file *output);
 
 /* Makes what was written the target. */
 tc_status tc_commit_output(tc_context *context, tc_output_file *output);
+
+/* Commits all or none. After a failure *at_fault is the index of its output, and the targets are
+ * as they were, but for any on a file system without hard links. No signal may come meanwhile. */
+tc_status tc_commit_outputs(tc_context *context, tc_output_file *outputs, size_t count,
+                            size_t *at_fault);
 
 /* Removes a draft that was not committed. */
 void tc_close_output(tc_output_file *output);

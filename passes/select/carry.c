@@ -98,6 +98,7 @@ static tc_status carry_standing(select_carry *carry)
         bool passes = true;
         if (record->kind == TC_METADATA)
             TC_TRY(select_test_process(carry->threads, record->thread.pid, &passes));
+        window->carried_size += passes ? tc_guess_size(record) : 0;
         if (!passes) {
             record->kind = TC_REMOVED;
         } else if (tc_has_time(record)) {
@@ -117,6 +118,7 @@ static tc_status carry_value(select_carry *carry, const latest *series)
         return TC_ERR_MEMORY;
     *value = (tc_arg){.name = counter.args->name, .value.u = series->bits, .type = series->type};
     counter.args = value;
+    window->carried_size += tc_guess_size(&counter);
     TC_TRY(select_use_thread_of(carry->threads, counter.thread, counter.offset));
     TC_TRY(select_use_track(carry->threads, counter.track));
     return select_write_at(window, &counter, window->begin);
@@ -127,7 +129,7 @@ tc_status select_carry_in(select_carry *carry)
     select_window *window = carry->threads->window;
     TC_TRY(carry_standing(carry));
     window->has_events |= select_count_busy_cpus(carry) > 0;
-    for (size_t i = 0; i < carry->series.count; i++)
+    for (size_t i = 0; i < carry->series.count && (i == 0 || !window->is_only_counted); i++)
         TC_TRY(carry_value(carry, tc_table_at(&carry->series, i)));
     for (size_t i = 0; i < carry->cpus.count; i++) {
         tc_record entering = ((const latest *)tc_table_at(&carry->cpus, i))->held.record;

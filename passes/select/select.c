@@ -87,6 +87,8 @@ static tc_status end_piece(cutter *c)
 {
     TC_TRY(hand_over(c));
     const select_window *window = &c->selector.window;
+    if (c->pieces && c->pieces->carried_size)
+        *c->pieces->carried_size = window->carried_size;
     return c->pieces ? c->pieces->end_piece(c->pieces->state, window->begin, window->end) : TC_OK;
 }
 
@@ -201,7 +203,8 @@ tc_status tc_add_selector(tc_pipeline *pipeline, const tc_timeline *timeline,
     select_selector *s = &c->selector;
     s->window = (select_window){.context = pipeline->context,
                                 .filter = select_filter_new(selection),
-                                .last_time = INT64_MIN};
+                                .last_time = INT64_MIN,
+                                .is_only_counted = pieces && pieces->are_only_counted};
     s->threads = select_threads_new(&s->window, &timeline->tracks);
     s->slices = (select_slices){.threads = &s->threads};
 

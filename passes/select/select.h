@@ -56,11 +56,23 @@ TC_INLINE tc_properties tc_properties_of_selection(tc_properties properties)
     return properties;
 }
 
+/* About how many bytes a record takes in a trace. */
+TC_INLINE size_t tc_guess_size(const tc_record *record)
+{
+    enum {
+        RECORD_GUESS = 32, /* beside its text */
+        ARG_GUESS = 8,
+    };
+    return RECORD_GUESS + (size_t)record->arg_count * ARG_GUESS + tc_text_size(record);
+}
+
 /* Where pieces start, and who takes them. A piece in which nothing happens is skipped. */
 typedef struct tc_pieces {
     int64_t every;       /* from the start of the selection; 0 to go by `cuts` */
     const int64_t *cuts; /* increasing times */
     size_t cut_count;
+    bool are_only_counted;  /* so that each needs only some of what carries into it */
+    uint64_t *carried_size; /* NULL, or set to tc_guess_size() of all that has carried in */
     void *state;
     /* Gets the next records of a piece, which last only for the call. */
     tc_job_function *take;

@@ -110,6 +110,8 @@ tc_status select_clip_slices(select_slices *slices, int64_t edge, size_t *open_c
         end.arg_count = 0;
         if (is_shown(window, slice, edge))
             TC_TRY(write_slice(window, slice, &end));
+        if (window->is_only_counted && *open_count > 0)
+            break;
     }
     return TC_OK;
 }
@@ -117,10 +119,13 @@ tc_status select_clip_slices(select_slices *slices, int64_t edge, size_t *open_c
 tc_status select_carry_slices(select_slices *slices)
 {
     select_window *window = slices->threads->window;
+    if (window->is_only_counted)
+        return TC_OK;
     for (uint32_t slot = slices->oldest; slot; slot = slice_at(slices, slot)->newer) {
         tc_record *begin = &slice_at(slices, slot)->begin.record;
         if (!select_shows_slice(slices, slot))
             continue;
+        window->carried_size += tc_guess_size(begin);
         begin->time = window->begin;
         select_keep_in_order(window, begin);
         TC_TRY(select_use_thread_of(slices->threads, begin->thread, begin->offset));

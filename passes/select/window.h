@@ -18,6 +18,8 @@ typedef struct select_window {
     int64_t last_time;
     uint64_t last_place;
     size_t held_size;
+    bool is_only_counted;  /* see tc_pieces */
+    uint64_t carried_size; /* likewise */
 } select_window;
 
 /* Clipping makes times equal that were not, and among equal times the later sort goes by offset. So

@@ -1,6 +1,5 @@
 /* What the options that cut, split and merge accept, say and leave on disk. */
 #include "tests/cli/harness.h"
-#include "tests/support/sanitizers.h"
 
 #include <signal.h>
 #include <time.h>
@@ -104,14 +103,109 @@ Test(editing, a_split_that_fails_leaves_the_old_pieces_and_no_new_one)
     cr_assert_eq(rmdir("part-003.json"), 0);
 }
 
-Test(editing, too_many_pieces_are_refused)
+static void pause_briefly(void)
 {
-    if (TC_IS_SANITIZED)
-        cr_skip_test("ten thousand pieces take too long under a sanitizer");
+    (void)nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+}
+
+Test(editing, too_many_pieces_are_refused_before_they_are_written)
+{
+    /* To write this piece would fail in another way. */
+    cr_assert_eq(mkdir("part-002.json", S_IRWXU), 0);
     write_file("in.json", "[{\"ph\":\"X\",\"name\":\"a\",\"ts\":0,\"dur\":1e9}]");
-    expect_failure(RUN("split", "in.json", "-o", "part.fxt", "--every", "1ns"), "in.json",
-                   "over the limit of 9999 pieces");
-    cr_expect_eq(count_files(), 1);
+    const char *const *commands[] = {
+        ARGS("split", "in.json", "-o", "part.json", "--every=1ns"),
+        ARGS("split", "in.json", "-o", "part.json", "--every=1ns", "--sort"),
+        ARGS("split", "in.json", "-o", "part.json", "--every=1us", "--end=9999001ns")};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        expect_failure(RUN_WITH(.args = commands[i]), "in.json", "over the limit of 9999 pieces");
+    expect_failure(RUN("split", "in.json", "-o", "part.json", "--every=1us", "--end=9999us"),
+                   "part-002.json", "cannot write");
+    cr_expect_eq(count_files(), 2);
+}
+
+Test(editing, stretches_that_get_no_piece_do_not_count_towards_the_limit)
+{
+    write_file("in.json", "[{\"ph\":\"X\",\"name\":\"long\",\"ts\":-5,\"dur\":1e9},"
+                          "{\"ph\":\"X\",\"name\":\"a\",\"ts\":-5,\"dur\":2},"
+                          "{\"ph\":\"E\",\"name\":\"stray\",\"ts\":0,\"tid\":2},"
+                          "{\"ph\":\"X\",\"name\":\"a\",\"ts\":1e8,\"dur\":1}]");
+    const ending *result =
+        RUN("split", "in.json", "-o", "part.fxt", "--every=1us", "--name=a", "--begin=@-4us");
+    EXPECT_HAS(result->err.text, "(2 pieces");
+    cr_expect_null(strstr(result->err.text, "2 times"), "%s", result->err.text);
+}
+
+static void write_slices(int count, int length)
+{
+    FILE *trace = fopen("in.json", "w");
+    cr_assert_not_null(trace);
+    for (int i = 0; i < count; i++)
+        (void)fprintf(trace, "{\"ph\":\"X\",\"name\":\"a\",\"tid\":%d,\"ts\":%d,\"dur\":%d}\n", i,
+                      i, length);
+    cr_assert_eq(fclose(trace), 0);
+}
+
+Test(editing, pieces_that_are_mostly_repeats_are_pointed_out)
+{
+    static const char *const outputs[] = {"part.json", "part.fxt"};
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        write_slices(1000, 1000);
+        const ending *result = RUN("split", "in.json", "-o", outputs[i], "--every=20us");
+        EXPECT_STATUS(result, 0);
+        EXPECT_HAS(result->err.text, "note: the pieces are far larger than the input");
+        write_slices(1000, 1);
+        result = RUN("split", "in.json", "-o", outputs[i], "--every=20us");
+        cr_expect_null(strstr(result->err.text, "far larger"));
+    }
+}
+
+static bool is_old_piece(int number)
+{
+    char path[32];
+    struct stat file;
+    (void)snprintf(path, sizeof path, "part-%03d.json", number);
+    cr_assert_eq(stat(path, &file), 0);
+    return file.st_size == 0;
+}
+
+Test(editing, a_signal_while_pieces_take_their_names_leaves_no_old_one)
+{
+    enum {
+        PIECES = 500
+    };
+    write_slices(1, PIECES);
+    for (int number = 1; number <= PIECES; number++) {
+        char path[32];
+        (void)snprintf(path, sizeof path, "part-%03d.json", number);
+        write_file(path, "");
+    }
+    const process program =
+        start_program((launch){.args = ARGS("split", "in.json", "-o", "part.json", "--every=1us")});
+    while (is_old_piece(1) && is_old_piece(PIECES))
+        pause_briefly();
+    cr_assert_eq(kill(program.pid, SIGTERM), 0);
+    finish_program(program);
+    for (int number = 1; number <= PIECES; number++)
+        cr_assert_not(is_old_piece(number), "piece %d", number);
+    cr_expect_eq(count_files(), PIECES + 1);
+}
+
+Test(editing, a_piece_that_cannot_take_its_name_brings_the_old_ones_back)
+{
+    write_slices(1, 4);
+    write_file("part-002.json", "old");
+    /* The program stops at this piece, to wait for a reader. */
+    cr_assert_eq(mkfifo("part-004.json", S_IRWXU), 0);
+    const process program = start_program(
+        (launch){.args = ARGS("split", "in.json", "-qo", "part.json", "--every=1us")});
+    while (count_files() < 6)
+        pause_briefly();
+    cr_assert_eq(mkdir("part-001.json", S_IRWXU), 0);
+    (void)read_file("part-004.json");
+    expect_failure(finish_program(program), "part-001.json", "into place");
+    expect_file_text("part-002.json", "old");
+    cr_expect_eq(count_files(), 4);
 }
 
 Test(editing, a_signal_removes_every_draft_of_a_split)
@@ -122,7 +216,7 @@ Test(editing, a_signal_removes_every_draft_of_a_split)
     const process program =
         start_program((launch){.args = ARGS("split", "in.json", "-o", "part.json", "--every=1us")});
     while (count_files() < 5)
-        (void)nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        pause_briefly();
     cr_assert_eq(kill(program.pid, SIGTERM), 0);
     cr_expect_eq(finish_program(program)->signal, SIGTERM);
     cr_expect_eq(count_files(), 2);

@@ -110,9 +110,43 @@ Test(cli_output, the_input_is_never_overwritten)
     expect_failure(RUN_WITH(ARGS("dump", "in"), .out = open_file("in", O_WRONLY | O_APPEND)),
                    "standard output", "is the input");
     expect_failure(RUN_WITH(ARGS("json", "in", "/dev/stdout"), .out = open_file("in", O_RDWR)),
-                   "/dev/stdout", "is the input");
+                   "standard output", "is the input");
     expect_same_bytes(read_file("in"), DEMO);
     cr_expect_eq(count_files(), 3);
+}
+
+Test(cli_output, no_command_prints_into_its_input)
+{
+    append_copies("in", DEMO, 1);
+    const char *first = DEMO;
+    const char *const *commands[] = {ARGS("stats", "in"),
+                                     ARGS("stats", "--json", "-"),
+                                     ARGS("check", first, "in"),
+                                     ARGS("check", "--json", "in"),
+                                     ARGS(first, "in", "--to", "json"),
+                                     ARGS("split", "in", "-o", "a.json", "--every=1h")};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        expect_failure(RUN_WITH(commands[i], .in = open_file("in", O_RDONLY),
+                                .out = open_file("in", O_WRONLY | O_APPEND)),
+                       "standard output", "is the input");
+        EXPECT_STATUS(RUN_WITH(commands[i], .in = open_file("in", O_RDONLY),
+                               .err = open_file("in", O_WRONLY | O_APPEND)),
+                      1);
+    }
+    expect_same_bytes(read_file("in"), DEMO);
+    cr_expect_eq(count_files(), 1);
+}
+
+Test(cli_output, no_text_for_people_has_a_control_of_the_trace)
+{
+    write_file("in.json",
+               "[{\"ph\":\"X\",\"name\":\"a\\u009bb\\u202ec\\u007fd\",\"ts\":0,\"dur\":1}]");
+    cr_expect_str_eq(RUN("in.json", "--to", "folded")->out.text, "a b c d 1000\n");
+    EXPECT_HAS(RUN("in.json", "--to", "svg")->out.text, "a b c d");
+    EXPECT_HAS(RUN("stats", "--json", "in.json")->out.text, "a\\u009bb\\u202ec\\u007fd");
+    EXPECT_HAS(RUN("stats", "in.json")->out.text, "a\\xc2\\x9bb");
+    EXPECT_HAS(RUN("dump", "in.json")->out.text, "a\\xc2\\x9bb");
+    EXPECT_HAS(RUN("check", "--json", "a\xc2\x9b.json")->out.text, "a\\u009b.json");
 }
 
 Test(cli_output, a_full_disk_is_a_failure)

@@ -30,17 +30,17 @@ static bool join_last_number(const uint8_t *start, uint8_t *end)
     return true;
 }
 
-/* Changes whatever a reader would take for the end of a frame, and says if there was any. */
-static bool respell(uint8_t *start, uint8_t *end)
+/* Changes whatever a reader would take for the end of a frame, or a terminal for a command, and
+ * says if there was any. */
+static bool respell(uint8_t *start, uint8_t **end)
 {
     bool has_changed = false;
-    for (uint8_t *at = start; at < end; at++) {
-        if (*at == ';' || *at < ' ' || *at == 0x7f) {
-            *at = *at == ';' ? ':' : ' ';
-            has_changed = true;
-        }
+    *end = tc_blank_controls(start, *end, &has_changed);
+    for (uint8_t *at = start; (at = memchr(at, ';', (size_t)(*end - at)));) {
+        *at = ':';
+        has_changed = true;
     }
-    return join_last_number(start, end) || has_changed;
+    return join_last_number(start, *end) || has_changed;
 }
 
 static tc_status add_to_path(folder *f, uint32_t name, bool should_report)
@@ -50,7 +50,7 @@ static tc_status add_to_path(folder *f, uint32_t name, bool should_report)
     TC_TRY(tc_buffer_reserve(&f->path, TC_TEXT_GROWTH * (size_t)text->size + 1));
     bool is_replaced = false;
     uint8_t *end = tc_put_utf8(tc_buffer_end(&f->path), text, &is_replaced);
-    if (respell(tc_buffer_end(&f->path), end) && should_report)
+    if (respell(tc_buffer_end(&f->path), &end) && should_report)
         tc_found(names->context, TC_FOUND_RESPELLED_FRAME, tc_names_offset(names, name));
     if (is_replaced && should_report)
         tc_found(names->context, TC_FOUND_INVALID_UTF8, tc_names_offset(names, name));

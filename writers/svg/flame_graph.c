@@ -76,10 +76,10 @@ static void show_name(const painter *p, uint32_t name, shown_text *shown)
     text.size = (uint32_t)tc_shorten(tc_string_bytes(whole), FLAME_MAX_NAME_SIZE).size;
     bool is_replaced = false;
     uint8_t *end = tc_put_utf8(shown->bytes, &text, &is_replaced);
+    bool has_controls = false;
+    end = tc_blank_controls(shown->bytes, end, &has_controls);
     for (uint8_t *at = shown->bytes; at < end; at++) {
-        if (*at < ' ' || *at == 0x7f)
-            *at = ' ';
-        else if (at[0] == 0xef && at[1] == 0xbf && at[2] > 0xbd)
+        if (at[0] == 0xef && at[1] == 0xbf && at[2] > 0xbd)
             at[2] = 0xbd; /* XML has no U+FFFE or U+FFFF */
     }
     if (is_replaced)
