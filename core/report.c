@@ -52,6 +52,10 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                    "a complete event ends before it starts; it reads as having no "
                                    "length",
                                    NULL},
+    [TC_FOUND_ZEROS] = {TC_QUIRK, "zeros",
+                        "a long run of zeros stands where records should; it was never written, "
+                        "or what it held is lost",
+                        "bytes"},
     [TC_FOUND_BUFFER_FULL] = {TC_QUIRK, "buffer_full",
                               "the producer's buffer was full, and it dropped records", NULL},
     [TC_FOUND_UNRESOLVED] =

@@ -127,6 +127,8 @@ typedef enum tc_finding {
 
     TC_FOUND_STRAY_END,
 
+    TC_FOUND_ZEROS,
+
     TC_FINDING_COUNT
 } tc_finding;
 

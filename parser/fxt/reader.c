@@ -1,6 +1,6 @@
 #include "parser/fxt/reader.h"
 
-#include "parser/fxt/framing.h"
+#include "parser/fxt/zeros.h"
 
 #include <stdlib.h>
 
@@ -39,6 +39,8 @@ typedef struct reader {
     bool is_paused; /* a live source could not fill the window */
 
     large_rest large;
+    uint64_t zeros_start; /* of the latest run of zero words */
+    uint64_t zeros_end;
     bool is_lost; /* in damage, looking for the next record */
     tc_finding damage;
     int64_t recent_time;
@@ -82,13 +84,33 @@ static tc_status read_large_rest(reader *r)
     return take_piece(r, in_payload ? large->payload_kind : TC_FILLER, size, large->time);
 }
 
+static bool follows_long_zeros(const reader *r)
+{
+    return r->zeros_end == current_offset(r) && r->zeros_end - r->zeros_start >= FXT_LONG_ZEROS;
+}
+
 static tc_status read_filler(reader *r)
 {
-    const tc_bytes bytes = unread(r);
-    size_t size = 0;
-    while (bytes.size - size >= TC_WORD && tc_load_word(bytes.data + size, false) == 0)
-        size += TC_WORD;
-    return take_piece(r, TC_FILLER, size, 0);
+    const bool was_long = follows_long_zeros(r);
+    const uint64_t offset = current_offset(r);
+    if (r->zeros_end != offset)
+        r->zeros_start = offset;
+    TC_TRY(take_piece(r, TC_FILLER, fxt_leading_zeros(unread(r)), 0));
+    r->zeros_end = current_offset(r);
+    if (!follows_long_zeros(r))
+        return TC_OK;
+    if (!was_long)
+        tc_found(r->context, TC_FOUND_ZEROS, r->zeros_start);
+    tc_report_add_amount(&r->context->report, TC_FOUND_ZEROS,
+                         r->zeros_end - (was_long ? offset : r->zeros_start));
+    return TC_OK;
+}
+
+static tc_status read_zeroed_record(reader *r, size_t size)
+{
+    tc_found(r->context, TC_FOUND_UNPARSED, current_offset(r));
+    tc_report_add_amount(&r->context->report, TC_FOUND_UNPARSED, size);
+    return take_piece(r, TC_UNPARSED, size, 0);
 }
 
 /* Skips to the next run of records, from `first_candidate` on. */
@@ -174,19 +196,42 @@ static bool judge_record(reader *r)
     return is_trusted && !r->needs_more;
 }
 
+typedef enum verdict {
+    ACCEPTED,
+    FILLER,
+    ZEROED,
+    REFUSED, /* for good, unless needs_more is set */
+} verdict;
+
+static verdict verdict_on(reader *r, const tc_record *record, size_t taken)
+{
+    const fxt_findings findings = r->decoder.findings;
+    if (unread(r).size >= TC_WORD && tc_load_word(unread(r).data, false) == 0)
+        return FILLER;
+    if (!(findings & (FXT_MALFORMED | FXT_INCOMPLETE))) {
+        r->judge.starved = false;
+        if (fxt_zeros_cut_record(&r->judge, r->position, taken, record, findings))
+            return ZEROED;
+        r->needs_more = r->needs_lookahead = r->judge.starved;
+        if (r->needs_more ||
+            (follows_long_zeros(r) && fxt_is_remnant(&r->judge, taken, record, findings)))
+            return REFUSED;
+        if (!(findings & FXT_ODDITIES) && fxt_time_fits(&r->judge.recent, record))
+            return ACCEPTED;
+    }
+    return judge_record(r) ? ACCEPTED : REFUSED;
+}
+
 /* Deals with a record that was decoded into the batch's last place, but is no plain event. */
 static tc_status settle_record(reader *r, tc_record *record, size_t taken)
 {
     const fxt_findings findings = r->decoder.findings;
     if (findings & FXT_NO_MEMORY)
         return TC_ERR_MEMORY;
-    const bool is_sound = !(findings & (FXT_ODDITIES | FXT_MALFORMED | FXT_INCOMPLETE)) &&
-                          fxt_time_fits(&r->judge.recent, record);
-    const bool is_filler = unread(r).size >= TC_WORD && tc_load_word(unread(r).data, false) == 0;
-    const bool is_accepted = is_sound || (!is_filler && judge_record(r));
+    const verdict result = verdict_on(r, record, taken);
     if (r->judge.out_of_memory)
         return TC_ERR_MEMORY;
-    if (is_accepted) {
+    if (result == ACCEPTED) {
         TC_TRY(apply_record(r, record, taken));
         if (fxt_has_ticks(record))
             note_times(r, record, 1);
@@ -194,9 +239,25 @@ static tc_status settle_record(reader *r, tc_record *record, size_t taken)
         return TC_OK;
     }
     r->batch->records.size -= sizeof *record;
-    if (is_filler)
+    if (result == FILLER)
         return read_filler(r);
+    if (result == ZEROED)
+        return read_zeroed_record(r, taken);
     return r->needs_more ? TC_OK : read_damage(r, r->position + 1, findings & FXT_INCOMPLETE);
+}
+
+/* Only a stretch's last record can have zeros after it. That one is then settled on its own. */
+static void hold_back_before_zeros(reader *r, fxt_stretch *stretch)
+{
+    const tc_bytes next = {stretch->bytes.data + stretch->size,
+                           stretch->bytes.size - stretch->size};
+    if (stretch->count == 0 || (next.size >= TC_WORD && tc_load_word(next.data, false) != 0))
+        return;
+    const size_t start = (size_t)(stretch->records[--stretch->count].offset - stretch->offset);
+    stretch->has_odd_one = true;
+    stretch->odd_one_size = stretch->size - start;
+    stretch->size = start;
+    r->decoder.findings = 0;
 }
 
 static bool batch_has_room(const reader *r)
@@ -218,6 +279,7 @@ static tc_status read_records(reader *r)
                            .recent_ticks = r->judge.recent.ticks,
                            .records = tc_batch_records(r->batch) + tc_batch_count(r->batch)};
     fxt_decode_stretch(&r->decoder, &stretch);
+    hold_back_before_zeros(r, &stretch);
     if (stretch.count > 0)
         note_times(r, stretch.records, stretch.count);
     r->position += stretch.size;

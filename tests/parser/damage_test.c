@@ -13,6 +13,8 @@
 enum {
     SLOTS = 40,
     MARGIN = 1000, /* bytes that stay whole after the slots, and at the end */
+    LONG_ZEROS = 64,
+    SECTOR = 512,
     SHORT_TRACE = 150,
     LONG_TRACE = 6000,
 };
@@ -235,7 +237,7 @@ Test(damage, the_end_of_garbage_does_not_turn_an_argument_into_an_event)
 
 Test(damage, zero_words_between_records_are_no_damage)
 {
-    static const size_t word_counts[] = {1, 2, 100, 20000};
+    static const size_t word_counts[] = {1, 7, 8, 100, 20000};
     make_whole_trace(SHORT_TRACE);
     const size_t offsets[] = {TC_WORD, first_event, end_of_original(100), whole.size};
     for (size_t i = 0; i < TC_COUNT_OF(word_counts); i++) {
@@ -245,9 +247,86 @@ Test(damage, zero_words_between_records_are_no_damage)
             tc_try_reading(&got, &damaged, (tc_trial){0});
             expect_the_untouched_to_survive(s);
             cr_expect_eq(tc_seen_count(&got), tc_seen_count(&original) + 1);
-            cr_expect_eq(tc_count_findings(&got, TC_DAMAGE) + tc_count_findings(&got, TC_QUIRK), 0);
+            cr_expect_eq(tc_count_findings(&got, TC_DAMAGE), 0);
+            const bool is_long = s.added >= LONG_ZEROS;
+            const tc_tally zeros = got.findings[TC_FOUND_ZEROS];
+            cr_expect_eq(tc_count_findings(&got, TC_QUIRK), is_long);
+            cr_expect(!is_long || (zeros.first_offset == s.offset && zeros.amount == s.added));
         }
     }
+}
+
+static void expect_zeros_to_cost_only_what_they_cover(splice s)
+{
+    apply_splice(s);
+    expect_damage_to_stay_local(s);
+    cr_expect_gt(tc_count_findings(&got, TC_DAMAGE) + got.findings[TC_FOUND_ZEROS].count, 0);
+    for (size_t i = 0; i < tc_seen_count(&got); i++) {
+        const tc_seen *seen = tc_seen_at(&got, i);
+        const tc_seen *before = tc_seen_from(&original, seen->offset);
+        cr_expect(seen->kind > TC_FLOW_END ||
+                      (seen->time == before->time && seen->end == before->end),
+                  "zeros at %zu change a time", s.offset);
+    }
+    tc_try_converting(&written, &damaged, (tc_trial){.to = "fxt", .batch_size = 40});
+    cr_expect(tc_buffers_equal(&written.output, &damaged));
+    cr_expect_null(tc_differing_finding(&written, &got), "zeros at %zu", s.offset);
+}
+
+Test(damage, a_zeroed_sector_is_reported_and_is_damage_where_it_cuts_a_record)
+{
+    make_whole_trace(SHORT_TRACE);
+    for (size_t offset = first_event + MARGIN; offset < first_event + MARGIN + 400; offset += 8) {
+        expect_zeros_to_cost_only_what_they_cover((splice){offset, SECTOR, SECTOR});
+        const bool takes_time = tc_seen_from(&original, offset - TC_WORD) != NULL;
+        const bool leaves_remnant = !tc_seen_from(&original, offset + SECTOR) &&
+                                    tc_load_word(whole.data + offset + SECTOR, false) != 0;
+        if (takes_time || leaves_remnant)
+            cr_expect_gt(tc_count_findings(&got, TC_DAMAGE), 0, "zeros at %zu", offset);
+    }
+}
+
+Test(damage, a_zeroed_tail_is_reported_and_gives_no_event_a_wrong_time)
+{
+    make_whole_trace(SHORT_TRACE);
+    for (size_t size = SECTOR; size < SECTOR + 400; size += 8)
+        expect_zeros_to_cost_only_what_they_cover((splice){whole.size - size, size, size});
+}
+
+/* The last `zeroed` bytes of the record become zeros, and a sector of them follows. */
+static uint64_t damage_by_zeros(const tc_test_record *record, size_t zeroed)
+{
+    tc_start_trace(&damaged);
+    TC_APPEND(&damaged, TC_INSTANT, 100);
+    tc_append_record(&damaged, record);
+    damaged.size -= zeroed;
+    tc_append_zeros(&damaged, zeroed + SECTOR);
+    TC_APPEND(&damaged, TC_INSTANT, 300);
+    tc_try_reading(&got, &damaged, (tc_trial){0});
+    cr_expect_eq(got.findings[TC_FOUND_ZEROS].count, 1);
+    cr_expect_eq(count_events(&got), 3 - tc_count_findings(&got, TC_DAMAGE));
+    return tc_count_findings(&got, TC_DAMAGE);
+}
+
+Test(damage, zeros_cut_a_record_in_its_text_or_thread)
+{
+    const tc_test_record named = {TC_BEGIN, 200, .name = "sixteen letters."};
+    const tc_test_record with_text = {TC_BEGIN, 200,
+                                      .args = TC_ARGS(TC_TEXT_ARG("a", TC_ARG_STRING, "text"))};
+    cr_expect_eq(damage_by_zeros(&named, 0), 0);
+    cr_expect_eq(damage_by_zeros(&named, 1), 1);
+    cr_expect_eq(damage_by_zeros(&with_text, 4), 0);
+    cr_expect_eq(damage_by_zeros(&with_text, 5), 1);
+    cr_expect_eq(damage_by_zeros(&(tc_test_record){TC_BEGIN, 200, .name = ""}, TC_WORD), 1);
+}
+
+/* As in the file of a recorder that crashed. */
+Test(damage, zeros_after_a_record_that_ends_with_a_zero_of_its_own_are_no_damage)
+{
+    const tc_test_arg *zero = TC_ARGS(TC_NUMBER_ARG("a", TC_ARG_INT64, 0));
+    cr_expect_eq(damage_by_zeros(&(tc_test_record){TC_COUNTER, 200, .args = zero}, 0), 0);
+    cr_expect_eq(damage_by_zeros(&(tc_test_record){TC_BEGIN, 200, .args = zero}, 0), 0);
+    cr_expect_eq(damage_by_zeros(&(tc_test_record){TC_ASYNC_END, 200, .extra = 0}, 0), 0);
 }
 
 Test(damage, a_wrong_size_costs_that_record)
