@@ -67,7 +67,6 @@ static tc_status add_json(tc_pipeline *pipeline, const tc_write_options *options
     TC_TRY(options->stream ? tc_add_json_streaming(pipeline, origin.properties)
                            : add_json_timeline(pipeline, origin, tids));
     TC_TRY(tc_add_json_events(pipeline, !options->no_rebase, origin.pieces_base, &writer));
-    TC_TRY(tc_add_sort(pipeline, TC_SCHED_KINDS, NULL));
     TC_TRY(tc_add_sched_names(pipeline, true));
     tc_add_json_ending(pipeline, writer);
     return TC_OK;

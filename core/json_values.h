@@ -16,7 +16,8 @@ enum {
 TC_INLINE uint8_t *json_put_text(uint8_t *to, const tc_string *text, bool *replaced)
 {
     *to = '"';
-    to = tc_put_json_text(to + 1, text, replaced);
+    to = TC_LIKELY(text->is_plain) ? tc_put_string(to + 1, text)
+                                   : tc_put_json_text(to + 1, text, replaced);
     *to = '"';
     return to + 1;
 }

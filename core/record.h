@@ -14,7 +14,8 @@
 typedef struct tc_string {
     const char *bytes;
     uint32_t size;
-    uint32_t symbol;      /* its number in core/symbols.h, or 0; equal symbols are equal text */
+    uint32_t symbol : 31; /* its number in core/symbols.h, or 0; equal symbols are equal text */
+    bool is_plain : 1;    /* known to be ASCII that JSON need not escape */
     uint64_t fxt_padding; /* its last word as little-endian, with the text's bytes zeroed */
 } tc_string;
 

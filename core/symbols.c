@@ -1,6 +1,7 @@
 #include "core/symbols.h"
 
 #include "core/hash.h"
+#include "core/text.h"
 
 #include <stdlib.h>
 
@@ -28,7 +29,9 @@ static tc_status add_string(tc_symbols *symbols, tc_bytes text, const tc_string 
     char *bytes = (char *)(string + 1);
     memset(bytes, 0, padded_size);
     memcpy(bytes, text.data, text.size);
-    *string = (tc_string){.bytes = bytes, .size = (uint32_t)text.size, .symbol = ++symbols->count};
+    *string = (tc_string){
+        .bytes = bytes, .size = (uint32_t)text.size, .symbol = ++symbols->count & SYMBOL_MASK};
+    string->is_plain = tc_is_plain_text(string);
     symbols->index->strings[string->symbol] = string;
     symbols->text_size += text.size;
     *pooled = string;

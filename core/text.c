@@ -139,6 +139,17 @@ uint8_t *tc_put_json_text(uint8_t *to, const tc_string *string, bool *replaced)
     return put_text(to, string, ESCAPE_JSON, replaced);
 }
 
+bool tc_is_plain_text(const tc_string *string)
+{
+    uint8_t copy[TC_BLOCK_SIZE];
+    for (size_t done = 0; done < string->size; done += TC_BLOCK_SIZE) {
+        const size_t plain = copy_block(copy, (const uint8_t *)string->bytes + done, ESCAPE_JSON);
+        if (plain < TC_BLOCK_SIZE)
+            return done + plain >= string->size;
+    }
+    return true;
+}
+
 uint8_t *tc_put_utf8(uint8_t *to, const tc_string *string, bool *replaced)
 {
     return put_text(to, string, ESCAPE_NOTHING, replaced);

@@ -17,6 +17,9 @@ enum {
 /* The inside of a JSON string, as raw UTF-8 with only quotes, backslashes and controls escaped. */
 uint8_t *tc_put_json_text(uint8_t *to, const tc_string *string, bool *replaced);
 
+/* For tc_string's `is_plain`. */
+bool tc_is_plain_text(const tc_string *string);
+
 /* Valid UTF-8, with nothing escaped. */
 uint8_t *tc_put_utf8(uint8_t *to, const tc_string *string, bool *replaced);
 

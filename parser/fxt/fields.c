@@ -40,7 +40,8 @@ const tc_string *fxt_view_name(fxt_decoder *decoder, const uint8_t *bytes, size_
     const uint64_t padding = padding_after(bytes, size);
     if (TC_LIKELY(padding == 0))
         return pooled;
-    return new_view(decoder, (tc_string){pooled->bytes, pooled->size, pooled->symbol, padding});
+    return new_view(decoder, (tc_string){pooled->bytes, pooled->size, pooled->symbol,
+                                         pooled->is_plain, padding});
 }
 
 const tc_string *fxt_undefined_string(fxt_decoder *decoder, uint16_t slot)

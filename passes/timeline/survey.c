@@ -18,11 +18,16 @@ typedef enum edge_run {
     AFTER_EMPTY_PAIR
 } edge_run;
 
+typedef struct edge_history {
+    int64_t latest;
+    edge_run run;
+    bool nests_empty_slices;
+} edge_history;
+
 typedef struct surveyed_thread {
     tc_key id;
     uint64_t kinds;
-    int64_t latest_edge;
-    edge_run run;
+    edge_history edges;
     bool has_named_ends;
     bool is_unchecked;    /* it is not known that each named end closes the innermost slice */
     tc_buffer open_names; /* of uint64_t, until then */
@@ -54,7 +59,7 @@ static tc_status check_name(surveyed_thread *thread, const tc_record *edge)
     const bool is_named_end = edge->kind == TC_END_SLICE && edge->name->size > 0;
     thread->has_named_ends |= is_named_end;
     thread->is_unchecked |=
-        edge->time < thread->latest_edge || depth == MAX_CHECKED_DEPTH ||
+        edge->time < thread->edges.latest || depth == MAX_CHECKED_DEPTH ||
         (is_named_end && depth > 0 && TC_ITEMS(uint64_t, names)[depth - 1] != name);
     if (thread->is_unchecked)
         return TC_OK;
@@ -64,18 +69,28 @@ static tc_status check_name(surveyed_thread *thread, const tc_record *edge)
     return TC_OK;
 }
 
-TC_INLINE tc_status survey_edge(tc_survey *survey, surveyed_thread *thread, tc_record *edge)
+TC_INLINE void note_edge(edge_history *history, const tc_record *edge)
 {
     const bool is_end = edge->kind == TC_END_SLICE;
+    const edge_run before = edge->time == history->latest ? history->run : AFTER_END;
+    history->nests_empty_slices |= is_end & (before == AFTER_EMPTY_PAIR);
+    history->run = !is_end ? AFTER_BEGIN : before == AFTER_BEGIN ? AFTER_EMPTY_PAIR : AFTER_END;
+    history->latest = edge->time;
+}
+
+TC_INLINE void drop_end_names(tc_record *edge)
+{
+    if (edge->kind == TC_END_SLICE)
+        edge->category = edge->name = &tc_empty_string;
+}
+
+TC_INLINE tc_status survey_edge(const tc_survey *survey, surveyed_thread *thread, tc_record *edge)
+{
     if (survey->timeline.options.properties.ends_pair_by_name)
         TC_TRY(check_name(thread, edge));
-    else if (is_end)
-        edge->category = edge->name = &tc_empty_string;
-
-    const edge_run before = edge->time == thread->latest_edge ? thread->run : AFTER_END;
-    survey->timeline.facts.nests_empty_slices |= is_end & (before == AFTER_EMPTY_PAIR);
-    thread->run = !is_end ? AFTER_BEGIN : before == AFTER_BEGIN ? AFTER_EMPTY_PAIR : AFTER_END;
-    thread->latest_edge = edge->time;
+    else
+        drop_end_names(edge);
+    note_edge(&thread->edges, edge);
     return TC_OK;
 }
 
@@ -87,7 +102,7 @@ static TC_COLD tc_status add_thread(tc_survey *survey, const tc_record *event,
     *thread = tc_table_add(&survey->threads, tc_thread_key(event->thread));
     if (!*thread)
         return TC_ERR_MEMORY;
-    (*thread)->latest_edge = INT64_MIN;
+    (*thread)->edges.latest = INT64_MIN;
     return tc_note_thread(&survey->timeline.tracks, event->thread, event->offset);
 }
 
@@ -154,6 +169,30 @@ TC_INLINE tc_status survey_record(tc_survey *survey, tc_record *record)
         record->arg_count = 0;
     survey->timeline.facts.kinds |= TC_KIND(record->kind);
     return tc_is_event(record) ? survey_event(survey, record) : TC_OK;
+}
+
+/* The hot case. Takes the begins and ends that follow `edge` in order on its thread, where they
+ * pair by stack, and returns the last of them. */
+static tc_record *survey_following_edges(tc_survey *survey, tc_record *edge, const tc_record *last)
+{
+    surveyed_thread *found = tc_table_find(&survey->threads, tc_thread_key(edge->thread));
+    const tc_thread id = edge->thread;
+    const bool drops_args = survey->timeline.options.drops_slice_args;
+    edge_history history = found->edges; /* a local, which stores to records cannot alias */
+    uint64_t kinds = 0;
+    while (edge < last && tc_is_one_of(&edge[1], EDGE_KINDS) && edge[1].time >= history.latest &&
+           edge[1].thread.tid == id.tid && edge[1].thread.pid == id.pid) {
+        kinds |= TC_KIND((++edge)->kind);
+        note_edge(&history, edge);
+        drop_end_names(edge);
+        if (drops_args)
+            edge->arg_count = 0;
+    }
+    found->edges = history;
+    found->kinds |= kinds;
+    survey->timeline.facts.kinds |= kinds;
+    note_time(survey, edge);
+    return edge;
 }
 
 tc_status tc_complete_span(tc_batch *batch, tc_record *begin, const tc_record *end)
@@ -225,9 +264,15 @@ static tc_status survey_job(void *state, tc_job *job)
     tc_survey *survey = state;
     tc_record *records = tc_batch_records(&job->batch);
     const size_t count = tc_batch_count(&job->batch);
-    for (size_t i = 0; i < count; i++)
-        TC_TRY(survey_record(survey, &records[i]));
     const tc_timeline *timeline = &survey->timeline;
+    const bool pairs_by_stack = !timeline->options.properties.ends_pair_by_name &&
+                                (timeline->options.kinds & EDGE_KINDS) == EDGE_KINDS;
+    for (size_t i = 0; i < count; i++) {
+        TC_TRY(survey_record(survey, &records[i]));
+        if (pairs_by_stack && tc_is_one_of(&records[i], EDGE_KINDS))
+            i = (size_t)(survey_following_edges(survey, &records[i], &records[count - 1]) -
+                         records);
+    }
     const bool may_join = timeline->options.properties.has_adjacent_spans && count > 0 &&
                           (timeline->facts.kinds & TC_SPAN_KINDS);
     return may_join ? join_adjacent_spans(survey, &job->batch) : TC_OK;
@@ -262,8 +307,10 @@ static void settle_pairing(tc_survey *survey)
 {
     tc_timeline *timeline = &survey->timeline;
     const surveyed_thread *threads = TC_ITEMS(surveyed_thread, &survey->threads.entries);
-    for (size_t i = 0; i < survey->threads.count; i++)
+    for (size_t i = 0; i < survey->threads.count; i++) {
         timeline->facts.threads_with_slices += (threads[i].kinds & TC_THREAD_SLICE_KINDS) != 0;
+        timeline->facts.nests_empty_slices |= threads[i].edges.nests_empty_slices;
+    }
     survey->needs_ends =
         timeline->options.needs_ends && timeline->options.needs_ends(&timeline->facts);
 

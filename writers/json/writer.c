@@ -2,6 +2,7 @@
 
 #include "core/literal.h"
 #include "core/number.h"
+#include "passes/sort/sort.h"
 #include "writers/json/document_keys.h"
 #include "writers/json/events.h"
 #include "writers/json/ftrace.h"
@@ -25,7 +26,7 @@ struct tc_json_writer {
     int64_t earlier_offset;           /* what had been subtracted before the times came here */
     tc_anchor anchor;
     json_document_keys keys;
-    bool has_sched;
+    _Atomic bool has_sched;
     bool has_opened;
     bool has_closed_events;
     bool has_closed_sched;
@@ -71,7 +72,8 @@ static tc_status observe(void *state, tc_job *job)
         kinds |= TC_KIND(records[i].kind);
     for (size_t i = 0; i < count && (kinds & ENDING_KINDS); i++)
         TC_TRY(keep_for_ending(writer, &records[i], &job->scratch));
-    writer->has_sched |= (kinds & TC_SCHED_KINDS) != 0;
+    if (kinds & TC_SCHED_KINDS)
+        writer->has_sched = true;
     writer->job_offsets[job->slot] = writer->base->offset;
     return TC_OK;
 }
@@ -177,7 +179,7 @@ tc_status tc_add_json_events(tc_pipeline *pipeline, bool rebase, tc_json_base *b
     tc_pipeline_add(
         pipeline,
         (tc_stage){.state = *writer, .run = open_events, .ordered = true, .drain = close_events});
-    return TC_OK;
+    return tc_add_sort(pipeline, TC_SCHED_KINDS, &(*writer)->has_sched);
 }
 
 void tc_add_json_ending(tc_pipeline *pipeline, tc_json_writer *writer)

@@ -20,7 +20,7 @@ typedef struct tc_json_base {
 void json_choose_base(tc_context *context, tc_json_base *base, const tc_record *first);
 
 /* Outputs that are to stay on one clock share a `base`, which may be NULL. The pipeline owns
- * *writer. */
+ * *writer. Scheduling records go on in time order, for the ending. */
 tc_status tc_add_json_events(tc_pipeline *pipeline, bool rebase, tc_json_base *base,
                              tc_json_writer **writer);
 void tc_add_json_ending(tc_pipeline *pipeline, tc_json_writer *writer);
