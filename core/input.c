@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    FIRST_STEP = 4096
+};
+
 /* The caller's source, made to fill each read. */
 typedef struct raw_input {
     tc_byte_source source;
@@ -161,17 +165,44 @@ tc_status tc_input_read(tc_input *input, uint8_t *data, size_t size, size_t *got
     return fill(input, data, size, got);
 }
 
-/* Moves what was peeked to a new buffer of `size` bytes, and fills that. */
+/* Reads from `input` after its peeked bytes. Each step is about as large as all that came before,
+ * so a small input needs little room however much is asked for. */
+static tc_status fill_buffer(tc_input *input, tc_buffer *buffer, size_t size)
+{
+    const size_t end = buffer->size + size;
+    size_t step_end;
+    do {
+        const uint64_t most = input->offset > FIRST_STEP ? input->offset : FIRST_STEP;
+        step_end = end - buffer->size < most ? end : buffer->size + (size_t)most;
+        TC_TRY(tc_buffer_reserve(buffer, step_end - buffer->size));
+        TC_TRY(fill(input, buffer->data, step_end, &buffer->size));
+    } while (buffer->size == step_end && step_end < end);
+    return TC_OK;
+}
+
+tc_status tc_input_append(tc_input *input, tc_buffer *buffer, size_t size, size_t *got)
+{
+    const size_t start = buffer->size;
+    const size_t peeked = size < input->peeked.size ? size : input->peeked.size;
+    *got = 0;
+    TC_TRY(tc_buffer_reserve(buffer, peeked));
+    buffer->size += tc_bytes_take(&input->peeked, tc_buffer_end(buffer), peeked);
+    const tc_status status = fill_buffer(input, buffer, size - peeked);
+    *got = buffer->size - start;
+    return status;
+}
+
+/* Moves what was peeked to the front of its buffer, and adds to it until it has `size` bytes. */
 static tc_status peek_further(tc_input *input, size_t size)
 {
-    tc_buffer buffer = {0};
-    TC_TRY(tc_buffer_reserve(&buffer, size));
-    const size_t kept = tc_bytes_take(&input->peeked, buffer.data, size);
-    tc_buffer_free(&input->peek_buffer);
-    input->peek_buffer = buffer;
-    input->peeked = (tc_bytes){buffer.data, kept};
-    const tc_status status = fill(input, buffer.data, size, &input->peeked.size);
-    memset(buffer.data + input->peeked.size, 0, TC_SLACK);
+    tc_buffer *buffer = &input->peek_buffer;
+    TC_TRY(tc_buffer_reserve(buffer, 0));
+    buffer->size = input->peeked.size;
+    if (buffer->size > 0)
+        memmove(buffer->data, input->peeked.data, buffer->size);
+    const tc_status status = fill_buffer(input, buffer, size - buffer->size);
+    input->peeked = tc_buffer_bytes(buffer);
+    memset(tc_buffer_end(buffer), 0, TC_SLACK);
     return status == TC_PAUSED ? TC_OK : status;
 }
 

@@ -16,6 +16,10 @@ tc_status tc_input_open(tc_context *context, tc_byte_source source, tc_input **i
  * Compressed data that is cut or corrupt ends early, with a finding and not a failure. */
 tc_status tc_input_read(tc_input *input, uint8_t *data, size_t size, size_t *got);
 
+/* The same, to the end of `buffer`, which grows only as the bytes come. Its data is not NULL
+ * afterwards. */
+tc_status tc_input_append(tc_input *input, tc_buffer *buffer, size_t size, size_t *got);
+
 /* Shows the next `size` bytes (fewer only at the end or a pause) and leaves them unread. They have
  * TC_SLACK readable bytes after them, and stay valid until the next call. */
 tc_status tc_input_peek(tc_input *input, size_t size, tc_bytes *bytes);

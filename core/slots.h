@@ -35,8 +35,8 @@ TC_INLINE void tc_give_slot_back(tc_slots *slots, size_t item_size, uint32_t num
     slots->first_unused = number;
 }
 
-/* Item `number` of an array that is kept beside some slots, zeroed at first. NULL if out of
- * memory. */
+/* Item `number` of an array that is kept beside some slots or symbols, zeroed at first. NULL if out
+ * of memory. */
 TC_INLINE void *tc_beside_slot(tc_buffer *array, size_t item_size, uint32_t number)
 {
     if (TC_UNLIKELY(number * item_size >= array->size) &&

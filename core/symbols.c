@@ -7,17 +7,53 @@
 
 enum {
     MAX_TEXT_SIZE = 6 << 20,
-    BUCKETS = 2 * TC_MAX_SYMBOLS,
+    GROWTH = 8,
+    FIRST_CAPACITY = TC_MAX_SYMBOLS / (GROWTH * GROWTH * GROWTH),
+    BUCKETS_PER_SYMBOL = 2,
     MAX_PROBES = 32, /* so that names made to collide cost no more than others */
     SYMBOL_MASK = TC_MAX_SYMBOLS - 1,
     VECTOR_SIZE = 16,
 };
 
-/* Fixed in size, so that other threads can read strings while the reader adds more. */
-typedef struct tc_symbol_index {
-    uint32_t buckets[BUCKETS]; /* a symbol in the low bits and part of its hash in the rest */
-    const tc_string *strings[TC_MAX_SYMBOLS];
-} tc_symbol_index;
+/* For the thread that adds, which needs no ordering. */
+static const tc_string **strings_of(tc_symbols *symbols)
+{
+    return atomic_load_explicit(&symbols->strings, memory_order_relaxed);
+}
+
+static uint32_t tag_of(uint64_t hash)
+{
+    return (uint32_t)(hash >> 32) & ~(uint32_t)SYMBOL_MASK;
+}
+
+static uint32_t *bucket_at(const tc_symbols *symbols, uint64_t position)
+{
+    return &symbols->buckets[position & (BUCKETS_PER_SYMBOL * symbols->capacity - 1)];
+}
+
+/* Strings go back in the order in which they came, so none ends up further from its home. */
+static tc_status grow(tc_symbols *symbols)
+{
+    const uint32_t capacity = symbols->capacity ? GROWTH * symbols->capacity : FIRST_CAPACITY;
+    /* The old list stays in the arena, since other threads may be reading it. */
+    const tc_string **strings = tc_arena_alloc(&symbols->lists, capacity * sizeof(void *));
+    uint32_t *buckets = strings ? calloc(capacity, BUCKETS_PER_SYMBOL * sizeof *buckets) : NULL;
+    if (!buckets)
+        return TC_ERR_MEMORY;
+    free(symbols->buckets);
+    symbols->buckets = buckets;
+    symbols->capacity = capacity;
+    for (uint32_t symbol = 1; symbol <= symbols->count; symbol++) {
+        const tc_string *string = strings[symbol] = strings_of(symbols)[symbol];
+        const uint64_t hash = tc_hash_bytes((const uint8_t *)string->bytes, string->size);
+        uint64_t position = hash;
+        while (*bucket_at(symbols, position))
+            position++;
+        *bucket_at(symbols, position) = tag_of(hash) | symbol;
+    }
+    atomic_store_explicit(&symbols->strings, strings, memory_order_release);
+    return TC_OK;
+}
 
 static tc_status add_string(tc_symbols *symbols, tc_bytes text, const tc_string **pooled)
 {
@@ -32,7 +68,7 @@ static tc_status add_string(tc_symbols *symbols, tc_bytes text, const tc_string 
     *string = (tc_string){
         .bytes = bytes, .size = (uint32_t)text.size, .symbol = ++symbols->count & SYMBOL_MASK};
     string->is_plain = tc_is_plain_text(string);
-    symbols->index->strings[string->symbol] = string;
+    strings_of(symbols)[string->symbol] = string;
     symbols->text_size += text.size;
     *pooled = string;
     return TC_OK;
@@ -43,44 +79,56 @@ static bool has_text(const tc_string *string, tc_bytes text)
     return string->size == text.size && memcmp(string->bytes, text.data, text.size) == 0;
 }
 
+/* Sets *pooled if the text is known. If not, returns the bucket for it, or NULL if none is near. */
+TC_INLINE uint32_t *search(tc_symbols *symbols, tc_bytes text, uint64_t hash,
+                           const tc_string **pooled)
+{
+    for (uint64_t probe = 0; probe < MAX_PROBES; probe++) {
+        uint32_t *bucket = bucket_at(symbols, hash + probe);
+        if (*bucket == 0)
+            return bucket;
+        const uint32_t symbol = *bucket ^ tag_of(hash);
+        if (symbol <= SYMBOL_MASK && has_text(strings_of(symbols)[symbol], text)) {
+            *pooled = strings_of(symbols)[symbol];
+            break;
+        }
+    }
+    return NULL;
+}
+
+/* Only a pool of full size refuses a text for its collisions, so growing changes no answer. */
+TC_COLD static tc_status add_text(tc_symbols *symbols, tc_bytes text, uint64_t hash,
+                                  const tc_string **pooled)
+{
+    uint32_t *bucket = symbols->capacity ? search(symbols, text, hash, pooled) : NULL;
+    while (!bucket || symbols->count + 1 == symbols->capacity) {
+        if (symbols->capacity == TC_MAX_SYMBOLS)
+            return TC_OK;
+        TC_TRY(grow(symbols));
+        bucket = search(symbols, text, hash, pooled);
+    }
+    TC_TRY(add_string(symbols, text, pooled));
+    *bucket = tag_of(hash) | symbols->count;
+    return TC_OK;
+}
+
 tc_status tc_symbols_intern(tc_symbols *symbols, tc_bytes text, const tc_string **pooled)
 {
     *pooled = text.size ? NULL : &tc_empty_string;
     if (text.size == 0)
         return TC_OK;
-    if (!symbols->index)
-        symbols->index = calloc(1, sizeof *symbols->index);
-    if (!symbols->index)
-        return TC_ERR_MEMORY;
-
     const uint64_t hash = tc_hash_bytes(text.data, text.size);
-    const uint32_t tag = (uint32_t)(hash >> 32) & ~(uint32_t)SYMBOL_MASK;
-    for (uint64_t probe = 0; probe < MAX_PROBES; probe++) {
-        uint32_t *bucket = &symbols->index->buckets[(hash + probe) % BUCKETS];
-        if (*bucket == 0) {
-            if (symbols->count == SYMBOL_MASK || text.size > MAX_TEXT_SIZE - symbols->text_size)
-                return TC_OK;
-            TC_TRY(add_string(symbols, text, pooled));
-            *bucket = tag | symbols->count;
-            return TC_OK;
-        }
-        const uint32_t symbol = *bucket ^ tag;
-        if (symbol <= SYMBOL_MASK && has_text(symbols->index->strings[symbol], text)) {
-            *pooled = symbols->index->strings[symbol];
-            return TC_OK;
-        }
-    }
-    return TC_OK;
-}
-
-const tc_string *tc_symbols_string(const tc_symbols *symbols, uint32_t symbol)
-{
-    return symbols->index->strings[symbol];
+    if (TC_LIKELY(symbols->capacity))
+        (void)search(symbols, text, hash, pooled);
+    if (*pooled || symbols->count == SYMBOL_MASK || text.size > MAX_TEXT_SIZE - symbols->text_size)
+        return TC_OK;
+    return add_text(symbols, text, hash, pooled);
 }
 
 void tc_symbols_free(tc_symbols *symbols)
 {
-    free(symbols->index);
+    free(symbols->buckets);
+    tc_arena_free(&symbols->lists);
     tc_arena_free(&symbols->arena);
     *symbols = (tc_symbols){0};
 }

@@ -9,24 +9,32 @@
 #include "core/arena.h"
 #include "core/record.h"
 
+#include <stdatomic.h>
+
 enum {
     TC_MAX_SYMBOLS = 1 << 17
 };
 
 /* Zeroed, a pool is empty and ready. */
 typedef struct tc_symbols {
-    struct tc_symbol_index *index;
+    uint32_t *buckets;                 /* a symbol in the low bits, and part of its hash above */
+    const tc_string **_Atomic strings; /* by symbol */
+    uint32_t capacity;
     uint32_t count;
     size_t text_size;
     tc_arena arena;
+    tc_arena lists; /* `strings`, and those that it outgrew */
 } tc_symbols;
 
 /* Sets *pooled to the pool's copy of the text, or to NULL if there is no room for it. A text that
  * was refused once is always refused. `text` has TC_SLACK readable bytes after it. */
 tc_status tc_symbols_intern(tc_symbols *symbols, tc_bytes text, const tc_string **pooled);
 
-/* The string of a symbol that this pool gave out. */
-const tc_string *tc_symbols_string(const tc_symbols *symbols, uint32_t symbol);
+/* The string of a symbol that this pool gave out. Any thread may ask while another adds. */
+TC_INLINE const tc_string *tc_symbols_string(const tc_symbols *symbols, uint32_t symbol)
+{
+    return atomic_load_explicit(&symbols->strings, memory_order_acquire)[symbol];
+}
 
 void tc_symbols_free(tc_symbols *symbols);
 

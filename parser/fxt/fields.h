@@ -71,11 +71,11 @@ TC_INLINE const tc_string *take_text(fxt_cursor *cursor, uint64_t size)
 
 TC_INLINE const tc_string *string_in_slot(fxt_decoder *decoder, uint16_t slot)
 {
-    fxt_providers *providers = decoder->providers;
-    if (TC_UNLIKELY(!fxt_has_string(providers, slot)))
+    const fxt_string_slot *defined = fxt_string_in(decoder->providers, slot);
+    if (TC_UNLIKELY(!defined))
         return fxt_undefined_string(decoder, slot);
-    decoder->text_size += providers->strings[slot].size;
-    return providers->strings[slot].string;
+    decoder->text_size += defined->size;
+    return defined->string;
 }
 
 /* The string that `field` refers to. Names recur and are pooled; values mostly do not. */

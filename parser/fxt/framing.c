@@ -50,7 +50,7 @@ static bool overwrites_state(fxt_judge *judge, const tc_record *record)
     if (record->kind == TC_THREAD_SLOT)
         return fxt_thread_in(providers, record->fxt.thread_ref) != NULL;
     return record->kind == TC_STRING_SLOT && record->fxt.name_ref != 0 &&
-           fxt_has_string(providers, record->fxt.name_ref);
+           fxt_string_in(providers, record->fxt.name_ref) != NULL;
 }
 
 static shape shape_of(fxt_judge *judge, const candidate *c, uint64_t header)

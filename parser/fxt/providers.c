@@ -28,8 +28,10 @@ typedef struct definition {
 fxt_providers *fxt_providers_new(tc_context *context, uint64_t default_tick_rate)
 {
     fxt_providers *providers = calloc(1, sizeof *providers);
-    if (!providers)
+    if (!providers || tc_extend_zeroed(&providers->strings, 1, sizeof(fxt_string_slot)) != TC_OK) {
+        free(providers);
         return NULL;
+    }
     providers->context = context;
     providers->current = BEFORE_ANY_PROVIDER;
     providers->base_rate =
@@ -51,6 +53,7 @@ void fxt_providers_free(fxt_providers *providers)
     }
     tc_table_free(&providers->slots);
     tc_table_free(&providers->providers);
+    tc_buffer_free(&providers->strings);
     free(providers);
 }
 
@@ -63,7 +66,8 @@ static const definition *find_definition(fxt_providers *providers, uint64_t slot
 
 static void cache_string(fxt_providers *providers, uint16_t slot, const tc_string *string)
 {
-    providers->strings[slot] = (fxt_string_slot){providers->current, string->size, string};
+    TC_ITEMS(fxt_string_slot, &providers->strings)
+    [slot] = (fxt_string_slot){providers->current, string->size, string};
 }
 
 bool fxt_load_string(fxt_providers *providers, uint16_t slot)
@@ -113,6 +117,7 @@ static tc_status define_string(fxt_providers *providers, const tc_record *record
     const uint16_t slot = record->fxt.name_ref;
     const tc_bytes text = tc_string_bytes(record->name);
     definition *defined;
+    TC_TRY(tc_extend_zeroed(&providers->strings, slot + 1U, sizeof(fxt_string_slot)));
     TC_TRY(get_definition(providers, slot, record->offset, &defined));
     TC_TRY(retire_string(providers, defined, batch));
     TC_TRY(tc_symbols_intern(&providers->context->symbols, text, &defined->string));

@@ -34,7 +34,7 @@ typedef struct fxt_providers {
         uint32_t provider;
         tc_thread thread;
     } threads[FXT_THREAD_SLOTS];
-    fxt_string_slot strings[FXT_STRING_SLOTS];
+    tc_buffer strings; /* of fxt_string_slot, up to the highest slot that any provider defined */
 } fxt_providers;
 
 /* NULL if out of memory. */
@@ -51,10 +51,15 @@ bool fxt_provider_is_known(fxt_providers *providers, uint32_t id);
 bool fxt_load_string(fxt_providers *providers, uint16_t slot);
 bool fxt_load_thread(fxt_providers *providers, uint8_t slot);
 
-TC_INLINE bool fxt_has_string(fxt_providers *providers, uint16_t slot)
+/* NULL if the slot is not defined. */
+TC_INLINE const fxt_string_slot *fxt_string_in(fxt_providers *providers, uint16_t slot)
 {
-    return TC_LIKELY(providers->strings[slot].provider == providers->current) ||
-           fxt_load_string(providers, slot);
+    if (TC_UNLIKELY(slot * sizeof(fxt_string_slot) >= providers->strings.size))
+        return NULL;
+    const fxt_string_slot *cached = &TC_ITEMS(fxt_string_slot, &providers->strings)[slot];
+    if (TC_LIKELY(cached->provider == providers->current) || fxt_load_string(providers, slot))
+        return cached;
+    return NULL;
 }
 
 /* NULL if the slot is not defined. */

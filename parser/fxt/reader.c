@@ -313,16 +313,14 @@ static tc_status fill_window(reader *r, tc_batch *batch)
     const size_t wanted = r->block_size + (r->needs_lookahead ? FXT_LOOKAHEAD : 0);
     tc_buffer *window = &batch->input;
     r->is_paused = false;
-    TC_TRY(tc_buffer_reserve(window, wanted));
+    TC_TRY(tc_buffer_reserve(window, 0));
     TC_TRY(tc_buffer_append(window, r->carried.data, r->carried.size));
     if (window->size < wanted && !r->judge.window_is_last) {
         size_t got = 0;
-        const tc_status status =
-            tc_input_read(r->input, tc_buffer_end(window), wanted - window->size, &got);
+        const tc_status status = tc_input_append(r->input, window, wanted - window->size, &got);
         r->is_paused = status == TC_PAUSED;
         if (!r->is_paused)
             TC_TRY(status);
-        window->size += got;
         r->judge.window_is_last = window->size < wanted && !r->is_paused;
     }
     memset(tc_buffer_end(window), 0, TC_SLACK);

@@ -73,12 +73,14 @@ static tc_status read_more(pftrace_stream *stream)
         stream->position = 0;
     }
     size_t got = 0;
-    TC_TRY(tc_buffer_reserve(window, stream->read_size));
-    uint8_t *end = tc_buffer_end(window);
-    const tc_status status = stream->input
-                                 ? tc_input_read(stream->input, end, stream->read_size, &got)
-                                 : unpack(stream, end, stream->read_size, &got);
-    window->size += got;
+    tc_status status;
+    TC_TRY(tc_buffer_reserve(window, stream->input ? 0 : stream->read_size));
+    if (stream->input) {
+        status = tc_input_append(stream->input, window, stream->read_size, &got);
+    } else {
+        status = unpack(stream, tc_buffer_end(window), stream->read_size, &got);
+        window->size += got;
+    }
     memset(tc_buffer_end(window), 0, TC_SLACK);
     stream->has_ended = status == TC_OK && got < stream->read_size;
     return status == TC_PAUSED && got > 0 ? TC_OK : status;

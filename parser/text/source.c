@@ -69,9 +69,7 @@ static tc_status learn_encoding(tc_text_source *source)
 static tc_status read_into(tc_text_source *source, tc_buffer *buffer, size_t size)
 {
     size_t got = 0;
-    TC_TRY(tc_buffer_reserve(buffer, size));
-    const tc_status status = tc_input_read(source->input, tc_buffer_end(buffer), size, &got);
-    buffer->size += got;
+    const tc_status status = tc_input_append(source->input, buffer, size, &got);
     source->has_ended = status == TC_OK && got < size;
     return status;
 }

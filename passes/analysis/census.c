@@ -171,6 +171,7 @@ tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, bool is_in
                         tc_census *census)
 {
     *census = (tc_census){.input = input,
+                          .names = tc_names_new(pipeline->context),
                           .threads = TC_TABLE_OF(tc_thread_usage),
                           .size = UINT64_MAX,
                           .sorting.context = pipeline->context};
@@ -184,7 +185,7 @@ tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, bool is_in
         tc_pipeline_add(&census->sorting,
                         (tc_stage){.state = census, .run = count_job, .ordered = true});
     }
-    return tc_names_start(&census->names, pipeline->context);
+    return TC_OK;
 }
 
 void tc_census_free(tc_census *census)

@@ -4,27 +4,22 @@
 #include "core/limits.h"
 #include "core/text.h"
 
-#include <stdlib.h>
-
 typedef struct known_name {
     tc_key hash_and_size;
     const tc_string *text;
     uint64_t offset;
 } known_name;
 
-tc_status tc_names_start(tc_names *names, tc_context *context)
+tc_names tc_names_new(tc_context *context)
 {
-    *names = (tc_names){.context = context,
-                        .by_text = TC_TABLE_OF(known_name),
-                        .by_symbol = calloc(TC_MAX_SYMBOLS, sizeof *names->by_symbol)};
-    return names->by_symbol ? TC_OK : TC_ERR_MEMORY;
+    return (tc_names){.context = context, .by_text = TC_TABLE_OF(known_name)};
 }
 
 void tc_names_free(tc_names *names)
 {
     tc_table_free(&names->by_text);
     tc_arena_free(&names->copies);
-    free(names->by_symbol);
+    tc_buffer_free(&names->by_symbol);
 }
 
 static const tc_string *copy_text(tc_names *names, tc_bytes text)
@@ -67,8 +62,10 @@ tc_status tc_names_search(tc_names *names, const tc_string *name, uint64_t offse
         TC_TRY(add_name(names, key, name, offset, &known));
     *number = known ? (uint32_t)(known - TC_ITEMS(known_name, &names->by_text.entries)) + 1
                     : TC_OTHER_NAME;
-    if (name->symbol)
-        names->by_symbol[name->symbol] = *number;
+    if (!name->symbol)
+        return TC_OK;
+    TC_TRY(tc_extend_zeroed(&names->by_symbol, name->symbol + 1U, sizeof *number));
+    TC_ITEMS(uint32_t, &names->by_symbol)[name->symbol] = *number;
     return TC_OK;
 }
 

@@ -13,13 +13,12 @@ enum {
 typedef struct tc_names {
     tc_context *context;
     tc_table by_text;
-    uint32_t *by_symbol; /* a name's number, or 0 if that is not known yet */
+    tc_buffer by_symbol; /* of uint32_t: a name's number, or 0 if that is not known yet */
     tc_arena copies;
     size_t copied_size;
 } tc_names;
 
-/* Whatever it returns, the caller frees `names`. */
-tc_status tc_names_start(tc_names *names, tc_context *context);
+tc_names tc_names_new(tc_context *context);
 void tc_names_free(tc_names *names);
 
 tc_status tc_names_search(tc_names *names, const tc_string *name, uint64_t offset,
@@ -29,7 +28,8 @@ tc_status tc_names_search(tc_names *names, const tc_string *name, uint64_t offse
 TC_INLINE tc_status tc_names_number(tc_names *names, const tc_string *name, uint64_t offset,
                                     uint32_t *number)
 {
-    *number = names->by_symbol[name->symbol];
+    const bool is_listed = name->symbol < TC_ITEM_COUNT(uint32_t, &names->by_symbol);
+    *number = TC_LIKELY(is_listed) ? TC_ITEMS(uint32_t, &names->by_symbol)[name->symbol] : 0;
     return TC_LIKELY(*number) ? TC_OK : tc_names_search(names, name, offset, number);
 }
 

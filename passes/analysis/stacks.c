@@ -214,10 +214,11 @@ tc_status tc_add_stacks(tc_pipeline *pipeline, tc_subject subject, tc_stacks **s
     tc_stacks *self = *stacks = malloc(sizeof *self);
     if (!self)
         return TC_ERR_MEMORY;
-    *self = (tc_stacks){
-        .subject = subject, .frames = TC_TABLE_OF(tc_frame), .threads = TC_TABLE_OF(thread_root)};
+    *self = (tc_stacks){.subject = subject,
+                        .names = tc_names_new(pipeline->context),
+                        .frames = TC_TABLE_OF(tc_frame),
+                        .threads = TC_TABLE_OF(thread_root)};
     tc_pipeline_add(pipeline, (tc_stage){.state = self, .destroy = destroy});
-    TC_TRY(tc_names_start(&self->names, pipeline->context));
     if (!tc_table_add(&self->frames, (tc_key){NO_PARENT, 0}))
         return TC_ERR_MEMORY;
     return tc_add_slice_walk(

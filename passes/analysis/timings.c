@@ -123,9 +123,9 @@ tc_status tc_add_timings(tc_pipeline *pipeline, tc_subject subject, const char *
                          tc_timings *timings)
 {
     *timings = (tc_timings){.amount_name = amount_name,
+                            .names = tc_names_new(pipeline->context),
                             .open_elsewhere = TC_TABLE_OF(tc_key),
                             .durations = tc_durations_new(pipeline->context)};
-    TC_TRY(tc_names_start(&timings->names, pipeline->context));
     return tc_add_slice_walk(pipeline, subject,
                              (tc_slice_visitor){.state = timings,
                                                 .holds_begins = amount_name != NULL,

@@ -1,9 +1,9 @@
 #include "passes/select/filter.h"
 
 #include "core/number.h"
+#include "core/slots.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 
 /* Two bits of a verdict: one that it is known, and above it whether it passes. */
 enum {
@@ -22,7 +22,7 @@ select_filter select_filter_new(const tc_selection *selection)
 
 void select_filter_free(select_filter *filter)
 {
-    free(filter->verdicts);
+    tc_buffer_free(&filter->verdicts);
     tc_buffer_free(&filter->text);
 }
 
@@ -94,9 +94,9 @@ static tc_status test_symbol(select_filter *filter, tc_filter_field field, const
 {
     if (text->symbol == 0 && text->size > 0)
         return select_test_text(filter, field, text, passes);
-    if (!filter->verdicts && !(filter->verdicts = calloc(TC_MAX_SYMBOLS, 1)))
+    uint8_t *verdict = tc_beside_slot(&filter->verdicts, 1, text->symbol);
+    if (!verdict)
         return TC_ERR_MEMORY;
-    uint8_t *verdict = &filter->verdicts[text->symbol];
     const unsigned shift = field == TC_BY_NAME ? NAME_SHIFT : 0;
     if (!(*verdict >> shift & KNOWN)) {
         bool is_passing = true;

@@ -6,8 +6,8 @@
 
 typedef struct select_filter {
     const tc_selection *selection;
-    unsigned fields;   /* a bit for each tc_filter_field that has a glob */
-    uint8_t *verdicts; /* for each symbol, what is known of it as a category and as a name */
+    unsigned fields;    /* a bit for each tc_filter_field that has a glob */
+    tc_buffer verdicts; /* a byte for each symbol: what is known of it as a category and a name */
     tc_buffer text;
 } select_filter;
 

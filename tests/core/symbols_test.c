@@ -59,6 +59,12 @@ Test(symbols, a_pool_that_is_out_of_numbers_keeps_what_it_has)
     cr_expect_eq(expect_the_same_answers_again(TC_MAX_SYMBOLS + 1000, 4), TC_MAX_SYMBOLS - 1);
 }
 
+Test(symbols, a_few_texts_take_a_small_pool)
+{
+    cr_expect_eq(expect_the_same_answers_again(100, 4), 100);
+    cr_expect_leq(symbols.capacity, 256);
+}
+
 Test(symbols, a_pool_that_is_out_of_room_keeps_what_it_has)
 {
     const uint32_t offered = 500;

@@ -1,6 +1,7 @@
 #include "writers/fxt/layout.h"
 
 #include "core/fxt.h"
+#include "core/slots.h"
 #include "core/table.h"
 #include "core/text.h"
 #include "core/ticks.h"
@@ -20,6 +21,11 @@ typedef struct thread_slot {
     uint8_t slot;
 } thread_slot;
 
+typedef struct string_slot {
+    uint32_t symbol;
+    uint64_t used_by;
+} string_slot;
+
 typedef struct layout {
     tc_context *context;
     tc_batch *batch;
@@ -36,11 +42,8 @@ typedef struct layout {
     } thread_slots[FXT_THREAD_SLOTS];
 
     uint16_t last_string_slot;
-    uint16_t slot_of_symbol[TC_MAX_SYMBOLS];
-    struct {
-        uint32_t symbol;
-        uint64_t used_by;
-    } string_slots[FXT_STRING_SLOTS];
+    tc_buffer slot_of_symbol; /* of uint16_t */
+    tc_buffer string_slots;   /* of string_slot */
 } layout;
 
 /* `string` without its padding, and within `limit`. */
@@ -55,26 +58,38 @@ static tc_status fit_string(layout *l, const tc_string **string, size_t limit, u
     return *string ? TC_OK : TC_ERR_MEMORY;
 }
 
-static tc_status assign_string(layout *l, const tc_string *string, uint64_t offset, uint16_t *ref)
+/* Takes the next slot that this record does not use from the string that had it. */
+static tc_status define_string(layout *l, const tc_string *string, uint64_t offset, uint16_t *ref)
 {
-    *ref = l->slot_of_symbol[string->symbol];
-    l->string_slots[*ref].used_by = l->record_number;
-    if (*ref || string->size == 0)
-        return TC_OK;
+    string_slot *slot;
     do {
         *ref = l->last_string_slot = (uint16_t)(l->last_string_slot % (FXT_STRING_SLOTS - 1) + 1);
-    } while (l->string_slots[*ref].used_by == l->record_number);
-    l->slot_of_symbol[l->string_slots[*ref].symbol] = 0;
-    l->string_slots[*ref].symbol = string->symbol;
-    l->string_slots[*ref].used_by = l->record_number;
+        slot = tc_beside_slot(&l->string_slots, sizeof *slot, *ref);
+    } while (slot && slot->used_by == l->record_number);
+    if (!slot || !tc_beside_slot(&l->slot_of_symbol, sizeof *ref, string->symbol))
+        return TC_ERR_MEMORY;
+    uint16_t *slot_of_symbol = TC_ITEMS(uint16_t, &l->slot_of_symbol);
+    slot_of_symbol[slot->symbol] = 0;
+    *slot = (string_slot){string->symbol, l->record_number};
     if (string->symbol)
-        l->slot_of_symbol[string->symbol] = *ref;
+        slot_of_symbol[string->symbol] = *ref;
 
     tc_record definition = tc_record_of(TC_STRING_SLOT);
     definition.name = string;
     definition.fxt.name_ref = *ref;
     TC_TRY(fit_string(l, &definition.name, FXT_MAX_STRING_SIZE, offset));
     return tc_batch_add(l->batch, &definition);
+}
+
+TC_INLINE tc_status assign_string(layout *l, const tc_string *string, uint64_t offset,
+                                  uint16_t *ref)
+{
+    const bool is_listed = string->symbol < TC_ITEM_COUNT(uint16_t, &l->slot_of_symbol);
+    *ref = TC_LIKELY(is_listed) ? TC_ITEMS(uint16_t, &l->slot_of_symbol)[string->symbol] : 0;
+    if (*ref == 0)
+        return string->size == 0 ? TC_OK : define_string(l, string, offset, ref);
+    TC_ITEMS(string_slot, &l->string_slots)[*ref].used_by = l->record_number;
+    return TC_OK;
 }
 
 static tc_status assign_thread(layout *l, tc_thread thread, uint8_t *ref)
@@ -261,8 +276,11 @@ static tc_status lay_out_job(void *state, tc_job *job)
 
 static void destroy(void *state)
 {
-    tc_table_free(&((layout *)state)->threads);
-    free(state);
+    layout *l = state;
+    tc_table_free(&l->threads);
+    tc_buffer_free(&l->slot_of_symbol);
+    tc_buffer_free(&l->string_slots);
+    free(l);
 }
 
 tc_status tc_add_fxt_layout(tc_pipeline *pipeline)

@@ -1,5 +1,7 @@
 #include "writers/perfetto/sequence.h"
 
+#include "core/slots.h"
+
 tc_status perfetto_start_sequence(perfetto_sequence *sequence)
 {
     uint8_t *packet = perfetto_open_packet(sequence, 0);
@@ -25,6 +27,13 @@ tc_status perfetto_start_sequence(perfetto_sequence *sequence)
     return TC_OK;
 }
 
+void perfetto_sequence_free(perfetto_sequence *sequence)
+{
+    for (perfetto_table table = 0; table < PERFETTO_TABLES; table++)
+        tc_buffer_free(&sequence->iids[table]);
+    tc_buffer_free(&sequence->interned);
+}
+
 static void add_entry(perfetto_sequence *sequence, unsigned field, uint64_t iid,
                       const tc_string *text)
 {
@@ -44,7 +53,11 @@ uint32_t perfetto_intern_symbol(perfetto_sequence *sequence, perfetto_table tabl
         [PERFETTO_ARG_VALUES] = INTERNED_ANNOTATION_STRING,
     };
     const uint32_t iid = ++sequence->iid_counts[table];
-    sequence->iids[table][symbol->symbol] = iid;
+    uint32_t *listed = tc_beside_slot(&sequence->iids[table], sizeof iid, symbol->symbol);
+    if (listed)
+        *listed = iid;
+    else
+        sequence->is_out_of_memory = true;
     add_entry(sequence, fields[table], iid, symbol);
     return iid;
 }

@@ -29,11 +29,13 @@ typedef struct perfetto_sequence {
     tc_buffer interned;   /* the entries that the packet under way must bring */
     uint64_t entry_count; /* iids for the tables that are not keyed by symbol */
     uint32_t iid_counts[PERFETTO_TABLES];
-    uint32_t iids[PERFETTO_TABLES][TC_MAX_SYMBOLS];
+    tc_buffer iids[PERFETTO_TABLES]; /* of uint32_t, by symbol */
+    bool is_out_of_memory;           /* for one of those, which spoils the job under way */
 } perfetto_sequence;
 
 /* Writes the packet that starts the sequence. */
 tc_status perfetto_start_sequence(perfetto_sequence *sequence);
+void perfetto_sequence_free(perfetto_sequence *sequence);
 
 /* Each of these adds an entry to the packet under way, which has reserved room for it. */
 uint32_t perfetto_intern_symbol(perfetto_sequence *sequence, perfetto_table table,
@@ -85,7 +87,9 @@ TC_INLINE uint8_t *perfetto_put_string(perfetto_sequence *sequence, uint8_t *to,
 {
     if (!string->symbol)
         return pb_put_text(to, text_field, string, &sequence->replaced);
-    const uint32_t iid = sequence->iids[table][string->symbol];
+    const tc_buffer *iids = &sequence->iids[table];
+    const bool is_listed = string->symbol * sizeof(uint32_t) < iids->size;
+    const uint32_t iid = TC_LIKELY(is_listed) ? TC_ITEMS(uint32_t, iids)[string->symbol] : 0;
     return pb_put_uint(to, iid_field,
                        TC_LIKELY(iid) ? iid : perfetto_intern_symbol(sequence, table, string));
 }

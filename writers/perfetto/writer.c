@@ -341,7 +341,7 @@ static tc_status write_job(void *state, tc_job *job)
             w->sequence.replaced = false;
         }
     }
-    return TC_OK;
+    return w->sequence.is_out_of_memory ? TC_ERR_MEMORY : TC_OK;
 }
 
 static tc_status finish(void *state, tc_job *job)
@@ -364,7 +364,7 @@ static void destroy(void *state)
     perfetto_profile_free(&w->profile);
     perfetto_spans_free(&w->spans);
     perfetto_tracks_free(&w->tracks);
-    tc_buffer_free(&w->sequence.interned);
+    perfetto_sequence_free(&w->sequence);
     tc_buffer_free(&w->args);
     free(w);
 }
