@@ -61,7 +61,7 @@ traceconv_status api_write_options(traceconv_report *report, const traceconv_wri
                           "the output format must be one that --to takes, such as \"json\"");
     if (!options->repair && (options->sort || !api_is_exact(options)))
         return api_refuse(report, "only unsorted FXT can be written exactly");
-    options->repair &= options->format != tc_format_by_name("json");
+    options->repair &= options->format == tc_format_by_name("fxt");
     if (options->stream && (options->sort || options->format != tc_format_by_name("json")))
         return api_refuse(report, "only unsorted JSON can be streamed");
     report->context.threads = own.threads < TC_MAX_WORKERS ? (unsigned)own.threads : TC_MAX_WORKERS;

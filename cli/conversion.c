@@ -30,9 +30,8 @@ bool choose_output_format(conversion *job)
         return usage_error("cannot tell a format from '%s'; use an extension such as .json, "
                            ".pftrace or .fxt, or --to",
                            printable(job->output).text);
-    if (writing->repair && strcmp(writing->format->name, "fxt") != 0 &&
-        strcmp(writing->format->name, "json") != 0)
-        return usage_error("--repair applies only to FXT and JSON output");
+    if (writing->repair && writing->format->is_summary)
+        return usage_error("--repair applies only to FXT, JSON and Perfetto output");
     return true;
 }
 

@@ -103,7 +103,7 @@ const option_entry option_table[] = {
     {"no-rebase", 0, WRITING, FLAG(writing.no_rebase),
      .help = "keep JSON times as they are, however large"},
     {"repair", 0, COMMAND_CONVERT, FLAG(writing.repair),
-     .help = "write clean FXT or JSON instead of a copy"},
+     .help = "write a clean trace instead of a copy"},
     {"tick-rate", 0, EVERY_COMMAND,
      VALUE("HZ", set_tick_rate, "a whole number of ticks a second, such as 2.4e9 or 24MHz"),
      .help = "ticks a second, for a trace that states none"},

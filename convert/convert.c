@@ -2,6 +2,7 @@
 
 #include "convert/job.h"
 #include "convert/json_copy.h"
+#include "convert/perfetto_copy.h"
 #include "convert/round_trip.h"
 #include "parser/fxt/reader.h"
 #include "parser/json/reader.h"
@@ -13,7 +14,9 @@ tc_status tc_convert(tc_context *context, tc_byte_source source, const tc_read_o
     const tc_read_options from = tc_reading_for(reading, writing);
     tc_status status = tc_start(&c, context, source, &from);
     const tc_write_options options = tc_writing_for(reading, writing);
-    if (status == TC_OK)
+    if (status == TC_OK && tc_copies_packets(c.format, writing))
+        status = tc_add_packet_copying(&c.pipeline, sink, writing);
+    else if (status == TC_OK)
         status = tc_add_writing(
             &c.pipeline, sink, &options,
             (tc_origin){.properties = c.format->properties,

@@ -18,7 +18,7 @@ typedef struct tc_write_options {
     tc_compression compression;
     bool sort;                      /* go through the timeline instead of making a copy */
     bool stream;                    /* write JSON in the order of the input */
-    bool repair;                    /* write FXT or JSON anew instead of reproducing it */
+    bool repair;                    /* write the trace anew instead of reproducing it */
     bool no_rebase;                 /* keep JSON times as they are, however large */
     const tc_selection *selection;  /* NULL to keep everything */
     const char *const *input_names; /* by tc_source_of() an offset; or NULL */

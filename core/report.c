@@ -21,7 +21,9 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                             NULL},
     [TC_FOUND_BAD_DOCUMENT] = {TC_DAMAGE, "bad_document",
                                "JSON outside the events is broken, and is left out", NULL},
-    [TC_FOUND_BAD_PACKET] = {TC_DAMAGE, "bad_packet", "a packet is malformed, and is left out",
+    [TC_FOUND_BAD_PACKET] = {TC_DAMAGE, "bad_packet",
+                             "a packet is malformed, and is left out; a copy keeps it if the fault "
+                             "lies within its payload",
                              "bytes"},
     [TC_FOUND_UNKNOWN_CLOCK] = {TC_DAMAGE, "unknown_clock",
                                 "an event has no time on any known clock, and is left out", NULL},
@@ -62,9 +64,9 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
         {TC_QUIRK, "unresolved",
          "an interned id, track or stack frame is used but not defined; it gets a placeholder",
          NULL},
-    [TC_FOUND_LOST_STATE] = {TC_QUIRK, "lost_state",
-                             "a packet builds on earlier ones that are missing, and is left out",
-                             NULL},
+    [TC_FOUND_LOST_STATE] =
+        {TC_QUIRK, "lost_state",
+         "a packet builds on earlier ones that are missing; only a whole copy keeps it", NULL},
     [TC_FOUND_ROUNDED_TIME] = {TC_LOSS, "rounded_time",
                                "a time is finer than a nanosecond, and is rounded", NULL},
     [TC_FOUND_UNKNOWN_PHASE] = {TC_QUIRK, "unknown_phase",
@@ -326,6 +328,11 @@ void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount
 void tc_report_add_topic(tc_report *report, tc_finding finding, uint64_t offset, tc_bytes name)
 {
     tc_topics_add(&report->findings[finding].topics, name, offset);
+}
+
+void tc_report_forget(tc_report *report, tc_finding finding)
+{
+    memset(&report->findings[finding], 0, sizeof report->findings[finding]);
 }
 
 const tc_topics *tc_report_topics(const tc_report *report, tc_finding finding)

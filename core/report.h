@@ -169,6 +169,8 @@ void tc_report_add_on_line(tc_report *report, tc_finding finding, uint64_t offse
 void tc_report_add_amount(tc_report *report, tc_finding finding, uint64_t amount);
 /* Names what a finding is about without counting it again. `name` may be text from the trace. */
 void tc_report_add_topic(tc_report *report, tc_finding finding, uint64_t offset, tc_bytes name);
+/* Takes a finding back, while no other thread adds to it. */
+void tc_report_forget(tc_report *report, tc_finding finding);
 
 tc_tally tc_report_tally(const tc_report *report, tc_finding finding);
 const tc_topics *tc_report_topics(const tc_report *report, tc_finding finding);

@@ -49,7 +49,9 @@ static void test_outputs(tc_bytes input, trial_settings settings)
     require_valid_json(bytes_of(&json.output));
     trial_free(&json);
 
-    trial perfetto = convert_to("perfetto", input, settings);
+    trial_settings anew = settings;
+    anew.writing.repair = true;
+    trial perfetto = convert_to("perfetto", input, anew);
     require_valid_perfetto(bytes_of(&perfetto.output), false);
     trial_free(&perfetto);
 

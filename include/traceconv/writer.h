@@ -67,7 +67,8 @@ TRACECONV_API const traceconv_report *traceconv_writer_report(const traceconv_wr
 TRACECONV_API void traceconv_writer_close(traceconv_writer *writer);
 
 /* Converts one file to another, as the program does and as fast; for its copy of FXT, ask
- * for TRACECONV_WRITE_EXACT. On failure a regular file at
+ * for TRACECONV_WRITE_EXACT. Perfetto's packets are copied only by this function: a writer takes
+ * records, and gives what TRACECONV_WRITE_SORTED does here. On failure a regular file at
  * `output_path` is untouched. Damage is no failure: ask the report. Unless `report` is NULL,
  * *report is set whatever the result, and the caller frees it. */
 TRACECONV_API traceconv_status traceconv_convert(const char *input_path,

@@ -68,7 +68,7 @@ split)
         $writing $selecting
         '--sort[order and pair events instead of copying them]'
         '--stream[write JSON in input order, without sorting]'
-        '--repair[write clean FXT or JSON instead of a copy]'
+        '--repair[write a clean trace instead of a copy]'
         '--align=[how to align merged inputs]:alignment:(start none)'
         '*--shift=[move an input in time]:FILE=T:_files'
     )

@@ -3,6 +3,7 @@
 #include "parser/perfetto/descriptors.h"
 #include "parser/perfetto/events.h"
 #include "parser/perfetto/ftrace.h"
+#include "parser/perfetto/listener.h"
 #include "parser/perfetto/process_tree.h"
 #include "parser/perfetto/skipped.h"
 #include "parser/perfetto/stacks.h"
@@ -52,6 +53,9 @@ typedef struct reader {
     long_payload unfinished;
     pb_cursor tree;
     packet_queue queue;
+    pftrace_listener listener;
+    bool echoes;
+    tc_buffer *output; /* of the job at hand */
 
     pftrace_sink sink;
     pftrace_sequences sequences;
@@ -237,6 +241,9 @@ TC_INLINE tc_status read_packet(reader *r, const pftrace_packet *packet)
         return await_snapshot(r, *packet, &moment);
     if (TC_UNLIKELY(packet->has_other_payload))
         TC_TRY(read_other_payloads(r, sequence, packet, &moment));
+    if (TC_UNLIKELY(r->listener.hear))
+        TC_TRY(r->listener.hear(r->listener.state, &(pftrace_heard){packet, sequence, &r->clocks,
+                                                                    moment, r->sink.offset}));
     if (!packet->event.data || lacks_state(r, sequence, packet))
         return TC_OK;
     return pftrace_read_event(&r->events, sequence, packet->event, &moment);
@@ -273,6 +280,9 @@ TC_INLINE tc_status read_next_packet(reader *r)
         return status == TC_END ? pftrace_finish_placing(&r->events.placer) : status;
     if (!r->is_unpacking)
         r->sink.offset = pftrace_stream_offset(&r->input) - packet.size;
+    if (TC_UNLIKELY(r->echoes) && !r->is_unpacking)
+        TC_TRY(tc_buffer_append(r->output, pftrace_stream_unread(&r->input).data - packet.size,
+                                (size_t)packet.size));
     r->packet_size = packet.size;
     r->batch_input_size += (size_t)packet.size;
     return TC_UNLIKELY(r->queue.awaited_clock) ? look_ahead(r, &packet) : read_packet(r, &packet);
@@ -321,6 +331,7 @@ static tc_status read_batch(void *state, tc_job *job)
 {
     reader *r = state;
     r->sink.batch = r->sink.json.batch = &job->batch;
+    r->output = &job->output;
     r->sink.text_size = r->batch_input_size = 0;
     const tc_status status = fill_batch(r);
     count_progress(&r->sink.context->progress, &job->batch);
@@ -368,6 +379,16 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     pftrace_scheduling_init(&r->scheduling, &r->sink);
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
     return TC_OK;
+}
+
+void pftrace_listen(tc_pipeline *pipeline, pftrace_listener listener)
+{
+    ((reader *)pipeline->stages[0].state)->listener = listener;
+}
+
+void pftrace_echo_packets(tc_pipeline *pipeline)
+{
+    ((reader *)pipeline->stages[0].state)->echoes = true;
 }
 
 static tc_status probe(tc_bytes start, bool *matches)

@@ -47,8 +47,8 @@ def extra_rows_in(timeline: Timeline) -> int:
 
 
 def rewriting(source: Path, extension: str) -> list[str]:
-    """JSON to JSON would be a copy, which test_json_copy.py judges."""
-    return ["--sort"] if extension == "json" and ".json" in source.suffixes else []
+    """The same format would be a copy, which test_json_copy.py and test_perfetto_copy.py judge."""
+    return ["--sort"] if extension != "fxt" and f".{extension}" in source.suffixes else []
 
 
 class ReadBackTest(AcceptanceTest):

@@ -26,7 +26,7 @@ static void assert_loop_converts(const char *fixture, const char *format, uint32
 
 Test(api_loop, gives_what_converting_does_for_every_fixture_and_format)
 {
-    static const char *const formats[] = {"fxt", "json", "perfetto", "folded", "svg", "jsonl"};
+    static const char *const formats[] = {"fxt", "json", "folded", "svg", "jsonl"};
     char path[] = "/tmp/traceconv-loop-XXXXXX";
     glob_t fixtures;
     cr_assert_eq(close(mkstemp(path)), 0);
@@ -34,6 +34,10 @@ Test(api_loop, gives_what_converting_does_for_every_fixture_and_format)
     for (size_t i = 0; i < fixtures.gl_pathc; i++) {
         for (size_t j = 0; j < TC_COUNT_OF(formats); j++)
             assert_loop_converts(fixtures.gl_pathv[i], formats[j], 0, path);
+        /* Only converting can copy packets. */
+        const bool is_perfetto = strstr(fixtures.gl_pathv[i], ".pftrace") != NULL;
+        assert_loop_converts(fixtures.gl_pathv[i], "perfetto",
+                             is_perfetto ? TRACECONV_WRITE_SORTED : 0, path);
         assert_loop_converts(fixtures.gl_pathv[i], "json", TRACECONV_WRITE_SORTED, path);
     }
     globfree(&fixtures);

@@ -41,7 +41,7 @@ Test(cli_usage, wrong_options_are_named)
     expect_wrong_usage(RUN(DEMO, "-o", "a.json", "--sort=yes"), "--sort takes no value");
     expect_wrong_usage(RUN(DEMO, "-o", "a.json", "--to", "xml"), "'xml'");
     expect_wrong_usage(RUN(DEMO, "-o", "a.json", "--from", "\033"), "'\\x1b'");
-    expect_wrong_usage(RUN(DEMO, "-o", "a.pftrace", "--repair"), "only to FXT");
+    expect_wrong_usage(RUN(DEMO, "-o", "a.svg", "--repair"), "only to FXT");
     expect_wrong_usage(RUN(DEMO, "-o", "a.json", "--json"), "--json does not apply");
     expect_wrong_usage(RUN("check", DEMO, "-o", "a.json"), "--output does not apply to check");
 }

@@ -19,7 +19,7 @@ TestSuite(tracks, .fini = free_buffers);
 /* The output is the next input. */
 static void pass_through(const char *format)
 {
-    tc_try_converting(&got, &trace, (tc_trial){.to = format});
+    tc_try_converting(&got, &trace, (tc_trial){.to = format, .sort = !strcmp(format, "perfetto")});
     tc_buffer_swap(&trace, &got.output);
 }
 
@@ -36,7 +36,7 @@ static void expect_in(const char *format, const char *part)
 static void expect_perfetto(const char *names, const char *events)
 {
     static tc_perfetto_text shown;
-    tc_try_converting(&got, &trace, (tc_trial){.to = "perfetto"});
+    tc_try_converting(&got, &trace, (tc_trial){.to = "perfetto", .sort = true});
     tc_show_perfetto(&got.output, &shown);
     cr_expect_str_eq(shown.names.chars, names, "got:\n%s", shown.names.chars);
     cr_expect_str_eq(shown.events.chars, events, "got:\n%s", shown.events.chars);
@@ -72,7 +72,7 @@ Test(tracks, tracks_past_the_limit_are_flattened_and_counted)
     tc_append_proto(&trace, TC_APP_TRACKS);
     for (int i = 3; i < 3 + 65537; i++)
         tc_append_proto(&trace, "1{60{1:%d 5:1 2'%d'}} 1{8:1 11{9:3 11:%d}}", i, i, i);
-    tc_try_converting(&got, &trace, (tc_trial){.to = "perfetto"});
+    tc_try_converting(&got, &trace, (tc_trial){.to = "perfetto", .sort = true});
     cr_expect_eq(got.findings[TC_FOUND_FLATTENED_TRACK].count, 1);
 }
 

@@ -184,8 +184,9 @@ Test(perfetto_stream, results_do_not_depend_on_batches_even_with_damage)
         for (size_t i = 0; i < round % 7; i++)
             trace.data[40 + tc_random_below(&seed, trace.size - 40)] = (uint8_t)tc_random(&seed);
         const char *to = formats[round % TC_COUNT_OF(formats)];
-        tc_try_converting(&expected, &trace, (tc_trial){.to = to});
-        tc_try_converting(&outcome, &trace, (tc_trial){.to = to, .read_size = 3, .threads = 2});
+        tc_try_converting(&expected, &trace, (tc_trial){.to = to, .sort = round % 2});
+        tc_try_converting(&outcome, &trace,
+                          (tc_trial){.to = to, .sort = round % 2, .read_size = 3, .threads = 2});
         cr_assert(tc_buffers_equal(&outcome.output, &expected.output), "round %zu", round);
         tc_try_reading(&expected, &trace, (tc_trial){0});
         tc_try_reading(&outcome, &trace, (tc_trial){.batch_size = 1 + round % 11});

@@ -1,0 +1,14 @@
+/* Perfetto to Perfetto, which is a copy of packets unless the timeline is asked for or needed. */
+#ifndef TC_CONVERT_PERFETTO_COPY_H
+#define TC_CONVERT_PERFETTO_COPY_H
+
+#include "convert/convert.h"
+
+/* Whether these options copy an input of this format as packets. */
+bool tc_copies_packets(const tc_input_format *format, const tc_write_options *writing);
+
+/* Appends all that follows the reader. */
+tc_status tc_add_packet_copying(tc_pipeline *pipeline, tc_byte_sink sink,
+                                const tc_write_options *writing);
+
+#endif
