@@ -134,6 +134,7 @@ static void test_editing(tc_bytes input)
     subject s = {.input = input, .settings = choose_settings(&entropy)};
     s.settings.reading.format = tc_find_input_format("fxt");
     s.settings.writing.format = output_format(formats[choose(&entropy, TC_COUNT_OF(formats))]);
+    s.settings.writing.stream = false; /* editing needs the trace in order */
     s.starts = starts_in_fxt(input, &s.settings.reading);
     const tc_selection selection = choose_selection(&entropy);
     test_selection(&s, &selection);

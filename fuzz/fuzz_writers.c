@@ -20,7 +20,6 @@ typedef struct subject {
 typedef struct writer_test {
     const char *format;
     void (*require_valid)(const subject *s, const trial *result);
-    bool (*same_output)(const trial *a, const trial *b);
 } writer_test;
 
 static void require_slices_kept(const subject *s, const trial *result, event_counts written)
@@ -105,8 +104,8 @@ static uint64_t digest_lines_in_any_order(tc_bytes text)
     return digest;
 }
 
-/* An event that is held over the end of a batch comes later in the file. If it was the first, then
- * another one chooses the time offset. */
+/* With --stream, an event that is held over the end of a batch comes later in the file. If it was
+ * the first, then another one chooses the time offset. */
 static bool same_json_events(const trial *a, const trial *b)
 {
     return tc_report_tally(&a->report, TC_FOUND_REBASED).amount !=
@@ -125,7 +124,9 @@ static void test_writer(const subject *s, const writer_test *test, bool compare_
     if (compare_with_defaults) {
         settings.batch_size = settings.sort_memory = 0;
         trial roomy = try_convert(s->input, &settings);
-        require(roomy.status == TC_OK && test->same_output(&result, &roomy),
+        const bool is_streamed = settings.writing.stream && test->require_valid == require_json;
+        require(roomy.status == TC_OK && (is_streamed ? same_json_events(&result, &roomy)
+                                                      : same_output(&result, &roomy)),
                 "the output does not depend on batches or spills");
         trial_free(&roomy);
     }
@@ -199,9 +200,9 @@ static void test_summaries(const subject *s, uint64_t *entropy)
 static void test_writers(tc_bytes input)
 {
     static const writer_test tests[] = {
-        {"json", require_json, same_json_events},
-        {"perfetto", require_perfetto, same_output},
-        {"fxt", require_fxt, same_output},
+        {"json", require_json},
+        {"perfetto", require_perfetto},
+        {"fxt", require_fxt},
     };
     uint64_t entropy = entropy_of(input.size);
     subject s = {.input = input, .settings = choose_settings(&entropy)};

@@ -1,7 +1,6 @@
 /* Signposts from `xctrace`. */
 #include "fuzz/any_reader.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz/choices.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

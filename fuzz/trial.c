@@ -4,31 +4,11 @@
 
 #include <string.h>
 
-#define CHOOSE_FROM(entropy, values) ((values)[choose(entropy, TC_COUNT_OF(values))])
-
 typedef struct uneven_source {
     tc_bytes unread;
     size_t longest_read;
     size_t read_count;
 } uneven_source;
-
-/* Not the library's hash, whose tuning would change what each seed tests. */
-uint64_t entropy_of(size_t input_size)
-{
-    uint64_t mixed = input_size;
-    for (int round = 0; round < 3; round++) {
-        mixed *= UINT64_C(0x9e3779b97f4a7c15);
-        mixed ^= mixed >> 32;
-    }
-    return mixed;
-}
-
-size_t choose(uint64_t *entropy, size_t count)
-{
-    const size_t choice = (size_t)(*entropy % count);
-    *entropy /= count;
-    return choice;
-}
 
 trial_settings choose_settings(uint64_t *entropy)
 {
@@ -41,6 +21,7 @@ trial_settings choose_settings(uint64_t *entropy)
     settings.reading.tick_rate = CHOOSE_FROM(entropy, tick_rates);
     settings.batch_size = CHOOSE_FROM(entropy, batch_sizes);
     settings.sort_memory = CHOOSE_FROM(entropy, sort_memories);
+    settings.writing.stream = !settings.writing.sort && choose(entropy, 2) == 0;
     return settings;
 }
 
@@ -51,19 +32,6 @@ const tc_output_format *output_format(const char *name)
         format++;
     require(*format != NULL, "the output format exists");
     return *format;
-}
-
-static const tc_input_format *recognised_format(tc_bytes input)
-{
-    tc_context context = {0};
-    tc_input *stream = NULL;
-    const tc_input_format *format = NULL;
-    const bool is_recognised =
-        tc_input_open(&context, tc_source_from_memory(&input), &stream) == TC_OK &&
-        tc_choose_input_format(&context, stream, &(tc_read_options){0}, &format) == TC_OK;
-    tc_input_close(stream);
-    tc_context_free(&context);
-    return is_recognised ? format : NULL;
 }
 
 bool is_other_format(tc_bytes input, const char *name)

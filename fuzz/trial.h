@@ -3,6 +3,7 @@
 #define TC_FUZZ_TRIAL_H
 
 #include "convert/convert.h"
+#include "fuzz/choices.h"
 
 enum {
     LONGEST_SHORT_READ = 17
@@ -23,12 +24,6 @@ typedef struct trial {
     tc_buffer output;
 } trial;
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-/* Settings follow from the input's size, so that any trace is a seed as it stands and a mutation
- * in place keeps them. Takes one of `count` choices from *entropy. */
-uint64_t entropy_of(size_t input_size);
-size_t choose(uint64_t *entropy, size_t count);
 trial_settings choose_settings(uint64_t *entropy);
 
 const tc_output_format *output_format(const char *name);
