@@ -6,6 +6,12 @@
 
 #define FXT_MAGIC UINT64_C(0x0016547846040010)
 
+/* traceconv's own, for files that are recorded through a mapping. Both are trace info records of a
+ * type that the format does not assign, so other readers skip them. The first fills all room that
+ * is not yet written, and the second follows the magic record until the recording ends in order. */
+#define FXT_UNWRITTEN UINT64_C(0xff65657266f40010)
+#define FXT_NOT_CLOSED UINT64_C(0xff6e65706ff40010)
+
 enum fxt_record_type {
     FXT_METADATA,
     FXT_INITIALIZATION,

@@ -168,7 +168,7 @@ typedef enum tc_record_kind {
 
     /* Bytes without fields, in as.blob.payload. A long run is several records. */
     TC_UNKNOWN,  /* a record of an unknown kind, with its header */
-    TC_FILLER,   /* zero words, or what follows the payload of a large blob */
+    TC_FILLER,   /* zero or unwritten words, or what follows the payload of a large blob */
     TC_UNPARSED, /* damage */
 
     TC_REMOVED, /* a pass took this record out of its batch */

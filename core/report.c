@@ -213,6 +213,15 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                           "the output cannot hold negative times, so all times are moved later",
                           "ns"},
 
+    [TC_FOUND_NOT_CLOSED] =
+        {TC_REMARK, "not_closed",
+         "the recording was not closed, so its program crashed, was killed or still runs; "
+         "every event that it recorded is read, and the slices that it was in are left open",
+         NULL},
+    [TC_FOUND_HALF_WRITTEN] =
+        {TC_REMARK, "half_written",
+         "the program ended in the middle of recording an event, which is left out", NULL},
+
     [TC_FOUND_GROUPED] = {TC_LOSS, "grouped",
                           "a name or stack is past the most that a summary keeps apart, and is "
                           "counted under \"(other)\"; filters leave more room",

@@ -93,6 +93,10 @@ typedef enum tc_finding {
     TC_FOUND_AMBIGUOUS_FLOW,
     TC_FOUND_FLATTENED_TRACK,
 
+    /* Of files recorded through a mapping. */
+    TC_FOUND_NOT_CLOSED,
+    TC_FOUND_HALF_WRITTEN,
+
     /* Of summaries. */
     TC_FOUND_GROUPED,
     TC_FOUND_RESPELLED_FRAME,

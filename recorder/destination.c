@@ -87,10 +87,7 @@ size_t tc_destination_append(traceconv_destination *destination, tc_words record
 {
     if (records.count <= destination->room)
         return tc_destination_append_all(destination, records) ? records.count : 0;
-    tc_words unused_room = {records.data, destination->room};
-    while (tc_take_record(&unused_room).count > 0)
-        continue;
-    records.count = destination->room - unused_room.count;
+    records = tc_whole_records((tc_words){records.data, destination->room});
     const bool appended = tc_destination_append_all(destination, records);
     destination->room = 0;
     return appended ? records.count : 0;
@@ -121,4 +118,11 @@ void tc_destination_notify(traceconv_destination *destination)
 {
     if (destination->callbacks.notify && destination->failure == TRACECONV_OK)
         destination->failure = destination->callbacks.notify(destination->state);
+}
+
+void tc_destination_end_at_exit(traceconv_destination *destination)
+{
+    destination->callbacks.at_exit(destination->state);
+    destination->callbacks.notify = NULL;
+    destination->room = 0;
 }

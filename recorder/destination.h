@@ -39,4 +39,7 @@ void tc_destination_release(traceconv_destination *destination, void *buffer);
 
 void tc_destination_notify(traceconv_destination *destination);
 
+/* Calls `at_exit`, which it must have. It takes nothing afterwards, and can still be closed. */
+void tc_destination_end_at_exit(traceconv_destination *destination);
+
 #endif

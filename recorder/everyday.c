@@ -152,8 +152,5 @@ traceconv_status traceconv_trace_name_thread(traceconv_recording *recording, con
     if (naming.text.size > FXT_MAX_STRING_SIZE)
         return TRACECONV_ERR_LIMIT;
     traceconv_recorder *recorder = traceconv_recorder_of_thread(recording);
-    if (!recorder)
-        return TRACECONV_ERR_MEMORY;
-    tc_recorder_write_naming(recorder, &naming);
-    return TRACECONV_OK;
+    return recorder ? tc_recorder_write_naming(recorder, &naming) : TRACECONV_ERR_MEMORY;
 }

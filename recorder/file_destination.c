@@ -84,13 +84,22 @@ static void end_gzip(trace_file *file)
     (void)write_whole(file, (tc_bytes){trailer, sizeof trailer});
 }
 
+static void end_file(void *state)
+{
+    trace_file *file = state;
+    if (file->fd < 0)
+        return;
+    if (is_gzip(file) && file->size > 0)
+        end_gzip(file);
+    if (close(file->fd) != 0 && !file->error)
+        file->error = errno;
+    file->fd = -1;
+}
+
 static traceconv_status close_file(void *state)
 {
     trace_file *file = state;
-    if (is_gzip(file) && file->size > 0)
-        end_gzip(file);
-    if (file->fd >= 0 && close(file->fd) != 0 && !file->error)
-        file->error = errno;
+    end_file(file);
     if (file->encoder_state)
         file->encoder->destroy(file->encoder_state);
     tc_buffer_free(&file->encoded);
@@ -136,7 +145,7 @@ traceconv_status traceconv_destination_file(const char *path, traceconv_compress
                                             traceconv_destination **destination)
 {
     static const traceconv_destination_callbacks callbacks = {
-        .size = sizeof callbacks, .append = append, .close = close_file};
+        .size = sizeof callbacks, .append = append, .close = close_file, .at_exit = end_file};
     *destination = NULL;
     if (!path || (unsigned)compression > TRACECONV_COMPRESSION_ZSTD)
         return TRACECONV_ERR_USAGE;

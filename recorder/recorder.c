@@ -2,7 +2,7 @@
 
 #include "core/options.h"
 #include "recorder/delivery.h"
-#include "recorder/thread_id.h"
+#include "recorder/process.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -44,22 +44,12 @@ static traceconv_recorder *new_recorder(traceconv_recording *recording, size_t t
     return recorder;
 }
 
-/* Ids are used again, so that what a ring or a reader keeps for providers does not grow as threads
- * come and go. The lock is held. */
-static bool enrol(traceconv_recorder *recorder)
+static void start_delivery(traceconv_recorder *recorder)
 {
-    tc_buffer *recorders = &recorder->recording->recorders;
-    const size_t count = TC_ITEM_COUNT(traceconv_recorder *, recorders);
-    uint32_t id = 0;
-    while (id < count && TC_ITEMS(traceconv_recorder *, recorders)[id])
-        id++;
-    if (id == count && !tc_buffer_push(recorders, sizeof(traceconv_recorder *)))
-        return false;
-    TC_ITEMS(traceconv_recorder *, recorders)[id] = recorder;
-    recorder->provider = id;
-    recorder->arrears.definitions = tc_definitions_new(id);
+    tc_recording_lock(recorder->recording);
+    recorder->arrears.definitions = tc_definitions_new(recorder->provider);
     tc_take_buffer(recorder, SMALLEST_EVENT_WORDS);
-    return true;
+    tc_recording_unlock(recorder->recording);
 }
 
 /* The same records, in the same order, as Jane Street's writer starts with. */
@@ -80,10 +70,10 @@ static void write_surroundings(traceconv_recorder *recorder)
     (void)traceconv_recorder_set_clock(recorder, clock->ticks_per_second, clock->anchor_ticks,
                                        clock->anchor_wall_time);
     (void)traceconv_recorder_set_thread(recorder, TRACECONV_THIS_THREAD, recording->pid,
-                                        tc_calling_thread_id());
+                                        recorder->opener.tid);
     const tc_bytes name = {recording->process_name.data, recording->process_name.size};
     if (name.size > 0)
-        tc_recorder_write_naming(recorder, &(tc_naming){.pid = recording->pid, .text = name});
+        (void)tc_recorder_write_naming(recorder, &(tc_naming){.pid = recording->pid, .text = name});
 }
 
 traceconv_status traceconv_recorder_open(traceconv_recording *recording,
@@ -97,15 +87,16 @@ traceconv_status traceconv_recorder_open(traceconv_recording *recording,
     traceconv_recorder *made = new_recorder(recording, ours.temporary_slots);
     if (!made)
         return TRACECONV_ERR_MEMORY;
-    tc_recording_lock(recording);
-    const bool enrolled = enrol(made);
-    tc_recording_unlock(recording);
-    if (!enrolled) {
+    const bool is_bare = ours.flags & TRACECONV_RECORDER_BARE;
+    if (!is_bare)
+        made->opener = tc_calling_opener();
+    if (!tc_process_add_recorder(made)) {
         free(made);
         return TRACECONV_ERR_MEMORY;
     }
+    start_delivery(made);
     write_provider(made, tc_text_bytes(ours.provider_name));
-    if (!(ours.flags & TRACECONV_RECORDER_BARE))
+    if (!is_bare)
         write_surroundings(made);
     *recorder = made;
     return TRACECONV_OK;
@@ -126,14 +117,35 @@ static traceconv_status switch_buffer(traceconv_recorder *recorder, size_t words
 {
     traceconv_recording *recording = recorder->recording;
     tc_recording_lock(recording);
-    traceconv_status status = tc_deliver_buffer(recorder);
-    if (notify)
-        tc_destination_notify(recording->destination);
-    if (status == TRACECONV_OK)
-        status = recording->destination->failure;
-    tc_take_buffer(recorder, words);
+    tc_opener_glance(&recorder->opener);
+    const traceconv_status status = tc_switch_buffer(recorder, words, notify);
     tc_recording_unlock(recording);
     return status;
+}
+
+/* From now on, the thread's pthread name is not sent. */
+static bool claim_naming(traceconv_recorder *recorder, const tc_naming *naming)
+{
+    tc_recording_lock(recorder->recording);
+    const bool claimed = tc_note_given_name(recorder->recording, naming->tid);
+    if (recorder->chunk.segment) {
+        /* That name may be in the file already, and after this chunk. */
+        (void)tc_deliver_buffer(recorder);
+        tc_take_buffer(recorder, tc_naming_words(naming));
+    }
+    tc_recording_unlock(recorder->recording);
+    return claimed;
+}
+
+traceconv_status tc_recorder_write_naming(traceconv_recorder *recorder, const tc_naming *naming)
+{
+    const traceconv_recording *recording = recorder->recording;
+    const bool is_of_our_thread =
+        naming->of_thread && naming->pid == recording->pid && !recording->is_inherited;
+    if (is_of_our_thread && !claim_naming(recorder, naming))
+        return TRACECONV_ERR_MEMORY;
+    tc_put_naming(tc_recorder_reserve(recorder, tc_naming_words(naming)), naming);
+    return TRACECONV_OK;
 }
 
 TC_COLD void traceconv_fast_refill(traceconv_cursor *cursor, size_t words)
@@ -162,9 +174,10 @@ traceconv_status traceconv_recorder_close(traceconv_recorder *recorder)
     if (pthread_getspecific(recording->own_recorder) == recorder)
         (void)pthread_setspecific(recording->own_recorder, NULL);
     tc_recording_lock(recording);
+    tc_opener_look_up(&recorder->opener);
     const traceconv_status status = tc_deliver_buffer(recorder);
-    TC_ITEMS(traceconv_recorder *, &recording->recorders)[recorder->provider] = NULL;
     tc_recording_unlock(recording);
+    tc_process_remove_recorder(recorder);
     tc_definitions_free(&recorder->arrears.definitions);
     tc_table_free(&recorder->interned);
     tc_arena_free(&recorder->interned_text);

@@ -4,7 +4,8 @@
 
 #include "core/arena.h"
 #include "recorder/definitions.h"
-#include "recorder/recording.h"
+#include "recorder/mapped_file.h"
+#include "recorder/thread_names.h"
 
 /* A checked event is put together here, and reaches the buffer only once it is whole and right. */
 typedef struct tc_open_event {
@@ -43,12 +44,17 @@ struct traceconv_recorder {
     traceconv_recording *recording;
     uint32_t provider;
 
-    /* The buffer's first word is kept for a provider section record. It is `own_buffer` or
-     * borrowed. */
+    /* The recording's lock guards these, since a thread that calls exit() delivers for all. The
+     * buffer is `own_buffer`, borrowed, or the chunk. Its first word is kept for a provider section
+     * record. */
     uint64_t *buffer;
-    bool is_dropping;  /* the destination lent none, and `own_buffer` stands in */
-    bool is_announced; /* the destination has the provider info record */
+    const uint64_t *undelivered;
+    tc_chunk chunk;
+    size_t last_chunk_words; /* that were used */
+    bool is_dropping;        /* the destination lent none, and `own_buffer` stands in */
+    bool is_announced;       /* the destination has the provider info record */
     tc_arrears arrears;
+    tc_opener opener;
 
     size_t first_permanent_slot;
     size_t next_permanent_slot;
@@ -71,10 +77,8 @@ TC_INLINE traceconv_cursor *tc_recorder_reserve(traceconv_recorder *recorder, si
     return cursor;
 }
 
-TC_INLINE void tc_recorder_write_naming(traceconv_recorder *recorder, const tc_naming *naming)
-{
-    tc_put_naming(tc_recorder_reserve(recorder, tc_naming_words(naming)), naming);
-}
+/* Fails with TRACECONV_ERR_MEMORY, and only for a thread. */
+traceconv_status tc_recorder_write_naming(traceconv_recorder *recorder, const tc_naming *naming);
 
 /* Unlike tc_hash_bytes(), reads nothing after the text, which is the caller's. */
 TC_INLINE uint64_t tc_hash_text(uint64_t hash, const char *text)

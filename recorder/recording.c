@@ -1,6 +1,7 @@
 #include "recorder/recording.h"
 
 #include "core/options.h"
+#include "recorder/process.h"
 #include "recorder/ring.h"
 
 #include <stdlib.h>
@@ -12,10 +13,18 @@ enum {
     DEFAULT_MAX_HELD_SIZE = 64 << 20,
 };
 
+static _Thread_local volatile unsigned locks_held;
+
+bool tc_thread_holds_recording_lock(void)
+{
+    return locks_held > 0;
+}
+
 void tc_recording_lock(traceconv_recording *recording)
 {
     int cancel_state;
     (void)pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    locks_held++;
     (void)pthread_mutex_lock(&recording->lock);
     recording->holders_cancel_state = cancel_state;
 }
@@ -24,6 +33,7 @@ void tc_recording_unlock(traceconv_recording *recording)
 {
     int cancel_state = recording->holders_cancel_state;
     (void)pthread_mutex_unlock(&recording->lock);
+    locks_held--;
     (void)pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
@@ -41,9 +51,17 @@ bool tc_recording_send_magic(traceconv_recording *recording)
     return recording->has_magic;
 }
 
-static void close_at_thread_exit(void *recorder)
+static void close_at_thread_exit(void *own_recorder)
 {
+    traceconv_recorder *recorder = own_recorder;
+    traceconv_recording *recording = recorder->recording;
+    const uint64_t tid = recorder->opener.tid;
     (void)traceconv_recorder_close(recorder);
+    if (recording->is_inherited || tc_process_has_recorder_of(recording, tid))
+        return;
+    tc_recording_lock(recording);
+    tc_forget_given_name(recording, tid);
+    tc_recording_unlock(recording);
 }
 
 static bool read_options(traceconv_recording_options *options, const void *callers)
@@ -74,6 +92,7 @@ static traceconv_status new_recording(traceconv_recording **recording)
         free(made);
         return TRACECONV_ERR_LIMIT;
     }
+    made->named_threads = TC_TABLE_OF(tc_key);
     *recording = made;
     return TRACECONV_OK;
 }
@@ -95,8 +114,9 @@ static traceconv_status start(traceconv_recording *recording,
     recording->clock = tc_choose_clock(!(options->flags & TRACECONV_RECORDING_SYSTEM_CLOCK));
     recording->pid = (uint64_t)getpid();
     recording->buffer_words = traceconv_fast_words(options->buffer_size);
+    recording->ends_at_exit = recording->destination->callbacks.at_exit != NULL;
     (void)tc_recording_send_magic(recording);
-    return TRACECONV_OK;
+    return tc_process_add_recording(recording) ? TRACECONV_OK : TRACECONV_ERR_MEMORY;
 }
 
 traceconv_status traceconv_recording_open(traceconv_destination *destination,
@@ -127,6 +147,7 @@ static traceconv_status stop_holding(traceconv_recording *recording,
     (void)traceconv_destination_close(recording->destination);
     recording->destination = destination;
     recording->is_holding = false;
+    recording->ends_at_exit = destination && destination->callbacks.at_exit;
     const tc_words held = {recording->held, recording->held_size / TC_WORD};
     const size_t taken = destination ? tc_destination_append(destination, held) : 0;
     tc_recording_count_dropped(recording, tc_count_events(tc_words_after(held, taken)));
@@ -142,7 +163,7 @@ traceconv_status traceconv_recording_set_destination(traceconv_recording *record
                                                      traceconv_destination *destination)
 {
     tc_recording_lock(recording);
-    const bool allowed = destination && recording->is_holding;
+    const bool allowed = destination && !recording->is_inherited && recording->is_holding;
     const traceconv_status status =
         allowed ? stop_holding(recording, destination) : TRACECONV_ERR_USAGE;
     tc_recording_unlock(recording);
@@ -174,7 +195,8 @@ traceconv_status traceconv_recording_dump(traceconv_recording *recording,
 {
     if (!destination)
         return TRACECONV_ERR_USAGE;
-    const traceconv_status status = write_dump(recording, destination);
+    const traceconv_status status =
+        recording->is_inherited ? TRACECONV_ERR_USAGE : write_dump(recording, destination);
     const traceconv_status closed = traceconv_destination_close(destination);
     return status != TRACECONV_OK ? status : closed;
 }
@@ -199,6 +221,7 @@ static void free_recording(traceconv_recording *recording)
     (void)pthread_key_delete(recording->own_recorder);
     (void)pthread_mutex_destroy(&recording->lock);
     tc_buffer_free(&recording->recorders);
+    tc_table_free(&recording->named_threads);
     tc_buffer_free(&recording->process_name);
     free(recording);
 }
@@ -207,10 +230,11 @@ traceconv_status traceconv_recording_close(traceconv_recording *recording, uint6
 {
     if (dropped)
         *dropped = 0;
-    if (!recording)
+    if (!recording || recording->is_inherited)
         return TRACECONV_OK;
     for (size_t id = 0; id < TC_ITEM_COUNT(traceconv_recorder *, &recording->recorders); id++)
         (void)traceconv_recorder_close(TC_ITEMS(traceconv_recorder *, &recording->recorders)[id]);
+    tc_process_remove_recording(recording);
     if (recording->is_holding)
         (void)stop_holding(recording, NULL);
     if (dropped)

@@ -2,6 +2,7 @@
 #ifndef TC_RECORDER_RECORDING_H
 #define TC_RECORDER_RECORDING_H
 
+#include "core/table.h"
 #include "recorder/clock.h"
 #include "recorder/destination.h"
 #include "traceconv/macros.h"
@@ -24,10 +25,19 @@ struct traceconv_recording {
     tc_buffer process_name;
     pthread_key_t own_recorder;
 
+    /* It was opened before a fork(), and this is the child. What the lock guards may then be in any
+     * state, and is left alone. */
+    bool is_inherited;
+
+    _Atomic bool ends_at_exit; /* its destination asks for that */
     _Atomic uint64_t dropped;
     _Atomic uint64_t interval_ids; /* how many were given */
 
-    /* The lock guards the rest. */
+    /* The process's lock guards these. */
+    traceconv_recording *next;
+    tc_buffer recorders; /* pointers, by provider id; NULL where an id is free */
+
+    /* This lock guards the rest. */
     pthread_mutex_t lock;
     int holders_cancel_state;
     traceconv_destination *destination;
@@ -37,13 +47,15 @@ struct traceconv_recording {
     size_t held_size;
     bool has_magic;
     uint32_t current_provider; /* whose records the destination got last */
-    tc_buffer recorders;       /* pointers, by provider id; NULL where an id is free */
+    tc_table named_threads;    /* the tids to which the program has given names */
     traceconv_category *categories;
 };
 
 /* The holder cannot be cancelled, which a write would otherwise allow. */
 void tc_recording_lock(traceconv_recording *recording);
 void tc_recording_unlock(traceconv_recording *recording);
+/* Of any recording. A signal handler may ask. */
+bool tc_thread_holds_recording_lock(void);
 
 void tc_recording_count_dropped(traceconv_recording *recording, uint64_t events);
 

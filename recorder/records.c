@@ -2,6 +2,14 @@
 
 #include "core/record.h"
 
+tc_words tc_whole_records(tc_words words)
+{
+    tc_words rest = words;
+    while (tc_take_record(&rest).count > 0)
+        continue;
+    return (tc_words){words.data, words.count - rest.count};
+}
+
 uint64_t tc_count_events(tc_words records)
 {
     uint64_t count = 0;
@@ -53,6 +61,20 @@ void tc_put_string(traceconv_cursor *to, traceconv_string_slot slot, tc_bytes te
     traceconv_fast_bytes(to, text.data, text.size);
 }
 
+/* The text is of spaces, since a run of zeros is how damage looks. */
+void tc_put_padding(traceconv_cursor *to, size_t words)
+{
+    const size_t most_words = 1 + FXT_MAX_STRING_SIZE / TC_WORD;
+    while (words > 0) {
+        const size_t record_words = words < most_words ? words : most_words;
+        traceconv_fast_word(to, header_of(FXT_STRING, record_words) |
+                                    fxt_put(FXT_STRING_SIZE, (record_words - 1) * TC_WORD));
+        for (size_t i = 1; i < record_words; i++)
+            traceconv_fast_word(to, UINT64_C(0x2020202020202020));
+        words -= record_words;
+    }
+}
+
 void tc_put_thread(traceconv_cursor *to, traceconv_thread_slot slot, uint64_t pid, uint64_t tid)
 {
     traceconv_fast_word(to,
@@ -74,7 +96,8 @@ size_t tc_naming_words(const tc_naming *naming)
 {
     if (naming->slot)
         return naming->of_thread ? 4 : 2;
-    return (naming->of_thread ? 5 : 2) + traceconv_fast_words(naming->text.size);
+    return (naming->of_thread ? TC_THREAD_NAMING_WORDS : 2) +
+           traceconv_fast_words(naming->text.size);
 }
 
 static uint16_t inline_ref(tc_bytes text)

@@ -12,6 +12,7 @@ enum {
     TC_PROCESS_SLOT = 1,
     TC_CLOCK_WORDS = 4,
     TC_THREAD_WORDS = 3,
+    TC_THREAD_NAMING_WORDS = 5, /* and those of the inline text */
 };
 
 #define TC_PROCESS_TEXT "process"
@@ -55,10 +56,15 @@ TC_INLINE tc_words tc_take_record(tc_words *rest)
     return record;
 }
 
+/* Leaves out a last record that is not whole. */
+tc_words tc_whole_records(tc_words words);
 uint64_t tc_count_events(tc_words records);
 
 uint64_t tc_provider_section(uint32_t provider);
 uint64_t tc_buffer_full(uint32_t provider);
+
+/* Fills `words` with records that mean nothing: definitions of string slot 0. */
+void tc_put_padding(traceconv_cursor *to, size_t words);
 
 /* The size of a provider info or string record. */
 size_t tc_text_record_words(tc_bytes text);

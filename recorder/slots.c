@@ -70,8 +70,7 @@ static traceconv_status name_by_slot(traceconv_recorder *recorder, const tc_nami
 {
     if (!tc_string_is_set(recorder, naming->slot))
         return TRACECONV_ERR_USAGE;
-    tc_recorder_write_naming(recorder, naming);
-    return TRACECONV_OK;
+    return tc_recorder_write_naming(recorder, naming);
 }
 
 traceconv_status traceconv_recorder_name_process(traceconv_recorder *recorder, uint64_t pid,

@@ -21,6 +21,16 @@ TRACECONV_API traceconv_status traceconv_destination_file(const char *path,
                                                           traceconv_compression compression,
                                                           traceconv_destination **destination);
 
+/* Creates or truncates a regular file, which recorders write into through a shared mapping. What
+ * they have written is in it however the process ends. Nothing else may shorten the file meanwhile.
+ * Space is claimed before it is used, past the first MiB by a thread of the library's. Once there
+ * is none, events are dropped, and closing fails with TRACECONV_ERR_WRITE.
+ *
+ * Fails with TRACECONV_ERR_WRITE, and errno set, if the file cannot be opened or mapped; with EBUSY
+ * if another process is recording into it. */
+TRACECONV_API traceconv_status
+traceconv_destination_mapped_file(const char *path, traceconv_destination **destination);
+
 /* Keeps the records that fit in the first `max_size` bytes, or all of them if that is 0. Closing
  * sets *data (NULL if empty) and *size, which must last until then. The caller frees *data with
  * free(). */
@@ -48,9 +58,9 @@ typedef struct traceconv_destination_callbacks {
     void *(*next_buffer)(void *state, size_t min_size, size_t *size);
 
     /* Tells of progress: these whole records are the next bytes of the trace. They lie in a lent
-     * buffer, or else in memory that lasts only for the call (the magic record, and what had to be
-     * held back). TRACECONV_ERR_LIMIT refuses these records alone, which are dropped; after any
-     * other failure there are no more calls of it. */
+     * buffer, or else in memory that lasts only for the call (the magic record, threads' names,
+     * and what had to be held back). TRACECONV_ERR_LIMIT refuses these records alone, which are
+     * dropped; after any other failure there are no more calls of it. */
     traceconv_status (*append)(void *state, const void *records, size_t size);
 
     /* Returns a lent buffer, after what it held was appended. */
@@ -61,6 +71,12 @@ typedef struct traceconv_destination_callbacks {
 
     /* The last call, made once, with no buffer still lent. */
     traceconv_status (*close)(void *state);
+
+    /* Set this if `state` outlives main() and static destructors. When the process exits with the
+     * recording still open, every recorder's finished events are then appended, and this is called.
+     * Other threads may still be writing to lent buffers. Only `release_buffer` and `close` can
+     * follow. */
+    void (*at_exit)(void *state);
 } traceconv_destination_callbacks;
 
 /* Copies `callbacks`. If this fails, none of them is called. */

@@ -6,7 +6,11 @@
  * behaviour, and writing fewer spoils the trace.
  *
  * Nothing here fails, and nothing allocates, locks or enters the kernel until the buffer is full.
- * A cursor is used by one thread at a time, as its recorder is. */
+ * A cursor is used by one thread at a time, as its recorder is.
+ *
+ * Words are stored in order, and the cursor moves only past those that are stored. So an event
+ * whose last word is there is whole, to a thread that calls exit() and to the reader of a mapped
+ * file. */
 #ifndef TRACECONV_FAST_H
 #define TRACECONV_FAST_H
 
@@ -81,6 +85,19 @@ static inline uint64_t traceconv_fast_header(traceconv_event_kind kind, size_t e
            wide_category << 32 | wide_name << 48;
 }
 
+static inline void traceconv_fast_advance_(traceconv_cursor *cursor, size_t words)
+{
+    __atomic_store_n(&cursor->next, cursor->next + words, __ATOMIC_RELEASE);
+}
+
+static inline void traceconv_fast_pair_(traceconv_cursor *cursor, uint64_t first, uint64_t second)
+{
+    volatile uint64_t *const words = cursor->next;
+    words[0] = first;
+    words[1] = second;
+    traceconv_fast_advance_(cursor, 2);
+}
+
 /* Starts an event at a time of the caller's. */
 static inline void traceconv_fast_event_at(traceconv_cursor *cursor, uint64_t header,
                                            uint64_t ticks)
@@ -88,10 +105,7 @@ static inline void traceconv_fast_event_at(traceconv_cursor *cursor, uint64_t he
     const uint16_t words = header >> 4 & 0xfff;
     if (__builtin_expect(cursor->end - cursor->next < words, 0))
         traceconv_fast_refill(cursor, words);
-    uint64_t *const event = cursor->next;
-    event[0] = header;
-    event[1] = ticks;
-    cursor->next = event + 2;
+    traceconv_fast_pair_(cursor, header, ticks);
 }
 
 /* Starts an event now, and returns its ticks. */
@@ -105,7 +119,9 @@ static inline uint64_t traceconv_fast_event(traceconv_cursor *cursor, uint64_t h
 /* An id, or a complete event's end. The event's own ticks make it one of no length. */
 static inline void traceconv_fast_word(traceconv_cursor *cursor, uint64_t word)
 {
-    *cursor->next++ = word;
+    volatile uint64_t *const place = cursor->next;
+    *place = word;
+    traceconv_fast_advance_(cursor, 1);
 }
 
 /* Bytes, padded to a word. */
@@ -113,10 +129,25 @@ static inline void traceconv_fast_bytes(traceconv_cursor *cursor, const void *da
 {
     if (size == 0)
         return;
-    uint64_t *const words = cursor->next;
-    cursor->next += traceconv_fast_words(size);
-    cursor->next[-1] = 0;
-    memcpy(words, data, size);
+#ifdef __cplusplus
+    const char *const bytes = static_cast<const char *>(data);
+#else
+    const char *const bytes = data;
+#endif
+    const size_t leading_words = (size - 1) / 8;
+    uint64_t last = 0;
+    memcpy(&last, bytes + 8 * leading_words, size - 8 * leading_words);
+    memcpy(cursor->next, bytes, 8 * leading_words);
+    traceconv_fast_advance_(cursor, leading_words);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    traceconv_fast_word(cursor, last);
+}
+
+static inline uint64_t traceconv_fast_arg_header_(traceconv_arg_type type, uint64_t words,
+                                                  traceconv_string_slot name)
+{
+    const uint64_t wide_type = type, wide_name = name;
+    return wide_type | words << 4 | wide_name << 16;
 }
 
 /* An argument's first word, for the functions below. */
@@ -124,8 +155,7 @@ static inline void traceconv_fast_arg(traceconv_cursor *cursor, traceconv_arg_ty
                                       uint64_t words, traceconv_string_slot name,
                                       uint64_t high_half)
 {
-    const uint64_t wide_type = type, wide_name = name;
-    traceconv_fast_word(cursor, wide_type | words << 4 | wide_name << 16 | high_half << 32);
+    traceconv_fast_word(cursor, traceconv_fast_arg_header_(type, words, name) | high_half << 32);
 }
 
 static inline void traceconv_fast_null(traceconv_cursor *cursor, traceconv_string_slot name)
@@ -158,15 +188,13 @@ static inline void traceconv_fast_int64(traceconv_cursor *cursor, traceconv_stri
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    traceconv_fast_arg(cursor, TRACECONV_ARG_INT64, 2, name, 0);
-    traceconv_fast_word(cursor, bits);
+    traceconv_fast_pair_(cursor, traceconv_fast_arg_header_(TRACECONV_ARG_INT64, 2, name), bits);
 }
 
 static inline void traceconv_fast_uint64(traceconv_cursor *cursor, traceconv_string_slot name,
                                          uint64_t value)
 {
-    traceconv_fast_arg(cursor, TRACECONV_ARG_UINT64, 2, name, 0);
-    traceconv_fast_word(cursor, value);
+    traceconv_fast_pair_(cursor, traceconv_fast_arg_header_(TRACECONV_ARG_UINT64, 2, name), value);
 }
 
 static inline void traceconv_fast_double(traceconv_cursor *cursor, traceconv_string_slot name,
@@ -174,22 +202,19 @@ static inline void traceconv_fast_double(traceconv_cursor *cursor, traceconv_str
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    traceconv_fast_arg(cursor, TRACECONV_ARG_DOUBLE, 2, name, 0);
-    traceconv_fast_word(cursor, bits);
+    traceconv_fast_pair_(cursor, traceconv_fast_arg_header_(TRACECONV_ARG_DOUBLE, 2, name), bits);
 }
 
 static inline void traceconv_fast_pointer(traceconv_cursor *cursor, traceconv_string_slot name,
                                           uint64_t value)
 {
-    traceconv_fast_arg(cursor, TRACECONV_ARG_POINTER, 2, name, 0);
-    traceconv_fast_word(cursor, value);
+    traceconv_fast_pair_(cursor, traceconv_fast_arg_header_(TRACECONV_ARG_POINTER, 2, name), value);
 }
 
 static inline void traceconv_fast_koid(traceconv_cursor *cursor, traceconv_string_slot name,
                                        uint64_t value)
 {
-    traceconv_fast_arg(cursor, TRACECONV_ARG_KOID, 2, name, 0);
-    traceconv_fast_word(cursor, value);
+    traceconv_fast_pair_(cursor, traceconv_fast_arg_header_(TRACECONV_ARG_KOID, 2, name), value);
 }
 
 static inline void traceconv_fast_string(traceconv_cursor *cursor, traceconv_string_slot name,

@@ -4,10 +4,10 @@
  * that is NULL or switched off records nothing, and the macro's other arguments are then not
  * evaluated. An event that cannot be recorded counts as dropped.
  *
- * Names are string literals. They are recognised by address, so the code that holds them must stay
- * loaded while the recording is open. Where a macro ends with `...`, that is a name and optionally
- * a printf format with up to 14 values. The message, cut to 1,023 bytes, becomes the argument
- * "message", or "end_message" at an end. */
+ * Names are string literals or __func__. They are recognised by address, so the code that holds
+ * them must stay loaded while the recording is open. Where a macro ends with `...`, that is a name
+ * and optionally a printf format with up to 14 values. The message, cut to 1,023 bytes, becomes the
+ * argument "message", or "end_message" at an end. */
 #ifndef TRACECONV_MACROS_H
 #define TRACECONV_MACROS_H
 
@@ -30,8 +30,8 @@ TRACECONV_API traceconv_status traceconv_category_get(traceconv_recording *recor
 TRACECONV_API void traceconv_category_switch(traceconv_category *category, bool on);
 TRACECONV_API bool traceconv_category_is_on(const traceconv_category *category);
 
-/* Names the calling thread. Fails with TRACECONV_ERR_MEMORY, or TRACECONV_ERR_LIMIT for over 32,000
- * bytes. */
+/* Names the calling thread, in place of its pthread name. Fails with TRACECONV_ERR_MEMORY, or
+ * TRACECONV_ERR_LIMIT for over 32,000 bytes. */
 TRACECONV_API traceconv_status traceconv_trace_name_thread(traceconv_recording *recording,
                                                            const char *name);
 
@@ -45,7 +45,7 @@ TRACECONV_API traceconv_status traceconv_trace_name_thread(traceconv_recording *
 
 /* `value` is a double, in the series "value". */
 #define TRACECONV_TRACE_COUNTER(category, name, value)                                             \
-    TRACECONV_IF_ON_(category, traceconv_trace_counter(traceconv_on_, "" name, value))
+    TRACECONV_IF_ON_(category, traceconv_trace_counter(traceconv_on_, TRACECONV_NAME_(name), value))
 
 /* Intervals may overlap, and end on another thread. An end, or an event within an interval, belongs
  * to the begin with the same category, name and id. */
@@ -101,10 +101,35 @@ static inline void traceconv_end_scope_(traceconv_category *const *scope)
             (void)(call);                                                                          \
     } while (0)
 
+/* Compiles only for text that never moves or changes. */
+#ifdef __cplusplus
+extern "C++" {
+char traceconv_is_const_(const char *);
+int traceconv_is_const_(char *);
+}
+#define TRACECONV_NAME_(name)                                                                      \
+    __extension__({                                                                                \
+        constexpr const char *traceconv_literal_ = (name);                                         \
+        static_assert(sizeof traceconv_is_const_(name) == 1, "a name is a literal or __func__");   \
+        traceconv_literal_;                                                                        \
+    })
+#else
+#define TRACECONV_NAME_(name)                                                                      \
+    __extension__({                                                                                \
+        static const char *const traceconv_literal_ = (name);                                      \
+        _Static_assert(__builtin_constant_p(name) ||                                               \
+                           __builtin_types_compatible_p(__typeof__(&(name)), const char(*)[]),     \
+                       "a name is a literal or __func__");                                         \
+        traceconv_literal_;                                                                        \
+    })
+#endif
+
 /* Picks the function by whether anything follows the name. */
 #define TRACECONV_EVENT_(category, kind, id, ...)                                                  \
-    TRACECONV_PICK_(traceconv_trace_event, traceconv_trace_message, __VA_ARGS__)                   \
-    (category, kind, id, "" __VA_ARGS__)
+    ((void)TRACECONV_NAME_(TRACECONV_FIRST_(__VA_ARGS__, ~)),                                      \
+     TRACECONV_PICK_(traceconv_trace_event, traceconv_trace_message,                               \
+                     __VA_ARGS__)(category, kind, id, __VA_ARGS__))
+#define TRACECONV_FIRST_(first, ...) first
 #define TRACECONV_PICK_(one, m, ...)                                                               \
     TRACECONV_17TH_(__VA_ARGS__, m, m, m, m, m, m, m, m, m, m, m, m, m, m, m, one, ~)
 #define TRACECONV_17TH_(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, chosen, ...) chosen

@@ -2,8 +2,12 @@
  *
  * A recording is one trace, which threads share. A recorder is one provider in it, with a buffer
  * and slots of its own. One thread at a time may use a recorder, and it takes the recording's lock
- * only to switch buffers. Nothing here may be used in a signal handler, or by a child of fork() on
- * its parent's handles. Handles are not NULL unless a function says that they may be.
+ * only to switch buffers or name a thread. Nothing here may be used in a signal handler. Handles
+ * are not NULL unless a function says that they may be.
+ *
+ * If the process exits with a recording open, a file gets every thread's finished events. In a
+ * child of fork(), the parent's handles stay valid and write nothing: flushing, dumping and setting
+ * a destination fail with TRACECONV_ERR_USAGE, and closing the recording does nothing.
  *
  * A destination that is full or has failed is no error for functions that write: their events are
  * dropped and counted. If it recovers, lost slots and names are written again, and FXT's "buffer
@@ -74,7 +78,8 @@ TRACECONV_API traceconv_status traceconv_recording_close(traceconv_recording *re
 typedef struct traceconv_recorder traceconv_recorder;
 
 /* A recorder starts with provider info and section records and "process" in string slot 1. Unless
- * it is bare, the clock, TRACECONV_THIS_THREAD and the process's name follow. */
+ * it is bare, the clock, TRACECONV_THIS_THREAD and the process's name follow, and that thread has
+ * its pthread name until it is given another. */
 #define TRACECONV_RECORDER_BARE 1u
 
 typedef struct traceconv_recorder_options {
@@ -148,7 +153,8 @@ TRACECONV_API traceconv_status traceconv_recorder_set_thread(traceconv_recorder 
                                                              traceconv_thread_slot slot,
                                                              uint64_t pid, uint64_t tid);
 
-/* Both fail with TRACECONV_ERR_USAGE if `name` was never set. */
+/* Both fail with TRACECONV_ERR_USAGE if `name` was never set, and the second with
+ * TRACECONV_ERR_MEMORY. */
 TRACECONV_API traceconv_status traceconv_recorder_name_process(traceconv_recorder *recorder,
                                                                uint64_t pid,
                                                                traceconv_string_slot name);

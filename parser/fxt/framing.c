@@ -1,5 +1,7 @@
 #include "parser/fxt/framing.h"
 
+#include "parser/fxt/unwritten.h"
+
 enum {
     RUN_LENGTH = 3,      /* sound records that make a run */
     WEAK_RUN_LENGTH = 6, /* if any is far off in time or uses undefined slots */
@@ -82,7 +84,7 @@ static void inspect(fxt_judge *judge, uint64_t position, candidate *c)
     }
     const tc_bytes bytes = {judge->window.data + position, judge->window.size - position};
     const uint64_t header = tc_load_word(bytes.data, judge->big_endian);
-    if (header == 0) {
+    if (header == 0 || fxt_is_unwritten_word(header)) {
         c->shape = FILLER;
         return;
     }

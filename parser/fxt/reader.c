@@ -1,5 +1,6 @@
 #include "parser/fxt/reader.h"
 
+#include "parser/fxt/unwritten.h"
 #include "parser/fxt/zeros.h"
 
 #include <stdlib.h>
@@ -27,6 +28,7 @@ typedef struct reader {
     tc_input *input;
     fxt_decoder decoder;
     fxt_judge judge;
+    fxt_unwritten unwritten;
     bool tick_rate_is_given;
     size_t block_size;
 
@@ -269,12 +271,17 @@ static bool batch_has_room(const reader *r)
 /* Reads plain events, and the first record that is something else. */
 static tc_status read_records(reader *r)
 {
+    const size_t unwritten =
+        fxt_take_unwritten(&r->unwritten, unread(r), r->context, current_offset(r));
+    if (unwritten > 0)
+        return take_piece(r, TC_FILLER, unwritten, 0);
     const size_t end = r->block_size < r->judge.window.size ? r->block_size : r->judge.window.size;
     tc_buffer *records = &r->batch->records;
     TC_TRY(
         tc_buffer_reserve(records, ((end - r->position) / MIN_TIMED_SIZE + 1) * sizeof(tc_record)));
     fxt_stretch stretch = {.bytes = unread(r),
-                           .limit = end - r->position,
+                           .limit =
+                               fxt_limit_to_written(&r->unwritten, unread(r), end - r->position),
                            .offset = current_offset(r),
                            .recent_ticks = r->judge.recent.ticks,
                            .records = tc_batch_records(r->batch) + tc_batch_count(r->batch)};
@@ -424,6 +431,7 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
         .input = input,
         .decoder = {.providers = providers, .symbols = &context->symbols, .big_endian = big_endian},
         .judge = {.providers = providers, .big_endian = big_endian},
+        .unwritten = {.big_endian = big_endian},
         .tick_rate_is_given = options->tick_rate != 0,
         .block_size = context->batch_size ? context->batch_size : BLOCK_SIZE,
     };

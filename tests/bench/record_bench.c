@@ -1,17 +1,22 @@
 /* What recording an event costs, beside the floor of one counter read and two stores.
  *
  * Events go to the discarding destination, so the figures include buffer switches but no output.
- * Rounds of all the measurements take turns, and the best of each counts, since noise only adds. */
+ * Rounds of all the measurements take turns, and the best of each counts, since noise only adds.
+ * A round of the mapped file fills a new one, in $TMPDIR, and includes all of its growing. */
 #include <traceconv/fast.h>
 #include <traceconv/macros.h>
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 enum {
     ROUNDS = 200,
     FLOOR_EVENTS = 4096, /* as many as fill a recorder's buffer */
     EVENTS = 32 * FLOOR_EVENTS,
+    FILE_ROUNDS = 20,
+    RUNS_IN_A_FILE = 32, /* 64 MiB */
 };
 
 typedef struct subject {
@@ -142,11 +147,9 @@ enum {
     MEASUREMENTS = sizeof measurements / sizeof measurements[0]
 };
 
-static bool set_up(subject *s, traceconv_recording **recording)
+static bool set_up(subject *s, traceconv_destination *destination, traceconv_recording **recording)
 {
-    traceconv_destination *destination;
-    if (traceconv_destination_discard(&destination) != TRACECONV_OK ||
-        traceconv_recording_open(destination, NULL, recording) != TRACECONV_OK ||
+    if (traceconv_recording_open(destination, NULL, recording) != TRACECONV_OK ||
         traceconv_recorder_open(*recording, NULL, &s->recorder) != TRACECONV_OK ||
         traceconv_recorder_intern(s->recorder, "bench", &s->category) != TRACECONV_OK ||
         traceconv_recorder_intern(s->recorder, "event", &s->name) != TRACECONV_OK ||
@@ -160,6 +163,11 @@ static bool set_up(subject *s, traceconv_recording **recording)
         traceconv_fast_header(TRACECONV_INSTANT, 0, traceconv_signature_of(TRACECONV_ARG_UINT64, 1),
                               TRACECONV_THIS_THREAD, s->category, s->name);
     return true;
+}
+
+static void print_row(const char *name, double each, double floor_each)
+{
+    printf("%-38s %11.2f %8.2fx\n", name, each, each / floor_each);
 }
 
 static void measure(subject *s)
@@ -178,20 +186,84 @@ static void measure(subject *s)
         puts("The CPU's counter is unfit here, so events read clock_gettime.");
     printf("%-38s %11s %9s\n", "Recording", "ns an event", "to floor");
     for (size_t i = 0; i < MEASUREMENTS; i++)
-        printf("%-38s %11.2f %8.2fx\n", measurements[i].name, (double)best[i] / EVENTS,
-               (double)best[i] / (double)best[0]);
+        print_row(measurements[i].name, (double)best[i] / EVENTS, (double)best[0] / EVENTS);
+}
+
+static bool close_whole(traceconv_recording *recording)
+{
+    uint64_t dropped;
+    return traceconv_recording_close(recording, &dropped) == TRACECONV_OK && dropped == 0;
+}
+
+static bool measure_discarding(subject *s)
+{
+    traceconv_destination *discard;
+    traceconv_recording *recording = NULL;
+    const bool ready =
+        traceconv_destination_discard(&discard) == TRACECONV_OK && set_up(s, discard, &recording);
+    if (ready)
+        measure(s);
+    return close_whole(recording) && ready && !s->failed;
+}
+
+/* Nanoseconds an event. */
+typedef struct cost {
+    double elapsed;
+    double cpu; /* of all threads */
+} cost;
+
+static void keep_best(cost *best, subject *s, void (*run)(subject *))
+{
+    const double events = (double)EVENTS * RUNS_IN_A_FILE;
+    const clock_t cpu_start = clock();
+    const uint64_t start = traceconv_fast_system_ticks();
+    for (unsigned i = 0; i < RUNS_IN_A_FILE; i++)
+        run(s);
+    const cost taken = {(double)(traceconv_fast_system_ticks() - start) / events,
+                        (double)(clock() - cpu_start) * 1e9 / CLOCKS_PER_SEC / events};
+    if (best->elapsed == 0 || taken.elapsed < best->elapsed)
+        *best = taken;
+}
+
+static bool measure_mapped_file(subject *s, const char *path)
+{
+    cost floor_cost = {0}, mapped = {0};
+    for (unsigned round = 0; round < FILE_ROUNDS; round++) {
+        traceconv_destination *file;
+        traceconv_recording *recording = NULL;
+        const bool ready = traceconv_destination_mapped_file(path, &file) == TRACECONV_OK &&
+                           set_up(s, file, &recording);
+        if (ready) {
+            keep_best(&floor_cost, s, run_floor);
+            keep_best(&mapped, s, run_fast);
+        }
+        if (!close_whole(recording) || !ready || unlink(path) != 0)
+            return false;
+    }
+    print_row("floor, in rounds as long as a file's", floor_cost.elapsed, floor_cost.elapsed);
+    print_row("fast path, to a mapped file", mapped.elapsed, floor_cost.elapsed);
+    print_row("  CPU time, with the growing thread's", mapped.cpu, floor_cost.cpu);
+    return true;
+}
+
+static bool measure_in_new_folder(subject *s)
+{
+    const char *parent = getenv("TMPDIR");
+    char folder[4096], path[4200];
+    (void)snprintf(folder, sizeof folder, "%s/record_bench-XXXXXX", parent ? parent : "/tmp");
+    if (!mkdtemp(folder))
+        return false;
+    (void)snprintf(path, sizeof path, "%s/trace.fxt", folder);
+    const bool measured = measure_mapped_file(s, path);
+    (void)unlink(path);
+    (void)rmdir(folder);
+    return measured;
 }
 
 int main(void)
 {
     static subject s;
-    traceconv_recording *recording = NULL;
-    const bool ready = set_up(&s, &recording);
-    if (ready)
-        measure(&s);
-    uint64_t dropped;
-    if (traceconv_recording_close(recording, &dropped) == TRACECONV_OK && ready && !s.failed &&
-        dropped == 0)
+    if (measure_discarding(&s) && measure_in_new_folder(&s))
         return EXIT_SUCCESS;
     (void)fputs("record_bench: recording failed\n", stderr);
     return EXIT_FAILURE;

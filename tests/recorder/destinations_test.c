@@ -3,51 +3,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char folder[4096];
-static char path[4200];
-
-static void make_folder(void)
-{
-    const char *parent = getenv("TMPDIR");
-    (void)snprintf(folder, sizeof folder, "%s/traceconv-XXXXXX", parent ? parent : "/tmp");
-    cr_assert_not_null(mkdtemp(folder));
-}
-
-static void remove_folder(void)
-{
-    (void)unlink(path);
-    (void)rmdir(folder);
-}
-
-TestSuite(destinations, .init = make_folder, .fini = remove_folder);
-
-static traceconv_destination *file_named(const char *name, traceconv_compression compression)
-{
-    traceconv_destination *file;
-    (void)snprintf(path, sizeof path, "%s/%s", folder, name);
-    MUST(traceconv_destination_file(path, compression, &file));
-    return file;
-}
-
-static tc_summary summarise_file(void)
-{
-    tc_buffer bytes = tc_slurp(path);
-    const tc_summary summary = tc_summarise((tc_bytes){bytes.data, bytes.size});
-    tc_buffer_free(&bytes);
-    return summary;
-}
-
-static void write_range(traceconv_recorder *recorder, uint64_t from, uint64_t to)
-{
-    for (uint64_t number = from; number < to; number++)
-        tc_write_numbered(recorder, number);
-}
+TestSuite(destinations, .init = tc_make_folder, .fini = tc_remove_folder);
 
 Test(destinations, files_are_compressed_by_name_or_as_told)
 {
@@ -65,38 +26,38 @@ Test(destinations, files_are_compressed_by_name_or_as_told)
         /* Held first, so that one append is larger than the compressor takes at a time. */
         tc_take_open(&take, NULL, 0);
         traceconv_recorder *recorder = tc_plain_recorder(take.recording);
-        write_range(recorder, 0, 40000);
-        MUST(traceconv_recording_set_destination(take.recording,
-                                                 file_named(cases[i].name, cases[i].compression)));
-        write_range(recorder, 40000, 45000);
+        tc_write_range(recorder, 0, 40000);
+        MUST(traceconv_recording_set_destination(
+            take.recording, tc_file_named(cases[i].name, cases[i].compression)));
+        tc_write_range(recorder, 40000, 45000);
         tc_take_close(&take);
-        tc_buffer bytes = tc_slurp(path);
+        tc_buffer bytes = tc_slurp(tc_path);
         cr_expect_eq(bytes.data[0], cases[i].first_byte);
-        cr_expect_eq(summarise_file().events, 45000);
+        cr_expect_eq(tc_summarise_file().events, 45000);
         tc_buffer_free(&bytes);
-        cr_assert_eq(unlink(path), 0);
+        cr_assert_eq(unlink(tc_path), 0);
     }
 }
 
 Test(destinations, a_flush_reaches_the_file)
 {
     tc_take take;
-    tc_take_open(&take, file_named("t.fxt", TRACECONV_COMPRESSION_AUTO), 0);
+    tc_take_open(&take, tc_file_named("t.fxt", TRACECONV_COMPRESSION_AUTO), 0);
     traceconv_recorder *recorder = tc_plain_recorder(take.recording);
-    write_range(recorder, 0, 3);
-    cr_expect_eq(summarise_file().events, 0);
+    tc_write_range(recorder, 0, 3);
+    cr_expect_eq(tc_summarise_file().events, 0);
     MUST(traceconv_recorder_flush(recorder));
-    cr_expect_eq(summarise_file().events, 3);
+    cr_expect_eq(tc_summarise_file().events, 3);
     tc_take_close(&take);
 }
 
 Test(destinations, bad_arguments_are_refused)
 {
     traceconv_destination *destination;
-    cr_expect_eq(traceconv_destination_file(folder, TRACECONV_COMPRESSION_ZSTD, &destination),
+    cr_expect_eq(traceconv_destination_file(tc_folder, TRACECONV_COMPRESSION_ZSTD, &destination),
                  TRACECONV_ERR_WRITE);
     cr_expect_eq(errno, EISDIR);
-    cr_expect_eq(traceconv_destination_file(folder, (traceconv_compression)4, &destination),
+    cr_expect_eq(traceconv_destination_file(tc_folder, (traceconv_compression)4, &destination),
                  TRACECONV_ERR_USAGE);
     cr_expect_eq(traceconv_destination_ring(7, &destination), TRACECONV_ERR_USAGE);
     cr_expect_eq(traceconv_destination_ring(SIZE_MAX, &destination), TRACECONV_ERR_MEMORY);
@@ -112,11 +73,11 @@ Test(destinations, each_failed_write_leaves_a_valid_file_and_a_true_count)
         /* 100 events fill more than 12 buffers. The first write is the magic record. */
         for (size_t after = 0; after < 12; after++) {
             tc_take take;
-            tc_take_open(&take, file_named(names[i], TRACECONV_COMPRESSION_AUTO), 256);
+            tc_take_open(&take, tc_file_named(names[i], TRACECONV_COMPRESSION_AUTO), 256);
             traceconv_recorder *recorder = tc_plain_recorder(take.recording);
             tc_fault_arm((tc_fault){.site = TC_FAULT_WRITE, .after = after, .error = ENOSPC});
             errno = EDOM;
-            write_range(recorder, 0, 100);
+            tc_write_range(recorder, 0, 100);
             const int error = errno;
             cr_assert(tc_fault_disarm());
             cr_expect_eq(error, EDOM);
@@ -125,9 +86,9 @@ Test(destinations, each_failed_write_leaves_a_valid_file_and_a_true_count)
                 traceconv_recording_close(take.recording, &take.dropped);
             cr_expect(errno == ENOSPC && closed == TRACECONV_ERR_WRITE);
             cr_expect_gt(take.dropped, 0);
-            cr_expect_eq(summarise_file().events + take.dropped, 100);
+            cr_expect_eq(tc_summarise_file().events + take.dropped, 100);
         }
-        cr_assert_eq(unlink(path), 0);
+        cr_assert_eq(unlink(tc_path), 0);
     }
 }
 
@@ -135,26 +96,26 @@ Test(destinations, a_limit_on_file_size_cuts_no_record_and_raises_no_signal)
 {
     struct rlimit before;
     tc_take take;
-    tc_take_open(&take, file_named("t.fxt", TRACECONV_COMPRESSION_AUTO), 256);
+    tc_take_open(&take, tc_file_named("t.fxt", TRACECONV_COMPRESSION_AUTO), 256);
     traceconv_recorder *recorder = tc_plain_recorder(take.recording);
     cr_assert_eq(getrlimit(RLIMIT_FSIZE, &before), 0);
     cr_assert_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1001, before.rlim_max}), 0);
-    write_range(recorder, 0, 100);
+    tc_write_range(recorder, 0, 100);
     cr_assert_eq(setrlimit(RLIMIT_FSIZE, &before), 0);
     cr_expect_eq(traceconv_recording_close(take.recording, &take.dropped), TRACECONV_ERR_WRITE);
-    cr_expect_eq(summarise_file().events + take.dropped, 100);
+    cr_expect_eq(tc_summarise_file().events + take.dropped, 100);
 }
 
 Test(destinations, a_closed_pipe_raises_no_signal)
 {
-    (void)snprintf(path, sizeof path, "%s/pipe", folder);
-    cr_assert_eq(mkfifo(path, 0600), 0);
-    const int reader = open(path, O_RDONLY | O_NONBLOCK);
+    tc_name_file("pipe");
+    cr_assert_eq(mkfifo(tc_path, 0600), 0);
+    const int reader = open(tc_path, O_RDONLY | O_NONBLOCK);
     cr_assert_geq(reader, 0);
     tc_take take;
-    tc_take_open(&take, file_named("pipe", TRACECONV_COMPRESSION_AUTO), 0);
+    tc_take_open(&take, tc_file_named("pipe", TRACECONV_COMPRESSION_AUTO), 0);
     cr_assert_eq(close(reader), 0);
-    write_range(tc_plain_recorder(take.recording), 0, 10);
+    tc_write_range(tc_plain_recorder(take.recording), 0, 10);
     cr_expect_eq(traceconv_recording_close(take.recording, &take.dropped), TRACECONV_ERR_WRITE);
     cr_expect_eq(take.dropped, 10);
 }
@@ -166,7 +127,7 @@ Test(destinations, full_memory_keeps_the_records_that_fit)
         tc_take take;
         tc_take_open(&take, tc_take_memory(&take, limit), 200);
         traceconv_recorder *recorder = tc_plain_recorder(take.recording);
-        write_range(recorder, 0, 100);
+        tc_write_range(recorder, 0, 100);
         cr_expect_eq(traceconv_recorder_switch_buffer(recorder), TRACECONV_ERR_LIMIT);
         tc_take_close(&take);
         const uint64_t kept = tc_summarise(tc_take_bytes(&take)).events;
@@ -184,7 +145,7 @@ Test(destinations, slots_lost_while_waiting_for_a_destination_are_written_again)
     MUST(traceconv_recording_open(NULL, &options, &take.recording));
     traceconv_recorder *recorder = tc_plain_recorder(take.recording);
     MUST(traceconv_recorder_set_string(recorder, 3, "old", 3));
-    write_range(recorder, 0, 10);
+    tc_write_range(recorder, 0, 10);
     MUST(traceconv_recorder_name_process(recorder, 7, 3));
     MUST(traceconv_recorder_set_string(recorder, 3, "new", 3));
     MUST(traceconv_recorder_name_thread(recorder, 7, 8, 3));
@@ -193,8 +154,8 @@ Test(destinations, slots_lost_while_waiting_for_a_destination_are_written_again)
     cr_expect_eq(traceconv_recording_dropped(take.recording), 8);
 
     MUST(traceconv_recording_set_destination(take.recording, tc_take_memory(&take, 0)));
-    cr_expect_eq(traceconv_recording_set_destination(take.recording,
-                                                     file_named("t", TRACECONV_COMPRESSION_AUTO)),
+    cr_expect_eq(traceconv_recording_set_destination(
+                     take.recording, tc_file_named("t", TRACECONV_COMPRESSION_AUTO)),
                  TRACECONV_ERR_USAGE);
     MUST(traceconv_event_start(recorder, TRACECONV_INSTANT, 0, 1, 0, name, 20));
     MUST(traceconv_event_finish(recorder, 0));
@@ -218,7 +179,7 @@ Test(destinations, events_that_never_get_a_destination_count_as_dropped)
 {
     tc_take take;
     tc_take_open(&take, NULL, 64);
-    write_range(tc_plain_recorder(take.recording), 0, 10);
+    tc_write_range(tc_plain_recorder(take.recording), 0, 10);
     tc_take_close(&take);
     cr_expect_eq(take.dropped, 10);
 }
@@ -275,8 +236,12 @@ static traceconv_status close_lender(void *state)
 
 static traceconv_destination *lending(lender *self)
 {
-    const traceconv_destination_callbacks callbacks = {sizeof callbacks, lend,   collect,
-                                                       take_back,        notice, close_lender};
+    const traceconv_destination_callbacks callbacks = {.size = sizeof callbacks,
+                                                       .next_buffer = lend,
+                                                       .append = collect,
+                                                       .release_buffer = take_back,
+                                                       .notify = notice,
+                                                       .close = close_lender};
     traceconv_destination *destination;
     MUST(traceconv_destination_custom(&callbacks, self, &destination));
     return destination;
@@ -288,7 +253,7 @@ Test(destinations, a_switch_tells_of_progress_and_a_flush_also_notifies)
     tc_take take;
     tc_take_open(&take, lending(&own), 0);
     traceconv_recorder *recorder = tc_plain_recorder(take.recording);
-    write_range(recorder, 0, 50);
+    tc_write_range(recorder, 0, 50);
     MUST(traceconv_recorder_switch_buffer(recorder));
     cr_expect_eq(tc_summarise((tc_bytes){own.trace.data, own.trace.size}).events, 50);
     cr_expect_eq(own.notices, 0);
@@ -304,7 +269,7 @@ Test(destinations, a_buffer_that_is_too_small_fails_the_destination)
     lender own = {.buffers = 2, .shortfall = 8};
     tc_take take;
     tc_take_open(&take, lending(&own), 0);
-    write_range(tc_plain_recorder(take.recording), 0, 50);
+    tc_write_range(tc_plain_recorder(take.recording), 0, 50);
     cr_expect_eq(traceconv_recording_close(take.recording, &take.dropped), TRACECONV_ERR_USAGE);
     cr_expect_eq(take.dropped, 50);
     tc_buffer_free(&own.trace);
@@ -345,13 +310,13 @@ static uint64_t record_everything(traceconv_recording *recording, traceconv_stat
         TRACECONV_TRACE_INSTANT(category, "hello", "%u", half);
         events += category != NULL;
         if (traceconv_recorder_open(recording, NULL, &recorder) == TRACECONV_OK) {
-            write_range(recorder, 0, 20);
+            tc_write_range(recorder, 0, 20);
             events += 20;
         }
         if (half == 0 && (*set = traceconv_destination_ring(256, &destination)) == TRACECONV_OK)
             *set = traceconv_recording_set_destination(recording, destination);
     }
-    *dumped = traceconv_destination_file(path, TRACECONV_COMPRESSION_GZIP, &destination);
+    *dumped = traceconv_destination_file(tc_path, TRACECONV_COMPRESSION_GZIP, &destination);
     if (*dumped == TRACECONV_OK)
         *dumped = traceconv_recording_dump(recording, destination);
     return events;
@@ -364,7 +329,7 @@ Test(destinations, each_failed_allocation_is_survived)
                                                  .buffer_size = 128,
                                                  .max_held_size = 400,
                                                  .flags = TRACECONV_RECORDING_SYSTEM_CLOCK};
-    (void)snprintf(path, sizeof path, "%s/dump", folder);
+    tc_name_file("dump");
     for (int permanent = 0; permanent <= 1; permanent++) {
         for (size_t after = 0;; after++) {
             traceconv_recording *recording;
@@ -380,7 +345,7 @@ Test(destinations, each_failed_allocation_is_survived)
             cr_assert_leq(dropped, events);
             cr_assert(set == TRACECONV_OK || dumped != TRACECONV_OK);
             if (dumped == TRACECONV_OK)
-                cr_assert_leq(summarise_file().events + dropped, events);
+                cr_assert_leq(tc_summarise_file().events + dropped, events);
             if (!failed) {
                 cr_assert(after > 20 && dumped == TRACECONV_OK && closed == TRACECONV_OK);
                 break;

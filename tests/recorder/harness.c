@@ -1,9 +1,12 @@
 #include "tests/recorder/harness.h"
 
 #include "convert/convert.h"
+#include "tests/support/trial.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 traceconv_destination *tc_take_memory(tc_take *take, size_t max_size)
 {
@@ -49,6 +52,12 @@ void tc_write_numbered(traceconv_recorder *recorder, uint64_t number)
     (void)traceconv_recorder_set_string(recorder, slot, name, (size_t)size);
     traceconv_fast_event_at(traceconv_recorder_cursor(recorder),
                             traceconv_fast_header(TRACECONV_INSTANT, 0, 0, 1, 0, slot), number);
+}
+
+void tc_write_range(traceconv_recorder *recorder, uint64_t from, uint64_t to)
+{
+    for (uint64_t number = from; number < to; number++)
+        tc_write_numbered(recorder, number);
 }
 
 typedef struct visit_state {
@@ -143,4 +152,66 @@ tc_buffer tc_slurp(const char *path)
         cr_assert_eq(tc_buffer_append(&bytes, piece, size), TC_OK);
     cr_assert_eq(fclose(file), 0);
     return bytes;
+}
+
+char tc_folder[4096];
+char tc_path[4200];
+
+void tc_make_folder(void)
+{
+    const char *parent = getenv("TMPDIR");
+    (void)snprintf(tc_folder, sizeof tc_folder, "%s/traceconv-XXXXXX", parent ? parent : "/tmp");
+    cr_assert_not_null(mkdtemp(tc_folder));
+}
+
+void tc_remove_folder(void)
+{
+    (void)unlink(tc_path);
+    (void)rmdir(tc_folder);
+}
+
+void tc_name_file(const char *name)
+{
+    (void)snprintf(tc_path, sizeof tc_path, "%s/%s", tc_folder, name);
+}
+
+traceconv_destination *tc_file_named(const char *name, traceconv_compression compression)
+{
+    traceconv_destination *file;
+    tc_name_file(name);
+    MUST(traceconv_destination_file(tc_path, compression, &file));
+    return file;
+}
+
+traceconv_destination *tc_mapped_file(void)
+{
+    traceconv_destination *file;
+    tc_name_file("t");
+    MUST(traceconv_destination_mapped_file(tc_path, &file));
+    return file;
+}
+
+void tc_visit_file(tc_visitor *visit, void *state)
+{
+    tc_buffer bytes = tc_slurp(tc_path);
+    tc_visit_trace((tc_bytes){bytes.data, bytes.size}, visit, state);
+    tc_buffer_free(&bytes);
+}
+
+tc_summary tc_summarise_file(void)
+{
+    tc_summary summary = {0};
+    tc_visit_file(summarise, &summary);
+    return summary;
+}
+
+uint64_t tc_findings_in_file(tc_finding finding)
+{
+    tc_buffer bytes = tc_slurp(tc_path);
+    tc_outcome outcome = {0};
+    tc_try_converting(&outcome, &bytes, (tc_trial){0});
+    const uint64_t count = outcome.findings[finding].count;
+    tc_outcome_free(&outcome);
+    tc_buffer_free(&bytes);
+    return count;
 }

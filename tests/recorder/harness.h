@@ -3,6 +3,7 @@
 #define TC_TESTS_RECORDER_HARNESS_H
 
 #include "core/record.h"
+#include "core/report.h"
 
 #include <criterion/criterion.h>
 #include <traceconv/fast.h>
@@ -32,6 +33,8 @@ traceconv_recorder *tc_plain_recorder(traceconv_recording *recording);
 /* Sets the first temporary slot to "n<number>", and writes an instant of that name at that time. */
 void tc_write_numbered(traceconv_recorder *recorder, uint64_t number);
 
+void tc_write_range(traceconv_recorder *recorder, uint64_t from, uint64_t to);
+
 typedef void tc_visitor(void *state, const tc_record *record);
 
 /* Parses a trace, compressed or not, which must have no damage and no quirk but "buffer full". */
@@ -51,5 +54,20 @@ void tc_expect_dump_ending(tc_bytes trace, const char *expected);
 
 /* The caller frees the buffer. */
 tc_buffer tc_slurp(const char *path);
+
+/* A test's own folder, and the one file in it. */
+extern char tc_folder[];
+extern char tc_path[];
+void tc_make_folder(void);
+void tc_remove_folder(void);
+
+/* These set tc_path. */
+void tc_name_file(const char *name);
+traceconv_destination *tc_file_named(const char *name, traceconv_compression compression);
+traceconv_destination *tc_mapped_file(void);
+
+void tc_visit_file(tc_visitor *visit, void *state);
+tc_summary tc_summarise_file(void);
+uint64_t tc_findings_in_file(tc_finding finding);
 
 #endif

@@ -72,6 +72,21 @@ Test(macros, scopes_end_with_their_block_even_once_switched_off)
                             "end io/\n");
 }
 
+static void decode(void)
+{
+    TRACECONV_TRACE_SCOPE(io, __func__);
+    TRACECONV_TRACE_INSTANT(io, __func__, "%d", 1);
+    TRACECONV_TRACE_COUNTER(io, __func__, 2);
+}
+
+Test(macros, a_name_can_be_that_of_the_function)
+{
+    decode();
+    read_back();
+    cr_expect_str_eq(lines, "begin io/decode\ninstant io/decode message=1\n"
+                            "counter io/decode value=2\nend io/\n");
+}
+
 Test(macros, a_category_that_is_off_or_null_evaluates_nothing)
 {
     traceconv_category *same;
