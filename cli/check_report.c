@@ -2,6 +2,7 @@
 
 #include "cli/json_fields.h"
 #include "core/files/input_file.h"
+#include "core/losses.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,7 +23,7 @@ static const char *const severity_names[] = {
 
 void print_check_result(const checked_file *file, const options *given)
 {
-    if (given->quiet && file->status == STATUS_OK)
+    if (given->quiet && file->status == STATUS_OK && !tc_is_mostly_lost(&file->context->report))
         return;
     const tc_context *context = file->context;
     const uint64_t records = context->progress.records;
@@ -36,7 +37,7 @@ void print_check_result(const checked_file *file, const options *given)
 
     for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
         const tc_finding_info *info = tc_finding_describe(finding);
-        if (tc_report_tally(&context->report, finding).count > 0 && is_worth_saying(finding, given))
+        if (is_worth_saying(&context->report, finding, given))
             printf("  %s %s: %s\n", severity_names[info->severity], info->key,
                    describe_finding(&context->report, finding).text);
     }

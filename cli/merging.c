@@ -2,6 +2,7 @@
 
 #include "cli/progress.h"
 #include "core/limits.h"
+#include "core/losses.h"
 #include "core/ticks.h"
 
 #include <stdlib.h>
@@ -107,7 +108,9 @@ static tc_status read_inputs(tc_context *context, conversion *job, tc_merger *me
     qsort(paths->data, job->input_count, sizeof *job->inputs, compare_base_names);
     for (size_t i = 0; i < job->input_count; i++) {
         job->current_input = job->inputs[i];
+        const uint64_t earlier_events = context->progress.events;
         TC_TRY(read_input(context, job, merger, output, label_of(paths, job->current_input)));
+        tc_weigh_losses(context, context->progress.events - earlier_events);
         const exit_status result = judge(context, TC_OK, job->given);
         say_job_findings(&context->report, job);
         if (result == STATUS_FAILED)

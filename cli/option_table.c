@@ -118,7 +118,8 @@ const option_entry option_table[] = {
      .help = "threads to use (default: one for each CPU)"},
     {"memory", 0, WRITING | COMMAND_STATS, VALUE("SIZE", set_memory, "a size, such as 512M or 2G"),
      .help = "what sorting may hold before using $TMPDIR"},
-    {"quiet", 'q', EVERY_COMMAND, FLAG(quiet), .help = "report only errors and damage"},
+    {"quiet", 'q', EVERY_COMMAND, FLAG(quiet),
+     .help = "report only errors, damage and great losses"},
     {"help", 'h', EVERY_COMMAND, FLAG(help), .help = "show this help"},
     {"version", 'V', EVERY_COMMAND, FLAG(version), .help = "show the version"},
 

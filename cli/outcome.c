@@ -1,6 +1,7 @@
 #include "cli/outcome.h"
 
 #include "core/files/output_file.h"
+#include "core/losses.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@ exit_status judge(tc_context *context, tc_status status, const options *given)
         tc_fail(context, status, "out of memory");
         return STATUS_FAILED;
     }
+    tc_weigh_losses(context, context->progress.events);
     const bool damaged = tc_report_has(&context->report, TC_DAMAGE);
     if (given->strict && (damaged || tc_report_has(&context->report, TC_QUIRK))) {
         tc_fail(context, TC_ERR_FORMAT, "--strict refuses a trace with %s",
@@ -37,8 +39,13 @@ bool spares_inputs(char *const *inputs, size_t count)
     return !overwritten;
 }
 
-bool is_worth_saying(tc_finding finding, const options *given)
+bool is_worth_saying(const tc_report *report, tc_finding finding, const options *given)
 {
+    if (tc_report_tally(report, finding).count == 0)
+        return false;
+    if (finding == TC_FOUND_MOSTLY_LOST ||
+        (tc_is_mostly_lost(report) && tc_finding_loses_events(report, finding)))
+        return true;
     const tc_severity severity = tc_finding_describe(finding)->severity;
     return !given->quiet || severity == TC_DAMAGE || (severity == TC_QUIRK && given->strict);
 }
@@ -110,7 +117,7 @@ void say_finding(const tc_report *report, tc_finding finding, const char *input,
         [TC_LOSS] = "warning",
         [TC_REMARK] = "note",
     };
-    if (tc_report_tally(report, finding).count > 0 && is_worth_saying(finding, given))
+    if (is_worth_saying(report, finding, given))
         say("%s: %s: %s", input, labels[tc_finding_describe(finding)->severity],
             describe_finding(report, finding).text);
 }

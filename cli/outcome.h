@@ -24,8 +24,9 @@ exit_status judge(tc_context *context, tc_status status, const options *given);
  * does it no harm. */
 bool spares_inputs(char *const *inputs, size_t count);
 
-/* Whether the user wants to hear of a finding, given that it was found. */
-bool is_worth_saying(tc_finding finding, const options *given);
+/* Whether there is such a finding, and the user should hear of it. Even --quiet does not hide the
+ * loss of most events, or its causes. */
+bool is_worth_saying(const tc_report *report, tc_finding finding, const options *given);
 
 bool has_offset(const tc_error *error);
 

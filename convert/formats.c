@@ -27,8 +27,10 @@ static tc_timeline_options timeline_for(tc_origin origin, tc_flow_form flows)
 static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
 {
     const bool is_fxt = origin.properties.is_fxt;
-    if (is_fxt && !options->sort && !options->repair)
+    if (is_fxt && !options->sort && !options->repair) {
+        pipeline->context->keeps_unknown_records = true;
         return tc_add_fxt_encoder(pipeline);
+    }
 
     tc_id_map *tids;
     TC_TRY(tc_add_whole_blobs(pipeline));

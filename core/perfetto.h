@@ -180,7 +180,8 @@ enum {
     TYPE_SLICE_BEGIN = 1,
     TYPE_SLICE_END = 2,
     TYPE_INSTANT = 3,
-    TYPE_COUNTER = 4
+    TYPE_COUNTER = 4,
+    TYPE_STATE = 5,
 };
 enum {
     LOG_LOCATION_IID = 1,

@@ -132,15 +132,12 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_SKIPPED_FTRACE] =
         {TC_LOSS, "skipped_ftrace",
          "ftrace events other than context switches and wakeups are not read", NULL},
-    [TC_FOUND_SKIPPED_PROFILE] = {TC_LOSS, "skipped_profile",
-                                  "packets of CPU or heap profiles are not read", NULL},
-    [TC_FOUND_SKIPPED_STATS] = {TC_LOSS, "skipped_stats",
-                                "packets of process, system or power statistics are not read",
-                                NULL},
-    [TC_FOUND_SKIPPED_SERVICE] =
-        {TC_LOSS, "skipped_service",
-         "packets on the tracing session itself, such as its configuration, are not read", NULL},
-    [TC_FOUND_SKIPPED_PACKET] = {TC_LOSS, "skipped_packet", "packets of other kinds are not read",
+    [TC_FOUND_SKIPPED_PROFILE] = {TC_LOSS, "skipped_profile", "some profiling data is not read",
+                                  NULL},
+    [TC_FOUND_SKIPPED_STATS] = {TC_LOSS, "skipped_stats", "some statistics are not read", NULL},
+    [TC_FOUND_SKIPPED_SERVICE] = {TC_LOSS, "skipped_service",
+                                  "details of the session and the device are not read", NULL},
+    [TC_FOUND_SKIPPED_PACKET] = {TC_LOSS, "skipped_packet", "some kinds of event are not read",
                                  NULL},
     [TC_FOUND_SKIPPED_FIELD] = {TC_LOSS, "skipped_field",
                                 "an event or track has fields that are not read", NULL},
@@ -304,6 +301,9 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
 
     [TC_FOUND_STRAY_END] = {TC_REMARK, "stray_end", "an end has no begin, and is copied as it is",
                             NULL},
+
+    [TC_FOUND_MOSTLY_LOST] = {TC_LOSS, "mostly_lost", "most of the trace's events are left out",
+                              NULL},
 };
 
 const tc_finding_info *tc_finding_describe(tc_finding finding)

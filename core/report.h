@@ -133,6 +133,8 @@ typedef enum tc_finding {
 
     TC_FOUND_ZEROS,
 
+    TC_FOUND_MOSTLY_LOST, /* last, since it sums up the others */
+
     TC_FINDING_COUNT
 } tc_finding;
 
@@ -160,6 +162,7 @@ typedef struct tc_report {
         _Atomic uint64_t inverted_offset; /* so that zero is "none yet" */
         _Atomic uint64_t amount;
         _Atomic uint64_t first_line;
+        _Atomic uint64_t further_events; /* for core/losses.h */
         tc_topics topics;
     } findings[TC_FINDING_COUNT];
 } tc_report;

@@ -1,6 +1,7 @@
 #include "writers/viewer.h"
 
 #include "core/held.h"
+#include "core/losses.h"
 
 tc_record tc_mark_buffer_full(const tc_record *record, tc_arg *provider)
 {
@@ -59,6 +60,9 @@ void tc_report_lost_blob(tc_context *context, const tc_record *blob)
         tc_found(context, TC_FOUND_LOST_BLOB, blob->offset);
     if (blob->kind == TC_BLOB_PIECE || blob->kind == TC_BLOB)
         tc_report_add_amount(&context->report, TC_FOUND_LOST_BLOB, blob->as.blob.payload->size);
+    if (tc_is_perfetto_blob(blob))
+        tc_lose_packets(&context->report, TC_FOUND_LOST_BLOB, blob->offset,
+                        blob->as.blob.payload->size);
 }
 
 void tc_report_lost_json(tc_context *context, const tc_record *record)
@@ -78,6 +82,8 @@ uint32_t tc_count_counter_values(tc_context *context, const tc_record *counter)
     }
     if (count == 0 || count < series)
         tc_found(context, TC_FOUND_LOST_COUNTER_VALUE, counter->offset);
+    if (count == 0)
+        tc_lose_further_events(&context->report, TC_FOUND_LOST_COUNTER_VALUE, 1);
     return count;
 }
 

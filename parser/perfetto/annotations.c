@@ -2,6 +2,7 @@
 
 #include "core/limits.h"
 #include "parser/perfetto/json_text.h"
+#include "parser/perfetto/skipped.h"
 
 typedef enum shape {
     SCALAR,
@@ -113,7 +114,7 @@ TC_INLINE tc_status parse_annotation(pftrace_sink *sink, pftrace_sequence *seque
             parse_old_value(sink, pb_content(&field), n);
             break;
         default:
-            pftrace_found(sink, TC_FOUND_SKIPPED_FIELD);
+            pftrace_skip_field(sink, PFTRACE_IN_ANNOTATION, field.tag >> 3);
         }
     }
     return TC_OK;

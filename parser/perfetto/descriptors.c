@@ -1,5 +1,7 @@
 #include "parser/perfetto/descriptors.h"
 
+#include "parser/perfetto/skipped.h"
+
 #include <stdlib.h>
 
 typedef struct descriptor {
@@ -161,7 +163,6 @@ static descriptor parse_descriptor(pftrace_sink *sink, tc_bytes message)
 {
     descriptor d = {.kind = PFTRACE_PLAIN_TRACK};
     uint64_t merging = 0;
-    bool has_unread_fields = false;
     pb_cursor cursor = pftrace_open(sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
         switch (field.tag) {
@@ -208,14 +209,12 @@ static descriptor parse_descriptor(pftrace_sink *sink, tc_bytes message)
         case PB_NUMBER(TRACK_THREAD_ORDERING):
             break; /* ranks always count */
         default:
-            has_unread_fields = true;
+            pftrace_skip_field(sink, PFTRACE_IN_TRACK, field.tag >> 3);
         }
     }
     d.place.is_counter = d.kind == PFTRACE_COUNTER_TRACK;
     if (merging != MERGES_BY_KEY)
         d.merge_key = merging == MERGES_NEVER ? d.uuid : 0;
-    if (has_unread_fields && !sink->is_broken)
-        pftrace_found(sink, TC_FOUND_SKIPPED_FIELD);
     return d;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/limits.h"
 #include "parser/perfetto/annotations.h"
+#include "parser/perfetto/skipped.h"
 #include "parser/perfetto/stacks.h"
 
 void pftrace_event_free(pftrace_event *event)
@@ -135,8 +136,7 @@ static bool take_extras(pftrace_event *event, pb_field field)
     return true;
 }
 
-/* Sets *is_unread for a field that has no place. */
-static TC_COLD tc_status take_rare_field(pftrace_event *event, pb_field field, bool *is_unread)
+static TC_COLD tc_status take_rare_field(pftrace_event *event, pb_field field)
 {
     pftrace_rare_fields *rare = &event->rare;
     event->has_rare_fields = true;
@@ -178,7 +178,8 @@ static TC_COLD tc_status take_rare_field(pftrace_event *event, pb_field field, b
     case PB_NUMBER(EVENT_CALLSTACK_IID):
         return add_stack(event, field);
     default:
-        *is_unread |= !take_extras(event, field);
+        if (!take_extras(event, field))
+            pftrace_skip_field(event->sink, PFTRACE_IN_EVENT, field.tag >> 3);
         return TC_OK;
     }
 }
@@ -236,7 +237,6 @@ TC_INLINE void reset(pftrace_event *event, pftrace_sequence *sequence)
 tc_status pftrace_parse_event(pftrace_event *event, pftrace_sequence *sequence, tc_bytes message)
 {
     pftrace_sink *sink = event->sink;
-    bool has_unread_fields = false;
     pb_field category = {0};
     size_t category_count = 0;
     reset(event, sequence);
@@ -259,12 +259,10 @@ tc_status pftrace_parse_event(pftrace_event *event, pftrace_sequence *sequence, 
         } else if (field.tag == PB_BYTES(EVENT_NAME)) {
             TC_TRY(pftrace_name(sink, pb_content(&field), &event->name));
         } else {
-            TC_TRY(take_rare_field(event, field, &has_unread_fields));
+            TC_TRY(take_rare_field(event, field));
         }
     }
     event->track = pftrace_uuid(sink, event->track);
-    if (TC_UNLIKELY(has_unread_fields) && !sink->is_broken)
-        pftrace_found(sink, TC_FOUND_SKIPPED_FIELD);
     if (category_count == 1 && category.tag == PB_NUMBER(EVENT_CATEGORY_IID))
         return pftrace_interned_text(sink, sequence, PFTRACE_CATEGORIES, category.value,
                                      &event->category);

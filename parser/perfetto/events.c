@@ -1,6 +1,7 @@
 #include "parser/perfetto/events.h"
 
 #include "parser/perfetto/legacy.h"
+#include "parser/perfetto/skipped.h"
 
 enum {
     NS_PER_US = 1000
@@ -146,7 +147,7 @@ static tc_status add_extra_counters(pftrace_events *events, const pftrace_extras
 {
     const pftrace_extras *tracks = own_tracks->count > 0 ? own_tracks : default_tracks;
     if (values->count > tracks->count)
-        pftrace_found(events->sink, TC_FOUND_SKIPPED_FIELD);
+        pftrace_skip(events->sink, TC_FOUND_SKIPPED_FIELD, "extra counters without a track");
     for (size_t i = 0; i < values->count && i < tracks->count; i++)
         TC_TRY(add_extra_counter(events, tracks->items[i], type, values->items[i]));
     return TC_OK;
@@ -157,7 +158,7 @@ static tc_status add_counter_event(pftrace_events *events)
     const pftrace_event *event = &events->placer.event;
     pftrace_skip_flows(&events->placer);
     if (event->args.size > 0)
-        pftrace_found(events->sink, TC_FOUND_SKIPPED_FIELD);
+        pftrace_skip(events->sink, TC_FOUND_SKIPPED_FIELD, "arguments of counters");
     if (event->rare.counter_value.type != TC_ARG_NULL)
         return pftrace_place_counter(&events->placer, event->rare.counter_value);
     pftrace_found(events->sink, TC_FOUND_LOST_COUNTER_VALUE);
@@ -215,7 +216,9 @@ static tc_status add_placed(pftrace_events *events, const pftrace_legacy *legacy
 {
     const uint64_t type = legacy->phase ? type_of_phase(legacy->phase) : events->placer.event.type;
     if (!legacy->phase && !is_edge(type)) {
-        pftrace_found(events->sink, TC_FOUND_SKIPPED_PACKET);
+        pftrace_skip(events->sink, TC_FOUND_SKIPPED_PACKET,
+                     type == TYPE_STATE ? "states on state tracks"
+                                        : "track events of an unknown type");
         return TC_OK;
     }
     pftrace_place where;

@@ -2,6 +2,7 @@
 
 #include "core/held.h"
 #include "parser/perfetto/json_text.h"
+#include "parser/perfetto/skipped.h"
 
 static tc_scope scope_of(uint64_t scope)
 {
@@ -60,7 +61,7 @@ tc_status pftrace_parse_legacy(pftrace_event *event, pftrace_legacy *legacy)
             legacy->tid = field;
             break;
         default:
-            pftrace_found(event->sink, TC_FOUND_SKIPPED_FIELD);
+            pftrace_skip_field(event->sink, PFTRACE_IN_LEGACY_EVENT, field.tag >> 3);
         }
     }
     const bool has_flow = direction >= DIRECTION_IN && direction <= DIRECTION_BOTH;

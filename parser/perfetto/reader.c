@@ -160,7 +160,7 @@ static tc_status read_payload(reader *r, pftrace_sequence *sequence, const pftra
     default:
         if (payload.tag == PB_BYTES(PACKET_SYSTEM_INFO))
             pftrace_read_system_info(&r->scheduling, pb_content(&payload));
-        pftrace_found(&r->sink, pftrace_skipped_payload(payload.tag >> 3));
+        pftrace_skip_payload(&r->sink, payload.tag >> 3);
         return TC_OK;
     }
 }

@@ -2,6 +2,7 @@
 
 #include "core/limits.h"
 #include "core/linux_state.h"
+#include "parser/perfetto/skipped.h"
 
 #include <stdlib.h>
 
@@ -207,6 +208,7 @@ tc_status pftrace_read_task_state(pftrace_scheduling *scheduling, tc_bytes messa
         return pftrace_add_switch(scheduling, time, cpu, linux_states[state], &task, &idle);
     if (state == TASK_RUNNABLE)
         return pftrace_add_wakeup(scheduling, time, cpu, &task, 0, cpu);
-    pftrace_found(scheduling->sink, TC_FOUND_SKIPPED_PACKET);
+    pftrace_skip(scheduling->sink, TC_FOUND_SKIPPED_PACKET,
+                 "states of threads that are not running");
     return note_name(scheduling, &task);
 }

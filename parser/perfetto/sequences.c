@@ -2,6 +2,7 @@
 
 #include "core/held.h"
 #include "core/limits.h"
+#include "parser/perfetto/skipped.h"
 
 #include <stdlib.h>
 
@@ -114,7 +115,7 @@ static void add_extra(pftrace_sink *sink, pftrace_extras *extras, uint64_t item)
     if (extras->count < PFTRACE_MAX_EXTRA_COUNTERS)
         extras->items[extras->count++] = item;
     else
-        pftrace_found(sink, TC_FOUND_SKIPPED_FIELD);
+        pftrace_skip(sink, TC_FOUND_SKIPPED_FIELD, "extra counters past the eighth");
 }
 
 void pftrace_add_extras(pftrace_sink *sink, pftrace_extras *extras, pb_field field, unsigned type)

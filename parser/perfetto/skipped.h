@@ -1,10 +1,20 @@
-/* The kinds of packet that are counted and not read. */
+/* Counts what is not read, and names it. */
 #ifndef TC_PARSER_PERFETTO_SKIPPED_H
 #define TC_PARSER_PERFETTO_SKIPPED_H
 
-#include "core/report.h"
+#include "parser/perfetto/sink.h"
 
-/* The finding for a payload with this field number. */
-tc_finding pftrace_skipped_payload(uint64_t number);
+typedef enum pftrace_message {
+    PFTRACE_IN_EVENT,
+    PFTRACE_IN_TRACK,
+    PFTRACE_IN_ANNOTATION,
+    PFTRACE_IN_LEGACY_EVENT,
+} pftrace_message;
+
+void pftrace_skip(const pftrace_sink *sink, tc_finding finding, const char *topic);
+
+/* These two go by the number of a field. */
+void pftrace_skip_payload(const pftrace_sink *sink, uint64_t number);
+void pftrace_skip_field(const pftrace_sink *sink, pftrace_message message, uint64_t number);
 
 #endif

@@ -3,6 +3,7 @@
 #include "core/limits.h"
 #include "core/number.h"
 #include "parser/perfetto/json_text.h"
+#include "parser/perfetto/skipped.h"
 
 /* An interned message is read again at each use, which must not take long. */
 enum {
@@ -151,7 +152,7 @@ tc_status pftrace_read_sample(pftrace_sink *sink, pftrace_sequence *sequence, pb
     const pb_field pid = pb_get(task, PB_NUMBER(SAMPLE_PID));
     const pb_field tid = pb_get(task, PB_NUMBER(SAMPLE_TID));
     if (!pid.tag) {
-        pftrace_found(sink, TC_FOUND_SKIPPED_PROFILE);
+        pftrace_skip(sink, TC_FOUND_SKIPPED_PROFILE, "samples without a process");
         return TC_OK;
     }
     TC_TRY(read_stack(sink, sequence, stack, frames));

@@ -2,6 +2,7 @@
 
 #include "core/limits.h"
 #include "core/literal.h"
+#include "core/losses.h"
 
 #include <stdlib.h>
 
@@ -102,6 +103,8 @@ static tc_status begin_slice(void *state, tc_slice *slice, const tc_slice *paren
     tc_stacks *stacks = state;
     if (slice->is_async && tc_stacks_source(stacks) != TC_STACKS_OF_SPANS) {
         tc_found(stacks->names.context, TC_FOUND_NOT_STACKED, begin->offset);
+        tc_lose_further_events(&stacks->names.context->report, TC_FOUND_NOT_STACKED,
+                               1); /* its end */
         return TC_OK;
     }
     if (TC_LIKELY(parent))

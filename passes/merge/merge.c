@@ -2,6 +2,7 @@
 
 #include "core/held.h"
 #include "core/limits.h"
+#include "core/losses.h"
 #include "core/ticks.h"
 #include "passes/merge/ids.h"
 #include "passes/sort/spool.h"
@@ -75,8 +76,11 @@ static bool take_in(tc_merger *merger, source *from, tc_record *record)
     if (record->kind == TC_BACKTRACE)
         record->as.sample.is_in_document_keys = false;
     const bool starts_key = record->kind == TC_DOCUMENT_KEY && record->as.blob.type == 1;
-    if (tc_is_perfetto_blob(record))
+    if (tc_is_perfetto_blob(record)) {
         tc_found(merger->context, TC_FOUND_NOT_EDITABLE, record->offset);
+        tc_lose_packets(&merger->context->report, TC_FOUND_NOT_EDITABLE, record->offset,
+                        record->as.blob.payload->size);
+    }
     if (starts_key && !tc_is_samples_key(record))
         tc_found_about(merger->context, TC_FOUND_NOT_EDITABLE, record->offset,
                        tc_string_bytes(record->name));

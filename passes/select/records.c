@@ -1,4 +1,5 @@
 /* What a selection does with each kind of record. */
+#include "core/losses.h"
 #include "passes/select/selector.h"
 
 tc_status select_open_window(select_selector *s)
@@ -152,8 +153,11 @@ static tc_status take_threadless(select_selector *s, tc_record *record)
     }
     if (tc_is_name(record) || record->kind == TC_TRACK)
         return TC_OK;
-    if (tc_is_perfetto_blob(record))
+    if (tc_is_perfetto_blob(record)) {
         tc_found(window->context, TC_FOUND_NOT_EDITABLE, record->offset);
+        tc_lose_packets(&window->context->report, TC_FOUND_NOT_EDITABLE, record->offset,
+                        record->as.blob.payload->size);
+    }
     const bool is_kept =
         record->kind < TC_MAGIC && !tc_is_perfetto_blob(record) && !tc_is_samples_key(record);
     return is_kept ? tc_batch_add(window->batch, record) : TC_OK;

@@ -1,6 +1,7 @@
 #include "writers/perfetto/embedded.h"
 
 #include "core/limits.h"
+#include "core/losses.h"
 
 enum {
     MOVED_SEQUENCE_ID = INT32_MAX, /* for embedded packets that have ours */
@@ -42,6 +43,7 @@ static void report_lost(tc_context *context, uint64_t offset, size_t size)
 {
     tc_found(context, TC_FOUND_LOST_PACKETS, offset);
     tc_report_add_amount(&context->report, TC_FOUND_LOST_PACKETS, size);
+    tc_lose_packets(&context->report, TC_FOUND_LOST_PACKETS, offset, size);
 }
 
 /* Leaves in *unread the start of a packet that a later blob may finish. */
