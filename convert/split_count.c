@@ -114,7 +114,7 @@ static tc_status drain(void *state, tc_job *job)
     if (!c->has_counted && may_be_too_many(c))
         TC_TRY(count_pieces(c));
     c->has_counted = true;
-    return tc_spool_read(&c->waiting, &job->batch);
+    return tc_spool_drain(&c->waiting, &job->batch);
 }
 
 static void destroy(void *state)

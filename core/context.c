@@ -1,5 +1,7 @@
 #include "core/context.h"
 
+#include "core/text_store.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -60,5 +62,7 @@ tc_status tc_fail_limit(tc_context *context, uint64_t offset, size_t limit, cons
 void tc_context_free(tc_context *context)
 {
     tc_symbols_free(&context->symbols);
+    tc_text_store_free(context->text_store);
+    context->text_store = NULL;
     tc_buffer_free(&context->merged_ids);
 }

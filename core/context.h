@@ -30,6 +30,8 @@ typedef struct tc_context {
     tc_report report;
     tc_progress progress;
     tc_symbols symbols;
+    _Atomic bool spills_records;      /* set by the stages that do, as they are made */
+    struct tc_text_store *text_store; /* NULL until it has a text */
     tc_buffer merged_ids; /* of uint64_t: item n - 1 is what a merge made TC_MADE_UP_ID(n) */
     _Atomic bool failed;
     tc_error error;

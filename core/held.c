@@ -16,7 +16,8 @@ static const tc_string *copy_string(const tc_string *string, uint8_t **room)
         return string;
     tc_string *copy = (tc_string *)(void *)*room;
     memcpy(copy + 1, string->bytes, string->size);
-    *copy = (tc_string){.bytes = (const char *)(copy + 1), .size = string->size};
+    *copy = (tc_string){
+        .bytes = (const char *)(copy + 1), .size = string->size, .place = string->place};
     *room += copy_size(string);
     return copy;
 }
@@ -85,7 +86,12 @@ tc_string *tc_string_new(tc_bytes text)
 
 const tc_string *tc_string_keep(const tc_string *string)
 {
-    return tc_string_lasts(string) ? string : tc_string_new(tc_string_bytes(string));
+    if (tc_string_lasts(string))
+        return string;
+    tc_string *copy = tc_string_new(tc_string_bytes(string));
+    if (copy)
+        copy->place = string->place;
+    return copy;
 }
 
 void *tc_string_memory(const tc_string *kept)

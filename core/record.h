@@ -17,6 +17,7 @@ typedef struct tc_string {
     uint32_t symbol : 31; /* its number in core/symbols.h, or 0; equal symbols are equal text */
     bool is_plain : 1;    /* known to be ASCII that JSON need not escape */
     uint64_t fxt_padding; /* its last word as little-endian, with the text's bytes zeroed */
+    uint64_t place;       /* in core/text_store.h, or 0 */
 } tc_string;
 
 /* What absent names and categories point to; a record's strings are never NULL. */

@@ -41,7 +41,7 @@ const tc_string *fxt_view_name(fxt_decoder *decoder, const uint8_t *bytes, size_
     if (TC_LIKELY(padding == 0))
         return pooled;
     return new_view(decoder, (tc_string){pooled->bytes, pooled->size, pooled->symbol,
-                                         pooled->is_plain, padding});
+                                         pooled->is_plain, .fxt_padding = padding});
 }
 
 const tc_string *fxt_undefined_string(fxt_decoder *decoder, uint16_t slot)

@@ -2,6 +2,7 @@
 
 #include "core/held.h"
 #include "core/limits.h"
+#include "core/text_store.h"
 
 #include <stdlib.h>
 
@@ -126,10 +127,8 @@ static tc_status define_string(fxt_providers *providers, const tc_record *record
         if (providers->text_size > TC_MAX_STRING_BYTES)
             return tc_fail_limit(providers->context, record->offset, TC_MAX_STRING_BYTES,
                                  "bytes in string slots");
-        defined->string = tc_string_new(text);
+        TC_TRY(tc_define_text(providers->context, text, &defined->string));
     }
-    if (!defined->string)
-        return TC_ERR_MEMORY;
     cache_string(providers, slot, defined->string);
     return TC_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "core/limits.h"
 #include "core/text.h"
+#include "core/text_store.h"
 
 enum {
     MEMORY_LIMIT = 1 << 20,
@@ -62,7 +63,7 @@ static tc_status keep_name(json_builder *b, json_samples *samples, const tc_json
         return TC_ERR_MEMORY;
     *copy = (tc_string){.bytes = memcpy(copy + 1, text.data, text.size), (uint32_t)text.size};
     *name = copy;
-    return TC_OK;
+    return tc_store_text(b->context, copy);
 }
 
 static tc_status define_frame(json_builder *b, json_samples *samples, tc_key id, tc_key parent,

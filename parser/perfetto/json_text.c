@@ -2,6 +2,7 @@
 
 #include "core/number.h"
 #include "core/text.h"
+#include "core/text_store.h"
 
 #include <math.h>
 
@@ -134,5 +135,6 @@ tc_status pftrace_take_json(pftrace_sink *sink, tc_arg *arg)
 {
     arg->type = TC_ARG_JSON;
     arg->value.string = tc_batch_string(sink->batch, sink->text.data, sink->text.size);
-    return arg->value.string ? TC_OK : TC_ERR_MEMORY;
+    return arg->value.string ? tc_share_text(sink->context, sink->batch, &arg->value.string)
+                             : TC_ERR_MEMORY;
 }

@@ -2,6 +2,7 @@
 
 #include "core/held.h"
 #include "core/limits.h"
+#include "core/text_store.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -73,9 +74,10 @@ tc_status pftrace_add_object(pftrace_sink *sink, uint8_t type, tc_thread thread,
 tc_status pftrace_name(pftrace_sink *sink, tc_bytes text, const tc_string **name)
 {
     TC_TRY(tc_symbols_intern(&sink->context->symbols, text, name));
-    if (!*name)
-        *name = tc_batch_string(sink->batch, text.data, text.size);
-    return *name ? TC_OK : TC_ERR_MEMORY;
+    if (*name)
+        return TC_OK;
+    *name = tc_batch_string(sink->batch, text.data, text.size);
+    return *name ? tc_share_text(sink->context, sink->batch, name) : TC_ERR_MEMORY;
 }
 
 tc_status pftrace_placeholder(pftrace_sink *sink, const char *kind, uint64_t id,
@@ -98,8 +100,7 @@ tc_status pftrace_keep(pftrace_sink *sink, tc_bytes text, bool as_name, const tc
     if (sink->kept_size > TC_MAX_STRING_BYTES)
         return pftrace_fail_limit(sink, TC_MAX_STRING_BYTES,
                                   "bytes in interned data and track names");
-    *kept = tc_string_new(text);
-    return *kept ? TC_OK : TC_ERR_MEMORY;
+    return tc_define_text(sink->context, text, kept);
 }
 
 tc_status pftrace_release(pftrace_sink *sink, const tc_string **kept)

@@ -1,5 +1,6 @@
 #include "parser/signposts/events.h"
 
+#include "core/text_store.h"
 #include "core/ticks.h"
 
 enum {
@@ -53,10 +54,13 @@ static draft start_record(signpost_events *events, tc_record_kind kind, const si
     return d;
 }
 
+/* An Instruments export gives a text once, and then refers to it. */
 static const tc_string *check_string(draft *d, const tc_string *string)
 {
-    if (!string)
-        d->status = TC_ERR_MEMORY;
+    const tc_status status =
+        string ? tc_share_text(d->events->context, d->events->batch, &string) : TC_ERR_MEMORY;
+    if (status != TC_OK)
+        d->status = status;
     return string;
 }
 

@@ -216,7 +216,7 @@ static tc_status replay(void *state, tc_job *job)
     TC_TRY(name_collisions(merger, batch));
     if (tc_batch_count(batch) > 0)
         return TC_OK;
-    TC_TRY(tc_spool_read(&merger->spool, batch));
+    TC_TRY(tc_spool_drain(&merger->spool, batch));
     for (size_t i = 0; i < tc_batch_count(batch); i++) {
         tc_record *record = &tc_batch_records(batch)[i];
         if (record->kind <= TC_BLOB_PIECE)

@@ -30,10 +30,10 @@ static int compare_lasts(const void *a, const void *b)
     return compare_keys(&(*(const run_pointer *)a)->last, &(*(const run_pointer *)b)->last);
 }
 
-tc_status sort_merge_start(sort_merge *merge, const tc_spill *spill, const sort_run *runs,
-                           size_t count, tc_sort_order order)
+tc_status sort_merge_start(sort_merge *merge, const sort_run *runs, size_t count,
+                           tc_sort_order order)
 {
-    *merge = (sort_merge){.spill = spill, .order = order};
+    *merge = (sort_merge){.order = order};
     run_pointer *by_first = tc_buffer_push(&merge->by_first, count * sizeof(run_pointer));
     if (!by_first)
         return TC_ERR_MEMORY;
@@ -69,7 +69,7 @@ static tc_status load_block(const sort_merge *merge, cursor *c)
     const size_t size = (size_t)c->block_size;
     const size_t with_next_size = c->position + size < c->run->end ? size + TC_WORD : size;
     TC_TRY(tc_buffer_reserve(&c->block, with_next_size));
-    TC_TRY(tc_spill_read(merge->spill, c->position, c->block.data, with_next_size));
+    TC_TRY(tc_spill_read(c->run->spill, c->position, c->block.data, with_next_size));
     c->position += with_next_size;
     c->block_size = with_next_size > size ? tc_load_word(c->block.data + size, false) : 0;
     sort_unpack_start(&c->unpacker, (tc_bytes){c->block.data, size}, merge->order);
@@ -121,7 +121,7 @@ static tc_status open_run(sort_merge *merge, const sort_run *run)
     merge->heap.size += sizeof(cursor_pointer);
 
     uint8_t size_word[TC_WORD];
-    TC_TRY(tc_spill_read(merge->spill, run->start, size_word, sizeof size_word));
+    TC_TRY(tc_spill_read(run->spill, run->start, size_word, sizeof size_word));
     c->run = run;
     c->position = run->start + TC_WORD;
     c->block_size = tc_load_word(size_word, false);
@@ -173,7 +173,7 @@ static tc_status take_from_leader(sort_merge *merge, tc_batch *batch, size_t *te
     cursor **heap = TC_ITEMS(cursor_pointer, &merge->heap);
     cursor *leader = heap[0];
     bool block_ended = false;
-    TC_TRY(sort_unpack(&leader->unpacker, runner_up(merge), &merge->spill->context->symbols, batch,
+    TC_TRY(sort_unpack(&leader->unpacker, runner_up(merge), leader->run->spill->context, batch,
                        text_size, &block_ended));
     if (block_ended && leader->block_size > 0) {
         TC_TRY(load_block(merge, leader));

@@ -1,4 +1,4 @@
-/* Merges sorted runs from a spill. A run is opened only when the merge reaches its first record,
+/* Merges sorted runs from spills. A run is opened only when the merge reaches its first record,
  * so a trace that is nearly in order needs only a few buffers, however many runs it has. */
 #ifndef TC_PASSES_SORT_MERGE_H
 #define TC_PASSES_SORT_MERGE_H
@@ -6,8 +6,9 @@
 #include "core/spill.h"
 #include "passes/sort/pack.h"
 
-/* Blocks that follow each other in the spill, with their records in order. */
+/* Blocks that follow each other in a spill, with their records in order. */
 typedef struct sort_run {
+    const tc_spill *spill;
     uint64_t start;
     uint64_t end;
     sort_key first;
@@ -16,7 +17,6 @@ typedef struct sort_run {
 
 /* Zeroed, it can be freed. */
 typedef struct sort_merge {
-    const tc_spill *spill;
     tc_sort_order order;
     tc_buffer by_first; /* of const sort_run *, ordered by first record */
     size_t opened;      /* how many of those */
@@ -24,8 +24,8 @@ typedef struct sort_merge {
 } sort_merge;
 
 /* Of records with equal keys, those of an earlier run come first. `runs` must outlive the merge. */
-tc_status sort_merge_start(sort_merge *merge, const tc_spill *spill, const sort_run *runs,
-                           size_t count, tc_sort_order order);
+tc_status sort_merge_start(sort_merge *merge, const sort_run *runs, size_t count,
+                           tc_sort_order order);
 
 /* Sets *width to the most runs that the merge will have open at once. */
 tc_status sort_merge_width(const sort_merge *merge, size_t *width);

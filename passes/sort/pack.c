@@ -1,5 +1,6 @@
 #include "passes/sort/pack.h"
 
+#include "core/text_store.h"
 #include "core/word.h"
 
 /* A record starts with a tag: its kind, and which parts follow. */
@@ -13,12 +14,17 @@ enum {
 
 enum {
     SYMBOL_SIZE = 3,
-    NO_SYMBOL = 0xffffff, /* the size and the text follow */
-    RECORD_ROOM = 160,    /* for all of a record but its text and arguments */
+    SYMBOL_MASK = 0xffffff,
+    NO_SYMBOL = 0x7fffff,  /* the size and the text follow */
+    PLACE_MARK = 0x800000, /* the other bits, and the next bytes, are a place in the text store */
+    PLACE_LOW_BITS = 23,
+    PLACE_SIZE = 5,
+    RECORD_ROOM = 160, /* for all of a record but its text and arguments */
     ARG_ROOM = 32,
 };
 
 _Static_assert((int)SORT_LAST_KIND < (int)KIND_MASK, "each kind that is packed must fit in a tag");
+_Static_assert(TC_PLACE_BITS < 8 * PLACE_SIZE, "a place must fit beside its mark");
 
 /* A count of bytes and then those bytes, which unlike a varint takes no branches. */
 TC_INLINE uint8_t *put_number(uint8_t *to, uint64_t value)
@@ -53,6 +59,11 @@ TC_INLINE uint8_t *put_string(uint8_t *to, const tc_string *string)
     if (TC_LIKELY(string->symbol || string->size == 0)) {
         tc_store_word(to, string->symbol, false);
         return to + SYMBOL_SIZE;
+    }
+    if (string->place) {
+        const uint64_t high = string->place >> PLACE_LOW_BITS << 8 * SYMBOL_SIZE;
+        tc_store_word(to, (string->place & NO_SYMBOL) | PLACE_MARK | high, false);
+        return to + PLACE_SIZE;
     }
     tc_store_word(to, NO_SYMBOL, false);
     to = put_number(to + SYMBOL_SIZE, string->size);
@@ -207,28 +218,42 @@ tc_status sort_pack(const sort_entry *entries, size_t count, tc_buffer *packed,
 
 typedef struct source {
     const uint8_t *at;
-    const tc_symbols *symbols;
+    tc_context *context;
     tc_batch *batch;
     size_t text_size;
-    bool out_of_memory;
+    bool has_failed; /* for lack of memory, unless the context says otherwise */
 } source;
+
+static const tc_string *fetch_text(tc_context *context, const uint8_t *packed, tc_batch *batch)
+{
+    const uint64_t word = tc_low_bytes(tc_load_word(packed, false), PLACE_SIZE);
+    const uint64_t place = (word & NO_SYMBOL) | word >> 8 * SYMBOL_SIZE << PLACE_LOW_BITS;
+    const tc_string *string = NULL;
+    return tc_fetch_text(context, place, batch, &string) == TC_OK ? string : NULL;
+}
 
 TC_INLINE const tc_string *take_string(source *from)
 {
-    const uint32_t symbol = (uint32_t)tc_load_word(from->at, false) & NO_SYMBOL;
+    const uint32_t symbol = (uint32_t)tc_load_word(from->at, false) & SYMBOL_MASK;
     from->at += SYMBOL_SIZE;
     if (symbol == 0)
         return &tc_empty_string;
-    if (TC_LIKELY(symbol != NO_SYMBOL)) {
-        const tc_string *pooled = tc_symbols_string(from->symbols, symbol);
+    if (TC_LIKELY(symbol < NO_SYMBOL)) {
+        const tc_string *pooled = tc_symbols_string(&from->context->symbols, symbol);
         from->text_size += pooled->size;
         return pooled;
     }
-    const size_t size = take_number(&from->at);
-    const tc_string *string = tc_batch_string(from->batch, from->at, size);
-    from->at += size;
-    from->text_size += size;
-    from->out_of_memory |= !string;
+    const tc_string *string;
+    if (symbol & PLACE_MARK) {
+        string = fetch_text(from->context, from->at - SYMBOL_SIZE, from->batch);
+        from->at += PLACE_SIZE - SYMBOL_SIZE;
+    } else {
+        const size_t size = take_number(&from->at);
+        string = tc_batch_string(from->batch, from->at, size);
+        from->at += size;
+    }
+    from->text_size += string ? string->size : 0;
+    from->has_failed |= !string;
     return string;
 }
 
@@ -250,7 +275,7 @@ TC_INLINE const tc_mapping *take_mapping(source *from)
     if (mapping)
         memcpy(mapping, from->at, sizeof *mapping);
     from->at += sizeof *mapping;
-    from->out_of_memory |= !mapping;
+    from->has_failed |= !mapping;
     return mapping;
 }
 
@@ -347,7 +372,7 @@ TC_INLINE void take_args(source *from, tc_record *record)
 {
     const uint32_t count = (uint32_t)take_number(&from->at);
     tc_arg *args = tc_arena_alloc(&from->batch->arena, count * sizeof *args);
-    from->out_of_memory |= !args;
+    from->has_failed |= !args;
     for (uint32_t i = 0; args && i < count; i++) {
         args[i] = (tc_arg){.type = (tc_arg_type)*from->at++};
         args[i].name = take_string(from);
@@ -397,17 +422,17 @@ void sort_unpack_start(sort_unpacker *unpacker, tc_bytes block, tc_sort_order or
     take_key(&unpacker->at, unpacker);
 }
 
-tc_status sort_unpack(sort_unpacker *unpacker, const sort_key *until, const tc_symbols *symbols,
+tc_status sort_unpack(sort_unpacker *unpacker, const sort_key *until, tc_context *context,
                       tc_batch *batch, size_t *text_size, bool *block_ended)
 {
     sort_unpacker state = *unpacker; /* a local, which stores to records cannot alias */
-    source from = {.at = state.at, .symbols = symbols, .batch = batch, .text_size = *text_size};
+    source from = {.at = state.at, .context = context, .batch = batch, .text_size = *text_size};
     do {
         tc_record *record = tc_batch_push(batch);
         if (!record)
             return TC_ERR_MEMORY;
         take_record(&from, &state, record);
-        if (from.out_of_memory)
+        if (from.has_failed)
             return TC_ERR_MEMORY;
         *block_ended = from.at == state.end;
         if (*block_ended)

@@ -1,13 +1,13 @@
 /* Records as compact bytes, for the sort's spill file.
  *
  * Records are packed in blocks: a word with the size of the rest, then each record as its
- * difference from the one before. A block needs nothing else but the context's symbols. What is
- * under `fxt` is not kept, nor is a clock's rate or what nesting gives. */
+ * difference from the one before. A block needs nothing else but the context's symbols and text
+ * store. What is under `fxt` is not kept, nor is a clock's rate or what nesting gives. */
 #ifndef TC_PASSES_SORT_PACK_H
 #define TC_PASSES_SORT_PACK_H
 
 #include "core/batch.h"
-#include "core/symbols.h"
+#include "core/context.h"
 
 /* A block ends with the record that takes it past this size. */
 enum {
@@ -87,7 +87,7 @@ void sort_unpack_start(sort_unpacker *unpacker, tc_bytes block, tc_sort_order or
 /* Adds records to `batch`: the next one, and those after it that precede `until` (if not NULL),
  * while the batch has room. *text_size grows by the size of their strings. Sets *block_ended after
  * the last record of the block. */
-tc_status sort_unpack(sort_unpacker *unpacker, const sort_key *until, const tc_symbols *symbols,
+tc_status sort_unpack(sort_unpacker *unpacker, const sort_key *until, tc_context *context,
                       tc_batch *batch, size_t *text_size, bool *block_ended);
 
 #endif

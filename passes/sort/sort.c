@@ -29,9 +29,12 @@ typedef struct sorter {
     size_t merge_memory;
     packed_run packed[TC_MAX_JOBS];
 
-    tc_spill spill;
-    tc_buffer runs;  /* of sort_run, in input order */
-    size_t old_runs; /* those at the start that came of merging early */
+    /* Runs that are merged go to another spill, so that the one they came from can be freed. */
+    tc_spill fresh;
+    tc_spill merged[2];
+    size_t merged_index; /* of the one that is in use */
+    tc_buffer runs;      /* of sort_run, in input order */
+    size_t old_runs;     /* those at the start that came of merging early */
     size_t largest_block;
     sort_merge merge;
     bool is_merging;
@@ -122,18 +125,18 @@ static tc_status pack_job(void *state, tc_job *job)
 }
 
 /* Writes a run out and lists it in `runs`, as part of the last one if it follows on from that. */
-static tc_status spill_run(sorter *s, packed_run *packed, tc_buffer *runs)
+static tc_status spill_run(sorter *s, tc_spill *spill, packed_run *packed, tc_buffer *runs)
 {
-    const sort_run run = {s->spill.size, s->spill.size + packed->bytes.size, packed->first,
+    const sort_run run = {spill, spill->size, spill->size + packed->bytes.size, packed->first,
                           packed->last};
-    TC_TRY(tc_spill_append(&s->spill, packed->bytes.data, packed->bytes.size));
+    TC_TRY(tc_spill_append(spill, packed->bytes.data, packed->bytes.size));
     packed->bytes.size = 0;
     if (s->largest_block < packed->largest_block)
         s->largest_block = packed->largest_block;
 
     const size_t count = TC_ITEM_COUNT(sort_run, runs);
     sort_run *previous = count ? &TC_ITEMS(sort_run, runs)[count - 1] : NULL;
-    if (!previous || previous->end != run.start || sort_key_precedes(&run.first, &previous->last))
+    if (!previous || previous->spill != spill || sort_key_precedes(&run.first, &previous->last))
         return tc_buffer_append(runs, &run, sizeof run);
     previous->end = run.end;
     previous->last = run.last;
@@ -153,11 +156,11 @@ static tc_status merge_group(sorter *s, const sort_run *runs, size_t count, tc_b
     tc_batch batch = {0};
     tc_buffer scratch = {0};
     packed_run packed = {0};
-    tc_status status = sort_merge_start(&merge, &s->spill, runs, count, s->order);
+    tc_status status = sort_merge_start(&merge, runs, count, s->order);
     while (status == TC_OK && (status = sort_merge_next(&merge, &batch)) == TC_OK) {
         status = pack_records(s, &batch, &scratch, &packed);
         if (status == TC_OK)
-            status = spill_run(s, &packed, merged);
+            status = spill_run(s, &s->merged[s->merged_index], &packed, merged);
         tc_batch_reset(&batch);
     }
     tc_buffer_free(&packed.bytes);
@@ -173,12 +176,16 @@ static tc_status reduce_runs(sorter *s, size_t first)
     const sort_run *runs = TC_ITEMS(sort_run, &s->runs);
     const size_t count = TC_ITEM_COUNT(sort_run, &s->runs);
     const size_t group = fan_in(s);
+    const bool takes_all = first == 0;
+    s->merged_index ^= takes_all;
     tc_buffer merged = {0};
     tc_status status = tc_buffer_append(&merged, runs, first * sizeof *runs);
     for (size_t at = first; at < count && status == TC_OK; at += group)
         status = merge_group(s, runs + at, count - at < group ? count - at : group, &merged);
     tc_buffer_swap(&s->runs, &merged);
     tc_buffer_free(&merged);
+    tc_spill_free(&s->fresh);
+    tc_spill_free(&s->merged[s->merged_index ^ 1]);
     s->old_runs = TC_ITEM_COUNT(sort_run, &s->runs);
     return status;
 }
@@ -188,7 +195,7 @@ static tc_status spill_job(void *state, tc_job *job)
     sorter *s = state;
     if (s->packed[job->slot].bytes.size == 0)
         return TC_OK;
-    TC_TRY(spill_run(s, &s->packed[job->slot], &s->runs));
+    TC_TRY(spill_run(s, &s->fresh, &s->packed[job->slot], &s->runs));
     if (TC_ITEM_COUNT(sort_run, &s->runs) - s->old_runs < MAX_NEW_RUNS)
         return TC_OK;
     return reduce_runs(s, s->old_runs);
@@ -198,7 +205,7 @@ static tc_status start_final_merge(sorter *s)
 {
     for (;;) {
         size_t width = 0;
-        TC_TRY(sort_merge_start(&s->merge, &s->spill, TC_ITEMS(sort_run, &s->runs),
+        TC_TRY(sort_merge_start(&s->merge, TC_ITEMS(sort_run, &s->runs),
                                 TC_ITEM_COUNT(sort_run, &s->runs), s->order));
         TC_TRY(sort_merge_width(&s->merge, &width));
         if (width <= fan_in(s))
@@ -214,7 +221,9 @@ static void release(sorter *s)
         tc_buffer_free(&s->packed[i].bytes);
     sort_merge_free(&s->merge);
     tc_buffer_free(&s->runs);
-    tc_spill_free(&s->spill);
+    tc_spill_free(&s->fresh);
+    tc_spill_free(&s->merged[0]);
+    tc_spill_free(&s->merged[1]);
 }
 
 static tc_status drain(void *state, tc_job *job)
@@ -243,11 +252,14 @@ tc_status tc_add_sort_by(tc_pipeline *pipeline, tc_sort_order order, uint64_t ki
     sorter *s = malloc(sizeof *s);
     if (!s)
         return TC_ERR_MEMORY;
+    const tc_spill empty = {.context = context, .memory_limit = memory / MEMORY_SHARES};
+    context->spills_records = true;
     *s = (sorter){.kinds = kinds,
                   .order = order,
                   .is_needed = is_needed,
                   .merge_memory = memory / MEMORY_SHARES,
-                  .spill = {.context = context, .memory_limit = memory / MEMORY_SHARES}};
+                  .fresh = empty,
+                  .merged = {empty, empty}};
     tc_pipeline_add(pipeline, (tc_stage){.state = s, .run = pack_job});
     tc_pipeline_add(
         pipeline,

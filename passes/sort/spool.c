@@ -8,6 +8,7 @@ enum {
 
 tc_spool tc_spool_new(tc_context *context)
 {
+    context->spills_records = true;
     return (tc_spool){.spill = {.context = context, .memory_limit = SPOOL_MEMORY}};
 }
 
@@ -54,11 +55,19 @@ tc_status tc_spool_read(tc_spool *spool, tc_batch *batch)
         if (!spool->is_in_block)
             TC_TRY(load_block(spool));
         bool block_ended = false;
-        TC_TRY(sort_unpack(&spool->unpacker, NULL, &spool->spill.context->symbols, batch,
-                           &text_size, &block_ended));
+        TC_TRY(sort_unpack(&spool->unpacker, NULL, spool->spill.context, batch, &text_size,
+                           &block_ended));
         spool->is_in_block = !block_ended;
     } while (has_more(spool) && tc_batch_has_room(batch, text_size));
     return TC_OK;
+}
+
+tc_status tc_spool_drain(tc_spool *spool, tc_batch *batch)
+{
+    const tc_status status = tc_spool_read(spool, batch);
+    if (status == TC_END)
+        tc_spool_free(spool);
+    return status;
 }
 
 void tc_spool_rewind(tc_spool *spool)

@@ -22,6 +22,9 @@ tc_status tc_spool_append(tc_spool *spool, const tc_record *records, size_t coun
 /* Adds the next records to `batch`: one, and more while it has room. TC_END if there are none. */
 tc_status tc_spool_read(tc_spool *spool, tc_batch *batch);
 
+/* The same, for the last reading: at the end it frees the spool. */
+tc_status tc_spool_drain(tc_spool *spool, tc_batch *batch);
+
 void tc_spool_rewind(tc_spool *spool);
 void tc_spool_free(tc_spool *spool);
 

@@ -7,6 +7,7 @@
 
 static tc_fault armed;
 static _Atomic size_t calls;
+static _Atomic size_t bytes_written;
 
 void tc_fault_arm(tc_fault fault)
 {
@@ -18,6 +19,11 @@ bool tc_fault_disarm(void)
 {
     armed.site = TC_FAULT_NONE;
     return calls > armed.after;
+}
+
+size_t tc_bytes_written(void)
+{
+    return bytes_written;
 }
 
 static bool fails(tc_fault_site site)
@@ -70,6 +76,7 @@ ssize_t __wrap_pread64(int fd, void *data, size_t size, off_t offset)
 
 ssize_t __wrap_write(int fd, const void *data, size_t size)
 {
+    bytes_written += size;
     return fails(TC_FAULT_WRITE) ? -1 : __real_write(fd, data, size);
 }
 

@@ -27,4 +27,7 @@ typedef struct tc_fault {
 void tc_fault_arm(tc_fault fault);
 bool tc_fault_disarm(void);
 
+/* How many bytes have been passed to write(). */
+size_t tc_bytes_written(void);
+
 #endif
