@@ -16,6 +16,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import json_workloads
+import resources
 import workloads
 
 Command = Sequence[str | pathlib.Path]
@@ -152,7 +153,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--program", required=True, help=argparse.SUPPRESS)
     parser.add_argument("--size", type=int, default=256, metavar="MB", help="of each workload")
     parser.add_argument("--runs", type=int, default=3, help="of each job; the fastest counts")
-    parser.add_argument("--only", action="append", metavar="NAME", help="just this workload")
+    parser.add_argument("--only", action="append", metavar="NAME",
+                        help="just this workload; `resources` for live state and temporary space")
     parser.add_argument("--compressed", action="store_true", help="also gzip and zstd, in and out")
     parser.add_argument("-j", dest="pass_on", type=lambda count: [f"-j{count}"], default=[],
                         metavar="N", help="traceconv's thread count")
@@ -165,6 +167,10 @@ def main() -> None:
         sys.exit("the benchmark needs GNU time")
     with tempfile.TemporaryDirectory(dir="/dev/shm" if os.path.isdir("/dev/shm") else None) as name:
         bench = Bench(options, pathlib.Path(name))
+        if resources.NAMES.intersection(options.only or ()):
+            resources.report(bench.program, bench.scratch, options.only)
+            if resources.NAMES.issuperset(options.only):
+                return
         print(ROW.format("workload", "job", "md5sum", "seconds", "Mevents/s", "peak MB",
                          "output MB", "").rstrip())
         for trace in traces(options, bench.scratch):

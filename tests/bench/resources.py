@@ -12,7 +12,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 import workloads
-from workloads import MAIN, Workload, fxt
+from workloads import MAIN, Workload
+
+import fxt  # from the folder that `workloads` has added to the path
 
 COUNT = 1_000_000
 ROUND = 10_000
