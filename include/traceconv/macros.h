@@ -109,14 +109,14 @@ int traceconv_is_const_(char *);
 }
 #define TRACECONV_NAME_(name)                                                                      \
     __extension__({                                                                                \
-        constexpr const char *traceconv_literal_ = (name);                                         \
+        __attribute__((unused)) constexpr const char *traceconv_literal_ = (name);                 \
         static_assert(sizeof traceconv_is_const_(name) == 1, "a name is a literal or __func__");   \
         traceconv_literal_;                                                                        \
     })
 #else
 #define TRACECONV_NAME_(name)                                                                      \
     __extension__({                                                                                \
-        static const char *const traceconv_literal_ = (name);                                      \
+        __attribute__((unused)) static const char *const traceconv_literal_ = (name);              \
         _Static_assert(__builtin_constant_p(name) ||                                               \
                            __builtin_types_compatible_p(__typeof__(&(name)), const char(*)[]),     \
                        "a name is a literal or __func__");                                         \
