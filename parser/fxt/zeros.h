@@ -1,8 +1,8 @@
 /* Tells zeros that have taken the place of records from padding.
  *
- * A page that never reached the disk reads as zeros, and so does the room that a crashed recorder
- * had left. Zero words between records are also the format's filler, so they prove a loss only
- * where they start or end inside a record. */
+ * A page that never reached the disk reads as zeros, and so can the room that another recorder had
+ * left when it crashed. Zero words between records are also the format's filler, so they prove a
+ * loss only where they start or end inside a record. */
 #ifndef TC_PARSER_FXT_ZEROS_H
 #define TC_PARSER_FXT_ZEROS_H
 

@@ -18,6 +18,7 @@ from harness import FIXTURES, run, setting
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "docs" / "examples"
 TRACE = FIXTURES / "demo.ftf"
+LINKAGES = ("shared", "static")
 C_COMPILER = shlex.split(os.environ.get("CC", "cc"))
 CXX_COMPILER = shlex.split(os.environ.get("CXX", "c++"))
 
@@ -65,6 +66,27 @@ def version() -> str:
 def pkg_config(root: Path, *options: str) -> list[str]:
     return shlex.split(text_of("env", f"PKG_CONFIG_LIBDIR={only(root, 'traceconv.pc').parent}",
                                "PKG_CONFIG_PATH=", "pkg-config", *options, "traceconv"))
+
+
+@functools.cache
+def prefix_without_shared_library() -> Path:
+    """Given both libraries, the linker takes the shared one, whatever pkg-config was asked."""
+    copy = new_folder() / "prefix"
+    shutil.copytree(prefix(), copy, ignore=shutil.ignore_patterns("libtraceconv.so*"))
+    return copy
+
+
+def build_program(source: Path, linkage: str, *options: str) -> Path:
+    if linkage == "static":
+        flags = pkg_config(prefix_without_shared_library(), "--static", "--cflags", "--libs")
+    else:
+        flags = pkg_config(prefix(), "--cflags", "--libs")
+        # The loader does not search a scratch prefix.
+        flags.append(f"-Wl,-rpath,{pkg_config(prefix(), '--variable=libdir')[0]}")
+    binary = new_folder() / source.stem
+    compiler = C_COMPILER if source.suffix == ".c" else CXX_COMPILER
+    run(*compiler, "-O2", *options, source, *flags, "-o", binary)
+    return binary
 
 
 def build_with_cmake(source: Path, *options: str) -> Path:

@@ -1,39 +1,20 @@
 """Builds docs/examples against the installed copy with pkg-config alone, and runs them."""
 
 import functools
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 import perfetto_viewer
 from fxt_meaning import meaning_of
 from harness import run, setting
-from installation import (C_COMPILER, EXAMPLES, PackagingTest, links_shared_library, new_folder,
-                          pkg_config, prefix, program)
+from installation import (EXAMPLES, LINKAGES, PackagingTest, build_program, links_shared_library,
+                          new_folder, program)
 from timeline import OPEN, Timeline
-
-LINKAGES = ("shared", "static")
-
-
-@functools.cache
-def prefix_without_shared_library() -> Path:
-    """Given both libraries, the linker takes the shared one, whatever pkg-config was asked."""
-    copy = new_folder() / "prefix"
-    shutil.copytree(prefix(), copy, ignore=shutil.ignore_patterns("libtraceconv.so*"))
-    return copy
 
 
 @functools.cache
 def example(name: str, linkage: str) -> Path:
-    if linkage == "static":
-        flags = pkg_config(prefix_without_shared_library(), "--static", "--cflags", "--libs")
-    else:
-        flags = pkg_config(prefix(), "--cflags", "--libs")
-        # The loader does not search a scratch prefix.
-        flags.append(f"-Wl,-rpath,{pkg_config(prefix(), '--variable=libdir')[0]}")
-    binary = new_folder() / name
-    run(*C_COMPILER, "-O2", EXAMPLES / f"{name}.c", *flags, "-o", binary)
-    return binary
+    return build_program(EXAMPLES / f"{name}.c", linkage)
 
 
 @functools.cache
