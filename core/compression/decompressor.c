@@ -12,7 +12,8 @@ struct tc_decompressor {
     void *state;
     bool in_frame;
     bool source_ended;
-    tc_bytes unread; /* within `buffer` */
+    bool needs_input; /* zstd takes it for an error to be asked again and again without any */
+    tc_bytes unread;  /* within `buffer` */
     uint8_t buffer[TC_MAGIC_SIZE + READ_SIZE];
 };
 
@@ -73,16 +74,14 @@ static tc_decoding continue_frame(tc_decompressor *decompressor, tc_byte_source 
                                   tc_room *room)
 {
     const bool had_input = decompressor->unread.size > 0;
+    if (!had_input && decompressor->needs_input)
+        return decompressor->source_ended ? TC_DECODING_CUT : refill(decompressor, source);
     const size_t room_before = room->size;
     const tc_decoding decoding =
         decompressor->decoder->step(decompressor->state, &decompressor->unread, room);
-    if (decoding == TC_DECODING_DONE) {
-        decompressor->in_frame = false;
-        return TC_DECODING_ON;
-    }
-    if (decoding != TC_DECODING_ON || had_input || room->size < room_before)
-        return decoding;
-    return decompressor->source_ended ? TC_DECODING_CUT : refill(decompressor, source);
+    decompressor->in_frame = decoding != TC_DECODING_DONE;
+    decompressor->needs_input = decompressor->in_frame && !had_input && room->size == room_before;
+    return decompressor->in_frame ? decoding : TC_DECODING_ON;
 }
 
 tc_decoding tc_decompress(tc_decompressor *decompressor, tc_byte_source source, tc_room *room)

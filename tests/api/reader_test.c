@@ -153,7 +153,7 @@ static void pass_available(traceconv_reader *reader, traceconv_writer *writer,
     cr_assert_eq(status, last);
 }
 
-static tc_buffer push_to_json(const tc_buffer *trace, size_t step)
+static tc_buffer push_to_json(const tc_buffer *trace, size_t step, unsigned polls)
 {
     const traceconv_write_options json = {.size = sizeof json, .format = "json"};
     tc_buffer output = {0};
@@ -164,7 +164,8 @@ static tc_buffer push_to_json(const tc_buffer *trace, size_t step)
     for (size_t at = 0; at < trace->size; at += step) {
         const size_t size = trace->size - at < step ? trace->size - at : step;
         cr_assert_eq(traceconv_reader_push(reader, trace->data + at, size), TRACECONV_OK);
-        pass_available(reader, writer, TRACECONV_NEED_INPUT);
+        for (unsigned poll = 0; poll < polls; poll++)
+            pass_available(reader, writer, TRACECONV_NEED_INPUT);
     }
     cr_assert_eq(traceconv_reader_push_end(reader), TRACECONV_OK);
     pass_available(reader, writer, TRACECONV_END);
@@ -185,10 +186,24 @@ Test(api_reader, pushing_gives_what_pulling_does)
         tc_buffer trace = api_load(paths[i]);
         tc_buffer pulled = api_rewrite(&trace, NULL, "json", 0);
         for (size_t step = 1; step < 2000; step *= 11) {
-            tc_buffer pushed = push_to_json(&trace, step);
+            tc_buffer pushed = push_to_json(&trace, step, 1);
             cr_assert(api_are_equal(&pushed, &pulled), "%s in steps of %zu", paths[i], step);
             tc_buffer_free(&pushed);
         }
+        tc_buffer_free(&pulled);
+        tc_buffer_free(&trace);
+    }
+}
+
+Test(api_reader, compressed_input_may_be_polled_any_number_of_times)
+{
+    static const char *const paths[] = {API_FIXTURE("demo.ftf.gz"), API_FIXTURE("demo.ftf.zst")};
+    for (size_t i = 0; i < TC_COUNT_OF(paths); i++) {
+        tc_buffer trace = api_load(paths[i]);
+        tc_buffer pulled = api_rewrite(&trace, NULL, "json", 0);
+        tc_buffer pushed = push_to_json(&trace, 3, 40);
+        cr_assert(api_are_equal(&pushed, &pulled), "%s", paths[i]);
+        tc_buffer_free(&pushed);
         tc_buffer_free(&pulled);
         tc_buffer_free(&trace);
     }
