@@ -74,6 +74,14 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_NO_DURATION] = {TC_QUIRK, "no_duration",
                               "a complete event has no duration; it reads as having no length",
                               NULL},
+    [TC_FOUND_BARE_BACKSLASHES] = {TC_QUIRK, "bare_backslashes",
+                                   "JSON strings are not escaped, so their backslashes are kept, "
+                                   "as in a Windows path",
+                                   NULL},
+    [TC_FOUND_DECIMAL_COMMAS] = {TC_QUIRK, "decimal_commas",
+                                 "JSON numbers have commas, which read as decimal points, so 1,250 "
+                                 "is 1.25; run the producer with LC_NUMERIC=C",
+                                 NULL},
     [TC_FOUND_DEEP_STACK] = {TC_LOSS, "deep_stack",
                              "a sample's stack is too deep, and its outer frames are left out",
                              NULL},

@@ -132,6 +132,8 @@ typedef enum tc_finding {
     TC_FOUND_STRAY_END,
 
     TC_FOUND_ZEROS,
+    TC_FOUND_BARE_BACKSLASHES,
+    TC_FOUND_DECIMAL_COMMAS,
 
     TC_FOUND_MOSTLY_LOST, /* last, since it sums up the others */
 

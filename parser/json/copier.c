@@ -20,7 +20,18 @@ tc_status json_start_copy(json_copier *copier, const tc_string *name)
     return copier->name ? TC_OK : TC_ERR_MEMORY;
 }
 
-bool json_read_item(const json_copier *copier, tc_json *json, bool whole, json_item *item)
+bool json_read_closed_value(tc_json *json, bool is_member, bool is_last, tc_json_value *value)
+{
+    if (!(is_member ? tc_json_read_member(json, value) : tc_json_read(json, value)))
+        return false;
+    const bool may_be_decimal_comma = is_member && !is_last && value->type == TC_JSON_INTEGER &&
+                                      *json->at == ',' && json->at + 1 == json->end;
+    json->at += may_be_decimal_comma;
+    return value->type >= TC_JSON_STRING || json->at < json->end || tc_json_fail(json);
+}
+
+bool json_read_item(const json_copier *copier, tc_json *json, bool whole, bool is_last,
+                    json_item *item)
 {
     *item = (json_item){.kind = JSON_CLOSING};
     json->depth = copier->depth;
@@ -33,7 +44,8 @@ bool json_read_item(const json_copier *copier, tc_json *json, bool whole, json_i
     const uint8_t first = tc_json_peek(json);
     if (whole || (first != '{' && first != '[')) {
         item->kind = JSON_WHOLE_VALUE;
-        return json_read_closed_value(json, &item->value);
+        return json_read_closed_value(json, item->has_key || copier->depth == 0, is_last,
+                                      &item->value);
     }
     item->kind = JSON_OPENING;
     item->value.type = first == '{' ? TC_JSON_OBJECT : TC_JSON_ARRAY;

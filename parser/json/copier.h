@@ -31,19 +31,17 @@ typedef struct json_copier {
     tc_buffer text; /* for the next piece */
 } json_copier;
 
-/* Like tc_json_read(), but a number or word at the very end of the text counts as cut. */
-TC_INLINE bool json_read_closed_value(tc_json *json, tc_json_value *value)
-{
-    return tc_json_read(json, value) &&
-           (value->type >= TC_JSON_STRING || json->at < json->end || tc_json_fail(json));
-}
+/* Reads an element, or the value of a key. A number or word that more text could make longer counts
+ * as cut. */
+bool json_read_closed_value(tc_json *json, bool is_member, bool is_last, tc_json_value *value);
 
 /* `name` may be NULL. */
 tc_status json_start_copy(json_copier *copier, const tc_string *name);
 
 /* Changes nothing but `json`, whose fault says why if it is false. With `whole`, an object or array
  * is one item. */
-bool json_read_item(const json_copier *copier, tc_json *json, bool whole, json_item *item);
+bool json_read_item(const json_copier *copier, tc_json *json, bool whole, bool is_last,
+                    json_item *item);
 
 /* One of these follows each item. The value is done when the depth is 0 again. */
 tc_status json_copy_item(json_builder *b, json_copier *copier, const json_item *item);

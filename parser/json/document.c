@@ -1,19 +1,59 @@
 #include "parser/json/document.h"
 
 #include "core/ticks.h"
-#include "parser/json/probe.h"
+#include "parser/format.h"
 
-/* Passes a comma or the closing brace, or reads a key and returns the first byte of its value. */
+json_object_kind json_look_at_object(const json_walker *w, tc_json *json, tc_json ahead)
+{
+    const uint8_t *start = ahead.at;
+    const json_object_kind kind = json_judge_object(&ahead);
+    if (ahead.fault == TC_JSON_CUT && ahead.end - start < TC_PROBE_SIZE &&
+        !w->builder.source.has_ended)
+        json->fault = TC_JSON_CUT;
+    return kind;
+}
+
+tc_status json_fail_arguments(json_walker *w)
+{
+    return json_fail_limit(&w->builder, TC_MAX_ARGS, "arguments in one event");
+}
+
+/* Each is a habit of the producer, so it is reported once. */
+void json_report_quirks(json_walker *w)
+{
+    tc_json_decoder *decoder = &w->builder.decoder;
+    if (w->mending.has_bad_escape && !decoder->expects_bare_backslashes)
+        json_found(&w->builder, TC_FOUND_BARE_BACKSLASHES);
+    if (w->mending.has_decimal_comma && !w->has_decimal_commas)
+        json_found(&w->builder, TC_FOUND_DECIMAL_COMMAS);
+    decoder->expects_bare_backslashes |= w->mending.has_bad_escape;
+    w->has_decimal_commas |= w->mending.has_decimal_comma;
+    w->mending.has_bad_escape = w->mending.has_decimal_comma = false;
+}
+
+/* Passes a comma, a comment or the closing brace, or reads a key and returns the first byte of its
+ * value. */
 static uint8_t read_key(json_walker *w, tc_json *json, json_place around, tc_json_value *key)
 {
+    if (*json->at == '/' && !w->has_damage) {
+        json_pass_comment(json, w->builder.source.has_ended);
+        return 0;
+    }
     if (*json->at == ',' || *json->at == '}') {
-        if (*json->at++ == '}')
+        if (*json->at++ == ',')
+            return 0;
+        if (w->place == JSON_IN_DOCUMENT && w->inner_documents > 0)
+            w->inner_documents--;
+        else
             w->place = around;
         return 0;
     }
     if (tc_json_read_string(json, key) && tc_json_expect(json, ':') && !tc_json_peek(json))
         tc_json_fail(json);
-    return json->fault ? 0 : *json->at;
+    if (json->fault)
+        return 0;
+    json_note_quirks(w);
+    return *json->at;
 }
 
 static tc_status enter(json_walker *w, tc_json *json, json_place place)
@@ -65,7 +105,10 @@ static tc_status add_anchor(json_walker *w, const tc_json_value *value, unsigned
 static tc_status read_anchor(json_walker *w, tc_json *json, unsigned decimals)
 {
     tc_json_value value;
-    return json_read_closed_value(json, &value) ? add_anchor(w, &value, decimals) : TC_OK;
+    if (!json_read_closed_value(json, true, w->builder.source.has_ended, &value))
+        return TC_OK;
+    json_note_quirks(w);
+    return add_anchor(w, &value, decimals);
 }
 
 static json_value_use use_of(const tc_json_value *key, uint8_t first)
@@ -79,6 +122,21 @@ static json_value_use use_of(const tc_json_value *key, uint8_t first)
     return first == '[' && tc_json_is(key, "samples") ? JSON_SAMPLES : JSON_COPY_ONLY;
 }
 
+/* A script that wraps a list of events may have been given a whole trace. Its keys join these. */
+static tc_status enter_inner_document(json_walker *w, tc_json *json)
+{
+    const bool is_document = json_look_at_object(w, json, *json) == JSON_DOCUMENT;
+    if (json->fault)
+        return TC_OK;
+    if (!is_document) {
+        json_found(&w->builder, TC_FOUND_BAD_DOCUMENT);
+        return start_value(w, NULL, JSON_COPY_ONLY);
+    }
+    json->at++;
+    w->inner_documents++;
+    return TC_OK;
+}
+
 tc_status json_step_in_document(json_walker *w, tc_json *json)
 {
     tc_json_value key;
@@ -90,16 +148,20 @@ tc_status json_step_in_document(json_walker *w, tc_json *json)
     const bool is_system = tc_json_is(&key, "systemTraceEvents");
     if (is_events && first == '[')
         return enter(w, json, JSON_IN_EVENTS);
+    if (is_events && first == '{')
+        return enter_inner_document(w, json);
     if (is_system && (first == '"' || first == '{'))
         return enter(w, json, first == '"' ? JSON_IN_FTRACE : JSON_IN_SYSTEM);
     if (tc_json_is(&key, "baseTimeNanoseconds"))
         return read_anchor(w, json, 0);
     if (tc_json_is(&key, "beginningOfTime"))
         return read_anchor(w, json, JSON_MICROSECONDS);
-    if ((is_events || is_system) && first != 'n')
+    if (is_system)
+        return start_value(w, NULL, JSON_UNREAD_SYSTEM);
+    if (is_events && first != 'n')
         json_found(&w->builder, TC_FOUND_BAD_DOCUMENT);
     /* The JSON writer has its own of these. */
-    if (is_events || is_system || tc_json_is(&key, "displayTimeUnit"))
+    if (is_events || tc_json_is(&key, "displayTimeUnit"))
         return start_value(w, NULL, JSON_COPY_ONLY);
     return start_value(w, &key, use_of(&key, first));
 }
@@ -122,7 +184,8 @@ static tc_status read_sample(json_walker *w, const tc_json_value *sample)
     if (sample->type != TC_JSON_OBJECT)
         return TC_OK;
     tc_json json = tc_json_over(sample->text);
-    TC_TRY(json_scan(w, &json));
+    const tc_status status = json_scan_event(&w->event, &json);
+    TC_TRY(status == TC_ERR_LIMIT ? json_fail_arguments(w) : status);
     return json_keep_sample(&w->builder, &w->samples, &w->event);
 }
 
@@ -149,6 +212,10 @@ static tc_status take_item(json_walker *w, const json_item *item)
     if (item->kind == JSON_WHOLE_VALUE && w->use == JSON_VIZTRACER && w->copier.depth == 1 &&
         !w->has_anchor && tc_json_is(&item->key, "baseTimeNanoseconds"))
         TC_TRY(add_anchor(w, &item->value, 0));
+    if (item->kind == JSON_WHOLE_VALUE && w->use == JSON_UNREAD_SYSTEM && w->copier.depth > 0) {
+        json_found(b, TC_FOUND_SKIPPED_FTRACE);
+        w->use = JSON_COPY_ONLY;
+    }
     if (item->kind == JSON_WHOLE_VALUE && w->use == JSON_FRAMES)
         TC_TRY(json_keep_frame(b, &w->samples, &item->key, &item->value));
     if (item->kind == JSON_WHOLE_VALUE && w->use == JSON_SAMPLES)
@@ -161,8 +228,9 @@ tc_status json_step_in_value(json_walker *w, tc_json *json)
     json_copier *copier = &w->copier;
     const bool whole = copier->depth == 1 && (w->use == JSON_FRAMES || w->use == JSON_SAMPLES);
     json_item item;
-    if (!json_read_item(copier, json, whole, &item))
+    if (!json_read_item(copier, json, whole, w->builder.source.has_ended, &item))
         return TC_OK;
+    json_note_quirks(w);
     TC_TRY(take_item(w, &item));
     if (copier->depth > 0)
         return TC_OK;
@@ -184,10 +252,13 @@ static bool ends_text(tc_json *json, bool is_last)
     return next == ',' || next == '}' || ahead.at == ahead.end;
 }
 
-/* Moves to the line's end, and returns how many bytes that takes; 0 for the closing quote. */
+/* Moves to the line's end, and returns how many bytes that takes; 0 for the closing quote. Zeros
+ * leave a fault. */
 static size_t find_line_end(tc_json *json, bool is_last)
 {
     for (; json->at < json->end; json->at++) {
+        if (*json->at == 0 && tc_json_is_zeroed(json, json->at))
+            break;
         if (*json->at == '\n')
             return 1;
         if (*json->at == '"' && ends_text(json, is_last))
@@ -203,18 +274,36 @@ static size_t find_line_end(tc_json *json, bool is_last)
     return tc_json_fail(json);
 }
 
+/* They cost the lines that they touch. */
+static void pass_zeros(json_walker *w, tc_json *json)
+{
+    if (!w->is_in_zeroed_line)
+        json_found(&w->builder, TC_FOUND_BAD_LINE);
+    w->is_in_zeroed_line = true;
+    json->fault = TC_JSON_SOUND;
+    while (tc_json_is_zeroed(json, json->at))
+        json->at += TC_WORD;
+}
+
 tc_status json_step_in_ftrace(json_walker *w, tc_json *json)
 {
     json_builder *b = &w->builder;
     const uint8_t *start = json->at;
     const size_t end_size = find_line_end(json, b->source.has_ended);
-    if (json->fault)
+    if (json->fault) {
+        if (json->fault == TC_JSON_BROKEN)
+            pass_zeros(w, json);
         return TC_OK;
+    }
     tc_bytes line = {start, (size_t)(json->at - start)};
-    const tc_json_value escaped = {line, TC_JSON_STRING, memchr(start, '\\', line.size) != NULL};
     json->at += end_size ? end_size : 1;
     if (end_size == 0)
         w->place = JSON_IN_DOCUMENT;
-    TC_TRY(tc_json_text(&b->decoder, &escaped, &line));
+    if (w->is_in_zeroed_line) {
+        w->is_in_zeroed_line = false;
+        return TC_OK;
+    }
+    if (memchr(start, '\\', line.size))
+        TC_TRY(tc_json_unescape(&b->decoder, line, &line));
     return json_add_ftrace_line(b, &w->ftrace, line);
 }

@@ -83,7 +83,7 @@ TC_INLINE tc_status read_member(tc_buffer *members, tc_json *json, const tc_json
     if (!member)
         return TC_ERR_MEMORY;
     tc_json_copy_value(&member->key, key);
-    (void)tc_json_read(json, &member->value);
+    (void)tc_json_read_member(json, &member->value);
     return TC_OK;
 }
 
@@ -139,7 +139,7 @@ TC_INLINE tc_status scan_event(json_event *event, tc_json *json)
             TC_TRY(read_args(event, json, &key));
         else if (TC_UNLIKELY(field == JSON_FIELD_COUNT))
             TC_TRY(read_member(&event->others, json, &key));
-        else if (tc_json_read(json, &event->fields[field]))
+        else if (tc_json_read_member(json, &event->fields[field]))
             present = event->fields[field].type == TC_JSON_NULL ? present & ~(1U << field)
                                                                 : present | 1U << field;
     }

@@ -44,10 +44,30 @@ json_object_kind json_judge_object(tc_json *json)
             return JSON_EVENT;
         if (tc_json_is(&key, "ts") || tc_json_is(&key, "args"))
             kind = JSON_LIKELY_EVENT;
-        if (!tc_json_read(json, &value))
+        if (!tc_json_read_member(json, &value))
             break;
     }
     return kind;
+}
+
+void json_pass_comment(tc_json *json, bool is_last)
+{
+    const bool has_slash = *json->at == '/';
+    json->at += has_slash;
+    const bool is_block = has_slash && *json->at == '*';
+    if (has_slash && !is_block && *json->at != '/') {
+        tc_json_fail(json);
+        return;
+    }
+    for (json->at++; *json->at != 0; json->at++) {
+        if (is_block ? json->at[0] == '*' && json->at[1] == '/'
+                     : json->at[0] == '\n' || json->at[0] == '\r') {
+            json->at += is_block ? 2 : 1;
+            return;
+        }
+    }
+    if (is_block || !is_last || json->at < json->end)
+        tc_json_fail(json);
 }
 
 /* For text whose first object is broken, or does not show what it is. */
@@ -68,11 +88,14 @@ static bool has_trace_words(tc_bytes text)
 static verdict judge_array(tc_json *json, bool is_partial)
 {
     tc_json_enter(json, '[');
-    if (!tc_json_next_element(json))
-        return tc_json_peek(json) == 0 && json->at == json->end ? TRACE : NOT_JSON;
+    const bool has_element = tc_json_next_element(json);
+    if (tc_json_peek(json) == 0 && json->at == json->end)
+        return TRACE;
+    if (!has_element)
+        return NOT_JSON;
     const json_object_kind first = json_judge_object(json);
     const bool is_too_large = is_partial && json->fault == TC_JSON_CUT;
-    return first == JSON_EVENT || (first == JSON_LIKELY_EVENT && is_too_large) ? TRACE : OTHER_JSON;
+    return first >= JSON_EVENT || (first == JSON_LIKELY_EVENT && is_too_large) ? TRACE : OTHER_JSON;
 }
 
 /* Lines of other text may come first, such as a comment or what the traced program printed. */
@@ -89,6 +112,14 @@ static bool starts_after_text(tc_bytes text)
             return true;
     }
     return false;
+}
+
+static tc_bytes without_first_comments(tc_bytes text)
+{
+    tc_json json = tc_json_over(text);
+    while (!json.fault && (tc_json_peek(&json) == '/' || *json.at == '#'))
+        json_pass_comment(&json, true);
+    return json.fault ? text : (tc_bytes){json.at, (size_t)(json.end - json.at)};
 }
 
 static verdict judge_text(tc_bytes text, bool is_partial)
@@ -114,9 +145,9 @@ static tc_status judge_start(tc_bytes start, verdict *result)
 {
     tc_buffer text = {0};
     const tc_status status = tc_decode_start(start, &text);
-    *result = status == TC_OK
-                  ? judge_text((tc_bytes){text.data, text.size}, start.size == TC_PROBE_SIZE)
-                  : NOT_JSON;
+    *result = status == TC_OK ? judge_text(without_first_comments(tc_buffer_bytes(&text)),
+                                           start.size == TC_PROBE_SIZE)
+                              : NOT_JSON;
     tc_buffer_free(&text);
     return status;
 }

@@ -17,6 +17,9 @@ bool json_is_trace_key(const tc_json_value *key);
 /* Judges the object that comes next by its keys, among those in its first TC_PROBE_SIZE bytes. */
 json_object_kind json_judge_object(tc_json *json);
 
+/* Passes the comment that starts with the slash or hash sign at the cursor, or leaves a fault. */
+void json_pass_comment(tc_json *json, bool is_last);
+
 tc_status json_probe(tc_bytes start, bool *matches);
 
 #endif

@@ -30,8 +30,6 @@ static tc_status read_more(reader *r)
 {
     json_builder *b = &r->walker.builder;
     const size_t had = r->too_little;
-    if (had >= TC_MAX_VALUE_SIZE)
-        return json_fail_limit(b, TC_MAX_VALUE_SIZE, "bytes in one JSON event or string");
     const size_t wanted = had + (had > r->block_size ? had : r->block_size);
     const tc_status status =
         tc_text_fill(&b->source, wanted < TC_MAX_VALUE_SIZE ? wanted : TC_MAX_VALUE_SIZE);

@@ -1,6 +1,8 @@
 #include "parser/json/search.h"
 
+#include "core/limits.h"
 #include "parser/json/probe.h"
+#include "parser/json/swallowing.h"
 
 /* Each of these looks ahead with a cursor of its own, whose fault tells if it ran out of text. */
 
@@ -15,7 +17,7 @@ static bool is_event(const json_search *s, tc_json *ahead)
     tc_json_value value;
     tc_json_enter(ahead, '{');
     while (tc_json_next_member(ahead, &key) && !json_is_trace_key(&key) &&
-           tc_json_read(ahead, &value)) {
+           tc_json_read_member(ahead, &value)) {
         if (value.type == TC_JSON_STRING && tc_json_is(&key, "ph"))
             return true;
     }
@@ -24,7 +26,10 @@ static bool is_event(const json_search *s, tc_json *ahead)
 
 static bool is_end_of_events(const json_search *s, tc_json *ahead, bool is_last)
 {
-    if (!s->is_in_events || s->squares > 0 || (s->braces > 0 && !s->is_at_line_start))
+    /* An array that is laid out over lines ends no further left than it began. */
+    const bool closes_inner =
+        s->squares > 0 && !(s->is_at_line_start && s->indent < s->square_indent);
+    if (!s->is_in_events || closes_inner || (s->braces > 0 && !s->is_at_line_start))
         return false;
     ahead->at++;
     if (tc_json_peek(ahead) == '}' || (is_last && ahead->at == ahead->end))
@@ -35,10 +40,11 @@ static bool is_end_of_events(const json_search *s, tc_json *ahead, bool is_last)
 static bool is_key(const json_search *s, tc_json *ahead)
 {
     tc_json_value key;
-    if (s->is_in_events || (s->previous != ',' && s->previous != '{' && !s->is_at_line_start) ||
+    if ((s->previous != ',' && s->previous != '{' && !s->is_at_line_start) ||
         !tc_json_read_string(ahead, &key) || !tc_json_expect(ahead, ':'))
         return false;
-    return (s->braces + s->squares <= 0 && s->previous == ',') || json_is_trace_key(&key);
+    return (!s->is_in_events && s->braces + s->squares <= 0 && s->previous == ',') ||
+           json_is_trace_key(&key);
 }
 
 static bool is_trace(tc_json *ahead)
@@ -70,23 +76,29 @@ static void pass_byte(json_search *s, uint8_t byte)
 {
     s->passed++;
     s->braces += (byte == '{') - (byte == '}');
+    if (byte == '[' && s->squares == 0)
+        s->square_indent = s->is_past_first_line ? s->indent : SIZE_MAX;
     s->squares += (byte == '[') - (byte == ']' && s->squares > 0);
     if (!tc_json_is_space(byte))
         s->previous = byte;
     s->is_at_line_start = byte == '\n' || (s->is_at_line_start && tc_json_is_space(byte));
+    s->is_past_first_line |= byte == '\n';
+    s->indent = byte == '\n' ? 0 : s->indent + s->is_at_line_start;
 }
 
 json_landmark json_search_on(json_search *search, tc_json *json, bool is_last)
 {
     while (json->at < json->end) {
-        tc_json ahead = {.at = json->at, .end = json->end};
+        tc_json ahead = {.at = json->at, .end = json->end, .mending = json->mending};
         const json_landmark landmark = landmark_at(search, &ahead, is_last);
         if (landmark != JSON_NO_LANDMARK)
             return landmark;
-        if (ahead.fault == TC_JSON_CUT && !is_last) {
+        if (ahead.fault == TC_JSON_CUT && !is_last && json->end - json->at < TC_MAX_VALUE_SIZE) {
             json->fault = TC_JSON_CUT;
             break;
         }
+        if (ahead.fault && *json->at == '{')
+            (void)json_undo_swallowing(*json, ahead.at, "ph");
         const size_t tried = (size_t)(ahead.at - json->at);
         search->tried += tried;
         const bool is_costly = search->tried > JSON_MAX_TRIES * (search->passed + tried);

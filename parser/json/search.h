@@ -27,12 +27,15 @@ typedef struct json_search {
     int64_t squares;
     uint8_t previous; /* the latest byte that was no space */
     bool is_at_line_start;
+    bool is_past_first_line;
+    size_t indent;        /* of the current line */
+    size_t square_indent; /* of the line with the outermost open one; SIZE_MAX on the first */
     uint64_t passed;
     uint64_t tried; /* bytes of objects that turned out to be no event */
 } json_search;
 
-/* Moves `json` to a landmark; or else to its end; or, unless the text is the last, to what cannot
- * be judged without more, which sets its fault to TC_JSON_CUT. */
+/* Moves `json`, which has a mending, to a landmark; or else to its end; or, unless the text is the
+ * last, to what cannot be judged without more, which sets its fault to TC_JSON_CUT. */
 json_landmark json_search_on(json_search *search, tc_json *json, bool is_last);
 
 #endif

@@ -4,6 +4,8 @@
 #include "parser/json/phases.h"
 #include "parser/json/probe.h"
 #include "parser/json/reader.h"
+#include "parser/json/recovery.h"
+#include "parser/json/swallowing.h"
 #include "parser/json/transcript.h"
 
 enum {
@@ -44,50 +46,67 @@ static void pass_leftover(tc_json *json)
     }
 }
 
+static void enter_array(json_walker *w, tc_json *json)
+{
+    tc_json ahead = *json;
+    ahead.at++;
+    w->is_in_list = json_look_at_object(w, json, ahead) == JSON_DOCUMENT;
+    if (json->fault)
+        return;
+    json->at++;
+    w->place = w->is_in_list ? JSON_AT_TOP : JSON_IN_EVENTS;
+    w->has_array = true;
+}
+
+static void enter_object(json_walker *w, tc_json *json)
+{
+    const json_object_kind kind = json_look_at_object(w, json, *json);
+    if (json->fault)
+        return;
+    const bool is_event = kind == JSON_EVENT || kind == JSON_LIKELY_EVENT;
+    w->place = is_event ? JSON_IN_EVENTS : JSON_IN_DOCUMENT;
+    json->at += !is_event;
+}
+
 static void step_at_top(json_walker *w, tc_json *json)
 {
+    const uint8_t first = *json->at;
     w->outer = JSON_AT_TOP;
-    if (*json->at == '[') {
+    if (first == '[') {
+        enter_array(w, json);
+    } else if (first == '{') {
+        enter_object(w, json);
+    } else if (first == ']' && w->is_in_list) {
         json->at++;
-        w->place = JSON_IN_EVENTS;
-        w->has_array = true;
-    } else if (*json->at == '{') {
-        tc_json ahead = *json;
-        const json_object_kind kind = json_judge_object(&ahead);
-        if (ahead.fault == TC_JSON_CUT && json->end - json->at < TC_PROBE_SIZE &&
-            !w->builder.source.has_ended) {
-            json->fault = TC_JSON_CUT;
-            return;
-        }
-        const bool is_event = kind == JSON_EVENT || kind == JSON_LIKELY_EVENT;
-        w->place = is_event ? JSON_IN_EVENTS : JSON_IN_DOCUMENT;
-        json->at += !is_event;
+        w->is_in_list = false;
+    } else if ((first == '/' || first == '#') && !w->has_damage) {
+        json_pass_comment(json, w->builder.source.has_ended);
     } else {
         pass_leftover(json);
     }
 }
 
-/* People who edit a trace comment events out, and those must not be found again as after damage. */
-static TC_COLD void pass_comment(tc_json *json, bool is_last)
+/* The last brackets of a document can close an event that was cut inside an array. */
+static TC_COLD void check_last_event(json_walker *w, tc_json *json)
 {
-    json->at++;
-    const bool is_block = *json->at == '*';
-    if (!is_block && *json->at != '/') {
-        tc_json_fail(json);
-        return;
+    tc_json ahead = *json;
+    (void)tc_json_peek(&ahead);
+    if (ahead.at == ahead.end && json_undo_swallowing(json_unread(w), json->at - 1, "ph")) {
+        json->at--;
+        json->fault = TC_JSON_CUT;
     }
-    for (json->at++; json->at < json->end; json->at++) {
-        if (is_block ? json->at[0] == '*' && json->at[1] == '/'
-                     : json->at[0] == '\n' || json->at[0] == '\r') {
-            json->at += is_block ? 2 : 1;
-            return;
-        }
-    }
-    if (is_block || !is_last)
-        tc_json_fail(json);
 }
 
-/* Commas are optional, and a producer that appends to its file may open the array again. */
+/* The limit is for an event that is otherwise sound. */
+static TC_COLD tc_status refuse_arguments(json_walker *w, tc_json *json)
+{
+    tc_json_value event;
+    *json = json_unread(w);
+    return tc_json_read(json, &event) ? json_fail_arguments(w) : TC_OK;
+}
+
+/* Commas are optional, and a producer that appends to its file may open the array again. People
+ * who edit a trace comment events out, and those must not be found again as after damage. */
 static tc_status step_in_events(json_walker *w, tc_json *json)
 {
     if (TC_UNLIKELY(*json->at != '{')) {
@@ -96,70 +115,23 @@ static tc_status step_in_events(json_walker *w, tc_json *json)
         if (*json->at == ']' || (*json->at == '[' && w->outer == JSON_AT_TOP))
             json->at++;
         else if (*json->at == '/' && !w->has_damage) /* or it may be part of a broken string */
-            pass_comment(json, w->builder.source.has_ended);
+            json_pass_comment(json, w->builder.source.has_ended);
         else
             pass_leftover(json);
         return TC_OK;
     }
-    TC_TRY(json_scan(w, json));
+    const tc_status status = json_scan_event(&w->event, json);
+    if (TC_UNLIKELY(status != TC_OK))
+        return status == TC_ERR_LIMIT ? refuse_arguments(w, json) : status;
+    if (TC_UNLIKELY(*json->at != ',') && w->outer == JSON_IN_DOCUMENT && !json->fault)
+        check_last_event(w, json);
     if (TC_UNLIKELY(json->fault))
         return TC_OK;
     json->at += *json->at == ',';
+    json_note_quirks(w);
     w->is_trace |= json_field_of(&w->event, JSON_PH) != NULL;
     return TC_UNLIKELY(w->outer == JSON_IN_SYSTEM) ? json_add_fuchsia_event(&w->builder, &w->event)
                                                    : json_add_event(&w->builder, &w->event);
-}
-
-static void end_damage(json_walker *w)
-{
-    if (w->is_cut)
-        tc_report_add_amount(&w->builder.context->report, TC_FOUND_CUT_RECORD,
-                             tc_text_offset(&w->builder.source) - w->damage_offset);
-}
-
-static TC_COLD tc_status start_damage(json_walker *w, tc_json_fault fault, size_t tried)
-{
-    json_builder *b = &w->builder;
-    if (fault == TC_JSON_TOO_DEEP)
-        return json_fail_limit(b, TC_MAX_NESTING, "levels of nesting in a JSON value");
-    TC_TRY(json_transcribe_damage(w));
-    const bool is_in_events = w->place == JSON_IN_EVENTS;
-    w->is_cut = fault == TC_JSON_CUT;
-    w->has_damage = true;
-    w->damage_offset = tc_text_offset(&b->source);
-    json_found(b, w->is_cut      ? TC_FOUND_CUT_RECORD
-                  : is_in_events ? TC_FOUND_BAD_EVENT
-                                 : TC_FOUND_BAD_DOCUMENT);
-    w->tried += tried;
-    const bool is_costly = w->tried > JSON_MAX_TRIES * (w->damage_offset + tried);
-    w->search = (json_search){.is_in_events = is_in_events,
-                              .blind_size = is_costly && tried > 0 ? tried : 1,
-                              .is_at_top = w->place == JSON_AT_TOP};
-    for (unsigned i = 0; i < w->copier.depth; i++) {
-        w->search.braces += w->copier.closers[i] == '}';
-        w->search.squares += w->copier.closers[i] == ']';
-    }
-    if (!is_in_events && w->place != JSON_AT_TOP)
-        w->outer = JSON_IN_DOCUMENT;
-    w->place = JSON_IN_DAMAGE;
-    return json_end_copy(b, &w->copier);
-}
-
-static TC_COLD bool step_in_damage(json_walker *w, tc_json *json)
-{
-    tc_text_source *source = &w->builder.source;
-    const uint8_t *start = json->at;
-    const json_landmark landmark = json_search_on(&w->search, json, source->has_ended);
-    source->position += (size_t)(json->at - start);
-    if (landmark != JSON_NO_LANDMARK) {
-        static const json_place places[] = {[JSON_AT_EVENT] = JSON_IN_EVENTS,
-                                            [JSON_AT_END_OF_EVENTS] = JSON_IN_EVENTS,
-                                            [JSON_AT_KEY] = JSON_IN_DOCUMENT,
-                                            [JSON_AT_TRACE] = JSON_AT_TOP};
-        end_damage(w);
-        w->place = places[landmark];
-    }
-    return json->fault == TC_JSON_CUT;
 }
 
 static tc_status step_in_place(json_walker *w, tc_json *json)
@@ -185,9 +157,9 @@ tc_status json_step(json_walker *w, bool *needs_more)
 {
     json_builder *b = &w->builder;
     tc_text_source *source = &b->source;
-    tc_json json = tc_json_over(tc_text_unread(source));
+    tc_json json = json_unread(w);
     if (TC_UNLIKELY(w->place == JSON_IN_DAMAGE)) {
-        *needs_more = step_in_damage(w, &json);
+        *needs_more = json_step_in_damage(w, &json);
         return TC_OK;
     }
     const uint8_t *space = json.at;
@@ -203,14 +175,12 @@ tc_status json_step(json_walker *w, bool *needs_more)
     if (w->place != JSON_IN_VALUE || (w->copier.has_pieces && w->copier.text.size == 0))
         b->offset = tc_text_offset(source);
     const json_step_start start = {w->place, tc_batch_count(b->decoder.batch),
-                                   w->samples.waiting.size};
+                                   w->samples.waiting.size, w->is_in_zeroed_line};
     const uint8_t *text = json.at;
+    w->mending.has_bad_escape = false;
     TC_TRY(step_in_place(w, &json));
-    if (TC_UNLIKELY(json.fault)) {
-        *needs_more = json.fault == TC_JSON_CUT && !source->has_ended;
-        const size_t tried = (size_t)(json.at - tc_text_unread(source).data);
-        return *needs_more ? TC_OK : start_damage(w, json.fault, tried);
-    }
+    if (TC_UNLIKELY(json.fault))
+        return json_recover(w, &json, needs_more);
     if (w->transcript.is_wanted)
         TC_TRY(json_transcribe_step(w, start, (tc_bytes){text, (size_t)(json.at - text)}));
     if (TC_UNLIKELY(b->decoder.replaced)) {
@@ -225,9 +195,9 @@ tc_status json_finish_steps(json_walker *w)
 {
     json_builder *b = &w->builder;
     if (w->place == JSON_IN_VALUE || w->place == JSON_IN_FTRACE)
-        TC_TRY(start_damage(w, TC_JSON_CUT, 0));
+        TC_TRY(json_start_damage(w, true, 0));
     if (w->place == JSON_IN_DAMAGE)
-        end_damage(w);
+        json_end_damage(w);
     b->offset = tc_text_offset(&b->source);
     const bool is_empty_array = w->has_array && !tc_report_has(&b->context->report, TC_DAMAGE);
     if (w->is_trace || is_empty_array || (w->is_cut && w->search.is_in_events))

@@ -25,6 +25,7 @@ typedef enum json_value_use {
     JSON_VIZTRACER,
     JSON_FRAMES,
     JSON_SAMPLES,
+    JSON_UNREAD_SYSTEM, /* "systemTraceEvents" in an unknown form, until it shows any content */
 } json_value_use;
 
 /* See parser/json/transcript.h. */
@@ -44,6 +45,7 @@ typedef struct json_transcript {
 
 typedef struct json_walker {
     json_builder builder;
+    tc_json_mending mending;
     json_place place;
     json_place outer; /* where the events or the value are */
     json_event event;
@@ -53,6 +55,10 @@ typedef struct json_walker {
     json_ftrace ftrace;
     json_transcript transcript;
     json_search search;
+    uint64_t inner_documents; /* open, each as the value of a "traceEvents" */
+    bool is_in_list;          /* of documents */
+    bool is_in_zeroed_line;   /* of ftrace text */
+    bool has_decimal_commas;
     bool is_cut; /* the damage runs to the end of the input, unless an event turns up in it */
     uint64_t damage_offset;
     uint64_t tried; /* bytes of steps that failed */
@@ -66,6 +72,14 @@ typedef struct json_walker {
 
 void json_walker_init(json_walker *w, tc_context *context, tc_input *input);
 void json_walker_free(json_walker *w);
+
+TC_INLINE tc_json json_unread(json_walker *w)
+{
+    tc_json json = tc_json_over(tc_text_unread(&w->builder.source));
+    w->mending.text = w->builder.source.window.data;
+    json.mending = &w->mending;
+    return json;
+}
 
 /* Takes a step in the unread text, which is not empty, or sets *needs_more. */
 tc_status json_step(json_walker *w, bool *needs_more);

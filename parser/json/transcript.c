@@ -173,8 +173,12 @@ static tc_status take_line(json_walker *w, json_step_start start, tc_bytes text)
     json_builder *b = &w->builder;
     tc_buffer *line = &w->transcript.text;
     const bool is_last = w->place != JSON_IN_FTRACE;
+    if (start.is_in_zeroed_line || w->is_in_zeroed_line)
+        return append_own(w, is_last ? "\"" : "");
     text.size -= is_last;
-    TC_TRY(tc_json_compact(&b->decoder, &(tc_json_value){text, TC_JSON_STRING, true}, line));
+    tc_json_value plain = {.type = TC_JSON_STRING};
+    TC_TRY(tc_json_unescape(&b->decoder, text, &plain.text));
+    TC_TRY(tc_json_compact(&b->decoder, &plain, line));
     line->size -= 2; /* the quotes */
     memmove(line->data, line->data + 1, line->size);
 

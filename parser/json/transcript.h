@@ -9,6 +9,7 @@ typedef struct json_step_start {
     json_place place;
     size_t record_count;
     uint64_t sample_bytes;
+    bool is_in_zeroed_line;
 } json_step_start;
 
 tc_status json_transcribe_step(json_walker *w, json_step_start start, tc_bytes text);

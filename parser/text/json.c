@@ -6,18 +6,45 @@ enum {
     HEX_ESCAPE_SIZE = 6
 };
 
+bool tc_json_is_escape(const uint8_t *at, const uint8_t *end)
+{
+    uint32_t code = 0;
+    return (end - at >= 2 && (at[1] == '"' || at[1] == '\\' || at[1] == 'n')) ||
+           tc_json_decode_escape(at, end, &code) != at + 1;
+}
+
+/* Whether what follows the quote at `at` is what follows a string. */
+static bool closes_string(tc_json json, const uint8_t *at)
+{
+    json.at = at + 1;
+    const uint8_t next = tc_json_peek(&json);
+    json.at++;
+    return next == '}' || next == ']' || (next == ',' && tc_json_peek(&json) == '"');
+}
+
 bool tc_json_read_odd_string(tc_json *json, tc_json_value *string)
 {
     const uint8_t *at = json->at;
     bool has_escapes = false;
+    bool has_bad_escape = false;
     while (at < json->end && *(at = tc_json_find_special(at)) != '"') {
+        if (*at == 0 && tc_json_is_zeroed(json, at)) {
+            json->at = at;
+            return tc_json_fail(json);
+        }
+        /* A string that was never escaped may end with a backslash, as a folder's name does. */
+        const bool is_escape = *at == '\\' && tc_json_is_escape(at, json->end);
+        const bool is_last = has_bad_escape && at[1] == '"' && closes_string(*json, at + 1);
         has_escapes |= *at == '\\';
-        at += *at == '\\' ? 2 : 1;
+        has_bad_escape |= *at == '\\' && !is_escape;
+        at += is_escape && !is_last ? 2 : 1;
     }
     if (at >= json->end) {
         json->at = json->end;
         return tc_json_fail(json);
     }
+    if (has_bad_escape && json->mending)
+        json->mending->has_bad_escape = true;
     *string = (tc_json_value){{json->at, (size_t)(at - json->at)}, TC_JSON_STRING, has_escapes};
     json->at = at + 1;
     return true;
@@ -78,6 +105,32 @@ static bool read_unquoted(tc_json *json, tc_json_type *type)
     return tc_is_digit(*json->at) ? read_number(json, type) : read_word(json, has_minus, type);
 }
 
+static void mend_decimal_comma(const tc_json *json, const uint8_t *comma)
+{
+    tc_json_overwrite(json, comma, '.');
+    json->mending->has_decimal_comma = true;
+}
+
+bool tc_json_read_comma_number(tc_json *json, tc_json_value *value)
+{
+    mend_decimal_comma(json, tc_json_skip_digits(json->at + 1));
+    return tc_json_read_other(json, value);
+}
+
+TC_INLINE bool pass_unquoted(tc_json *json, bool is_member)
+{
+    const uint8_t *start = json->at;
+    tc_json_value scalar;
+    if (!read_unquoted(json, &scalar.type))
+        return false;
+    if (TC_LIKELY(!is_member || scalar.type != TC_JSON_INTEGER ||
+                  !tc_json_is_at_decimal_comma(json)))
+        return true;
+    mend_decimal_comma(json, json->at);
+    json->at = start;
+    return read_unquoted(json, &scalar.type);
+}
+
 /* Passes over a scalar, or into an object or array, whose closing bracket goes in `closers`. */
 TC_INLINE bool step_in(tc_json *json, char closers[static TC_MAX_NESTING])
 {
@@ -86,7 +139,7 @@ TC_INLINE bool step_in(tc_json *json, char closers[static TC_MAX_NESTING])
     if (first == '"')
         return tc_json_read_string(json, &scalar);
     if (first != '{' && first != '[')
-        return read_unquoted(json, &scalar.type);
+        return pass_unquoted(json, closers[json->depth - 1] == '}');
     if (json->depth >= TC_MAX_NESTING) {
         json->fault = TC_JSON_TOO_DEEP;
         return false;

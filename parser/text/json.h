@@ -1,7 +1,8 @@
 /* A JSON tokenizer over text in memory. It allocates nothing, and its values point into the text.
  *
  * Beyond strict JSON it takes what producers really write: a comma before a closing bracket,
- * leading zeros, NaN and Infinity (also as printf spells them), and any bytes in a string.
+ * leading zeros, NaN and Infinity (also as printf spells them), and any bytes in a string but for a
+ * run of zeros, which is what a lost page reads as.
  *
  *     tc_json json = tc_json_over(text);
  *     tc_json_value key, value;
@@ -15,6 +16,7 @@
 #define TC_PARSER_TEXT_JSON_H
 
 #include "core/block.h"
+#include "core/word.h"
 #include "parser/text/numbers.h"
 
 typedef enum tc_json_fault {
@@ -24,10 +26,18 @@ typedef enum tc_json_fault {
     TC_JSON_TOO_DEEP, /* past TC_MAX_NESTING */
 } tc_json_fault;
 
+/* For the owner of a text, who lets the tokenizer mend it in place and hears of what was odd. */
+typedef struct tc_json_mending {
+    uint8_t *text;          /* the buffer that the cursor is in */
+    bool has_decimal_comma; /* one has become a point */
+    bool has_bad_escape;
+} tc_json_mending;
+
 /* A call that meets a fault returns false and leaves `at` there. Make no more calls after it. */
 typedef struct tc_json {
     const uint8_t *at;
     const uint8_t *end;
+    tc_json_mending *mending; /* or NULL */
     tc_json_fault fault;
     unsigned depth; /* of the objects and arrays that were entered */
     bool is_first;  /* nothing has been read in the innermost of them */
@@ -95,7 +105,20 @@ TC_INLINE void tc_json_copy_value(tc_json_value *to, const tc_json_value *from)
     to->has_escapes = from->has_escapes;
 }
 
-/* These two serve the inline functions below. */
+/* Only with a mending. */
+TC_INLINE void tc_json_overwrite(const tc_json *json, const uint8_t *at, char byte)
+{
+    json->mending->text[at - json->mending->text] = (uint8_t)byte;
+}
+
+/* Whether so many zero bytes start at `at` that they cannot be part of a string. */
+TC_INLINE bool tc_json_is_zeroed(const tc_json *json, const uint8_t *at)
+{
+    return json->end - at >= TC_WORD && tc_load_word(at, false) == 0;
+}
+
+/* These three serve the inline functions below. */
+bool tc_json_read_comma_number(tc_json *json, tc_json_value *value);
 bool tc_json_read_odd_string(tc_json *json, tc_json_value *string);
 bool tc_json_read_other(tc_json *json, tc_json_value *value);
 
@@ -145,6 +168,11 @@ TC_INLINE const uint8_t *tc_json_skip_digits(const uint8_t *at)
     }
 }
 
+TC_INLINE bool tc_json_is_at_decimal_comma(const tc_json *json)
+{
+    return TC_UNLIKELY(tc_is_digit(json->at[1])) && json->at[0] == ',' && json->mending;
+}
+
 /* Reads any value. An object or array is checked, and comes whole. */
 TC_INLINE bool tc_json_read(tc_json *json, tc_json_value *value)
 {
@@ -165,6 +193,18 @@ TC_INLINE bool tc_json_read(tc_json *json, tc_json_value *value)
         }
     }
     return tc_json_read_with(tc_json_read_other, json, value);
+}
+
+/* Reads the value of a key. There a comma between digits can only be a decimal one, as printf
+ * writes in many locales, and with a mending it is taken so. */
+TC_INLINE bool tc_json_read_member(tc_json *json, tc_json_value *value)
+{
+    if (!tc_json_read(json, value))
+        return false;
+    if (TC_LIKELY(value->type != TC_JSON_INTEGER || !tc_json_is_at_decimal_comma(json)))
+        return true;
+    json->at = value->text.data;
+    return tc_json_read_with(tc_json_read_comma_number, json, value);
 }
 
 /* Goes into the object ('{') or array ('[') that must come next. */
@@ -206,6 +246,9 @@ bool tc_json_is(const tc_json_value *value, const char *text);
 
 /* Finds a member of a value that tc_json_read() gave; false if that is no object, or has none. */
 bool tc_json_find(const tc_json_value *object, const char *key, tc_json_value *value);
+
+/* Whether the backslash at `at` starts an escape, in text that stops at `end`. */
+bool tc_json_is_escape(const uint8_t *at, const uint8_t *end);
 
 /* Decodes the escape that `at` points to, in a string's text that stops at `end`, and returns what
  * follows it. A backslash that starts no escape is itself. Surrogates come one at a time. */

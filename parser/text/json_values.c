@@ -29,7 +29,20 @@ static const uint8_t *decode_character(const uint8_t *at, const uint8_t *end, ui
     return at;
 }
 
-static TC_COLD tc_status unescape(tc_json_decoder *decoder, tc_bytes escaped, tc_bytes *text)
+/* Of the escapes, only those of control characters come about by chance in a path. */
+static bool was_escaped(const tc_json_decoder *decoder, tc_bytes text)
+{
+    const uint8_t *const end = text.data + text.size;
+    bool is_deliberate = !decoder->expects_bare_backslashes;
+    for (const uint8_t *at = text.data; (at = memchr(at, '\\', (size_t)(end - at))); at += 2) {
+        if (!tc_json_is_escape(at, end))
+            return false;
+        is_deliberate = is_deliberate || !strchr("bfnrt", at[1]);
+    }
+    return is_deliberate;
+}
+
+tc_status tc_json_unescape(tc_json_decoder *decoder, tc_bytes escaped, tc_bytes *text)
 {
     TC_TRY(tc_buffer_reserve(&decoder->unescaped, escaped.size));
     uint8_t *to = decoder->unescaped.data;
@@ -48,10 +61,15 @@ static TC_COLD tc_status unescape(tc_json_decoder *decoder, tc_bytes escaped, tc
     return TC_OK;
 }
 
+static TC_COLD tc_status decode_string(tc_json_decoder *decoder, tc_bytes written, tc_bytes *text)
+{
+    return was_escaped(decoder, written) ? tc_json_unescape(decoder, written, text) : TC_OK;
+}
+
 tc_status tc_json_text(tc_json_decoder *decoder, const tc_json_value *value, tc_bytes *text)
 {
     *text = value->text;
-    return TC_UNLIKELY(value->has_escapes) ? unescape(decoder, value->text, text) : TC_OK;
+    return TC_UNLIKELY(value->has_escapes) ? decode_string(decoder, value->text, text) : TC_OK;
 }
 
 tc_status tc_json_keep_text(tc_json_decoder *decoder, const tc_json_value *value, tc_arena *arena,

@@ -13,15 +13,21 @@ typedef struct tc_json_decoder {
     /* Set when a lone surrogate, or a byte that is not UTF-8 in a nested value, becomes U+FFFD.
      * The reader reports that and clears it. */
     bool replaced;
+    /* The producer is known to write backslashes as they are, so "a\nb" is a path. */
+    bool expects_bare_backslashes;
     tc_buffer unescaped;
     tc_buffer compacted;
 } tc_json_decoder;
 
-/* A string without its escapes, or any other value as it is written. It has TC_SLACK readable
- * bytes after it, and is valid until the decoder's next call. */
+/* A string without its escapes, or any other value as it is written. So is a string with a
+ * backslash that starts no escape, since it cannot have been escaped at all. It has TC_SLACK
+ * readable bytes after it, and is valid until the decoder's next call. */
 tc_status tc_json_text(tc_json_decoder *decoder, const tc_json_value *value, tc_bytes *text);
 
-/* The same, but valid as long as `arena` and the value's own text are. */
+/* The same for part of a string that is known to be escaped. */
+tc_status tc_json_unescape(tc_json_decoder *decoder, tc_bytes escaped, tc_bytes *text);
+
+/* Like tc_json_text(), but valid as long as `arena` and the value's own text are. */
 tc_status tc_json_keep_text(tc_json_decoder *decoder, const tc_json_value *value, tc_arena *arena,
                             tc_bytes *text);
 

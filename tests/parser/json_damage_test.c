@@ -82,7 +82,7 @@ Test(json_damage, a_broken_key_is_closed_and_costs_no_event)
 
 Test(json_damage, text_around_a_trace_costs_nothing_else)
 {
-    json_convert(&c, "// saved by hand\n{'first':1,'traceEvents':[" A "]}");
+    json_convert(&c, "Saved by hand\n{'first':1,'traceEvents':[" A "]}");
     json_expect(&c, A "\n],\n'first':1}");
     json_expect_finding(&c, TC_FOUND_BAD_DOCUMENT, 1, 1);
     json_convert(&c, "```json\n[" A "]\n```\n");
