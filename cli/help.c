@@ -4,14 +4,16 @@
 
 #include <stdio.h>
 
-static const char input_text[] = "\n"
-                                 "The input's format is told by content, and so is gzip or zstd:\n"
-                                 "  fxt       the Fuchsia Trace Format, as magic-trace writes it\n"
-                                 "  json      Chrome JSON\n"
-                                 "  perfetto  Perfetto protobuf\n"
-                                 "  log       signposts from `log show` or `log stream`\n"
-                                 "  xctrace   signposts from `xctrace export`\n"
-                                 "  probes    what dtrace, bpftrace or `perf script` prints\n";
+static const char input_text[] =
+    "\n"
+    "The input's format is told by content, and so is gzip or zstd:\n"
+    "  fxt       the Fuchsia Trace Format, as magic-trace writes it\n"
+    "  json      Chrome JSON\n"
+    "  perfetto  Perfetto protobuf\n"
+    "  log       signposts from `log show` or `log stream`\n"
+    "  xctrace   signposts from `xctrace export`\n"
+    "  probes    what dtrace, bpftrace or `perf script` prints\n"
+    "  ftrace    ftrace text, `trace-cmd report`, atrace and systrace\n";
 
 static const char closing_text[] =
     "\n"

@@ -94,7 +94,7 @@ const option_entry option_table[] = {
      .help = "the output format, perhaps with .gz or .zst"},
     {"from", 0, EVERY_COMMAND,
      VALUE("FORMAT", set_input_format,
-           "an input format: fxt, json, perfetto, log, xctrace or probes"),
+           "an input format: fxt, json, perfetto, log, xctrace, probes or ftrace"),
      .help = "the input format (default: told by content)"},
     {"sort", 0, WRITING, FLAG(writing.sort),
      .help = "order and pair events instead of copying them"},

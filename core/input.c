@@ -13,7 +13,7 @@ enum {
 /* The caller's source, made to fill each read. */
 typedef struct raw_input {
     tc_byte_source source;
-    tc_progress *progress;
+    tc_progress *progress; /* or NULL */
     uint8_t magic[TC_MAGIC_SIZE];
     tc_bytes unread_magic;
     bool ended; /* a terminal would go on giving bytes after its end */
@@ -47,7 +47,8 @@ static int read_raw(void *state, uint8_t *data, size_t size, size_t *got)
         raw->ended = raw->error || count == 0;
         if (!raw->ended) {
             *got += count;
-            raw->progress->bytes_read += count;
+            if (raw->progress)
+                raw->progress->bytes_read += count;
         }
     }
     return raw->error;
@@ -157,6 +158,22 @@ tc_status tc_input_open(tc_context *context, tc_byte_source source, tc_input **i
         *input = NULL;
     }
     return status;
+}
+
+tc_status tc_input_open_zlib(tc_context *context, tc_byte_source source, tc_input **input)
+{
+    *input = malloc(sizeof **input);
+    if (!*input)
+        return TC_ERR_MEMORY;
+    **input = (tc_input){.context = context,
+                         .raw.source = source,
+                         .compression = tc_zlib_decoder.compression,
+                         .decompressor = tc_decompressor_create(&tc_zlib_decoder)};
+    if ((*input)->decompressor)
+        return TC_OK;
+    free(*input);
+    *input = NULL;
+    return TC_ERR_MEMORY;
 }
 
 tc_status tc_input_read(tc_input *input, uint8_t *data, size_t size, size_t *got)

@@ -11,6 +11,9 @@ typedef struct tc_input tc_input;
  * ahead on a thread of its own. */
 tc_status tc_input_open(tc_context *context, tc_byte_source source, tc_input **input);
 
+/* For a zlib stream that lies in another input, which counts the bytes that are read. */
+tc_status tc_input_open_zlib(tc_context *context, tc_byte_source source, tc_input **input);
+
 /* Fills `data`, however the source cuts its reads: *got is below `size` only at the end, or
  * with TC_PAUSED.
  * Compressed data that is cut or corrupt ends early, with a finding and not a failure. */

@@ -49,6 +49,11 @@ enum {
     TC_MAX_WAITING_BYTES = 1 << 22, /* of their arguments */
 };
 
+/* A longer line of ftrace text is damage. The kernel prints none longer than two pages. */
+enum {
+    TC_MAX_FTRACE_LINE_SIZE = 1 << 18
+};
+
 /* What a summary keeps apart. Past these it groups the rest, and does not fail. */
 enum {
     TC_MAX_SUMMARY_NAMES = 1 << 17,

@@ -339,9 +339,24 @@ enum {
 enum {
     FTRACE_TIMESTAMP = 1,
     FTRACE_TID = 2,
+    FTRACE_PRINT = 3,
     FTRACE_SWITCH = 4,
+    FTRACE_CPU_FREQUENCY = 11,
+    FTRACE_CPU_IDLE = 13,
     FTRACE_WAKEUP = 17,
     FTRACE_WAKING = 20,
+    FTRACE_NEW_TASK = 235,
+    FTRACE_RENAME = 236,
+    FTRACE_GENERIC = 327,
+};
+enum {
+    PRINT_TEXT = 2,
+    CPU_STATE_VALUE = 1, /* of a frequency or an idle state */
+    CPU_STATE_CPU = 2,
+    NAMED_TASK_TID = 1, /* of a new or a renamed one */
+    NEW_TASK_NAME = 2,
+    RENAME_NEW_NAME = 3,
+    GENERIC_EVENT_NAME = 1,
 };
 enum {
     SWITCH_PREV_NAME = 1,

@@ -137,9 +137,8 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_NEGATIVE_TIME] =
         {TC_LOSS, "negative_time",
          "a time is negative, and viewers may drop it; --sort moves the trace later", NULL},
-    [TC_FOUND_SKIPPED_FTRACE] =
-        {TC_LOSS, "skipped_ftrace",
-         "ftrace events other than context switches and wakeups are not read", NULL},
+    [TC_FOUND_SKIPPED_FTRACE] = {TC_LOSS, "skipped_ftrace",
+                                 "some of the kernel's events are not read", NULL},
     [TC_FOUND_SKIPPED_PROFILE] = {TC_LOSS, "skipped_profile", "some profiling data is not read",
                                   NULL},
     [TC_FOUND_SKIPPED_STATS] = {TC_LOSS, "skipped_stats", "some statistics are not read", NULL},
@@ -306,6 +305,15 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
          "a start or end probe has no tid, so it is paired as if its program had one thread", NULL},
     [TC_FOUND_UNUSED_PAIR] = {TC_REMARK, "unused_pair", "a probe that --pair names never fires",
                               NULL},
+
+    [TC_FOUND_SKIPPED_TEXT] = {TC_LOSS, "skipped_text", "text beside the ftrace events is not read",
+                               NULL},
+    [TC_FOUND_REPEATED_BEGIN] =
+        {TC_LOSS, "repeated_begin",
+         "an async atrace marker begins again before it has ended; the repeat is left out", NULL},
+    [TC_FOUND_UNENDED_LINE] = {TC_REMARK, "unended_line",
+                               "the last line has no line end, so its event may be cut short",
+                               NULL},
 
     [TC_FOUND_STRAY_END] = {TC_REMARK, "stray_end", "an end has no begin, and is copied as it is",
                             NULL},

@@ -129,6 +129,11 @@ typedef enum tc_finding {
     TC_FOUND_NO_THREAD,
     TC_FOUND_UNUSED_PAIR,
 
+    /* Of ftrace. */
+    TC_FOUND_SKIPPED_TEXT,
+    TC_FOUND_REPEATED_BEGIN,
+    TC_FOUND_UNENDED_LINE,
+
     TC_FOUND_STRAY_END,
 
     TC_FOUND_ZEROS,

@@ -18,9 +18,6 @@ static const char perf_data[] =
     "a perf.data file, which is not read; for probes, read the output of `perf script --ns -F "
     "comm,pid,tid,cpu,time,event,trace`; for Intel PT data, "
     "`magic-trace decode` makes a trace of it";
-static const char html[] =
-    "an HTML page, not a trace; if it was downloaded, the download failed or "
-    "needs a login";
 
 static const signature binary_signatures[] = {
     {AT(0, "PERFILE2"), perf_data},
@@ -40,10 +37,7 @@ static const signature binary_signatures[] = {
 
 /* These match in any letter case, after white space. */
 static const signature text_signatures[] = {
-    {AT(0, "<!doctype html"), html},
-    {AT(0, "<html"), html},
     {AT(0, "<?xml"), "XML that xctrace did not export; for signposts, run " TC_XCTRACE_COMMAND},
-    {AT(0, "# tracer:"), "ftrace text, which is read only inside JSON; Perfetto opens it as it is"},
     {AT(0, "version https://git-lfs"), "a Git LFS pointer; fetch the trace with `git lfs pull`"},
 };
 

@@ -1,6 +1,8 @@
 #include "parser/format.h"
 
 #include "parser/foreign.h"
+#include "parser/ftrace/reader.h"
+#include "parser/ftrace/survey.h"
 #include "parser/fxt/reader.h"
 #include "parser/json/reader.h"
 #include "parser/perfetto/reader.h"
@@ -10,9 +12,9 @@
 
 #include <string.h>
 
-static const tc_input_format *const formats[] = {&tc_input_fxt,     &tc_input_log,
-                                                 &tc_input_xctrace, &tc_input_probes,
-                                                 &tc_input_json,    &tc_input_perfetto};
+static const tc_input_format *const formats[] = {
+    &tc_input_fxt,  &tc_input_log,      &tc_input_xctrace, &tc_input_probes,
+    &tc_input_json, &tc_input_perfetto, &tc_input_ftrace};
 
 const tc_input_format *tc_find_input_format(const char *name)
 {
@@ -43,6 +45,26 @@ static tc_status refuse(tc_context *context, const tc_input *input, tc_bytes sta
                    "--from json, and for probes in a layout of your own, --columns");
 }
 
+/* The user's columns describe any text that does not say what it is. */
+static tc_status prefer_columns(tc_bytes start, const tc_input_format **format)
+{
+    ftrace_form form = FTRACE_OTHER_INPUT;
+    if (*format == &tc_input_ftrace)
+        TC_TRY(ftrace_survey(start, &form));
+    if (form == FTRACE_BARE_EVENTS || (!*format && !tc_describe_foreign_file(start)))
+        *format = &tc_input_probes;
+    return TC_OK;
+}
+
+void tc_count_progress(tc_progress *progress, const tc_batch *batch)
+{
+    uint64_t events = 0;
+    for (size_t i = 0; i < tc_batch_count(batch); i++)
+        events += tc_has_time(&tc_batch_records(batch)[i]);
+    progress->records += tc_batch_count(batch);
+    progress->events += events;
+}
+
 tc_status tc_choose_input_format(tc_context *context, tc_input *input,
                                  const tc_read_options *options, const tc_input_format **format)
 {
@@ -58,7 +80,7 @@ tc_status tc_choose_input_format(tc_context *context, tc_input *input,
     const bool may_grow = start.size < TC_PROBE_SIZE && !tc_input_has_ended(input);
     if (may_grow && (!*format || start.size < sizeof(uint64_t)))
         return TC_PAUSED;
-    if (!*format && options->columns && !tc_describe_foreign_file(start))
-        *format = &tc_input_probes;
+    if (!options->format && options->columns)
+        TC_TRY(prefer_columns(start, format));
     return *format && start.size > 0 ? TC_OK : refuse(context, input, start);
 }

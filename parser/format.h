@@ -36,6 +36,9 @@ struct tc_input_format {
     tc_status (*add_reader)(tc_pipeline *pipeline, tc_input *input, const tc_read_options *options);
 };
 
+/* For a reader that has filled a batch. */
+void tc_count_progress(tc_progress *progress, const tc_batch *batch);
+
 /* NULL if there is none of that name. */
 const tc_input_format *tc_find_input_format(const char *name);
 

@@ -49,7 +49,7 @@ _traceconv() {
             _traceconv_offer -W "$word $word.gz $word.zst" -- "$current"
         done
         ;;
-    --from) _traceconv_offer -W 'fxt json perfetto log xctrace probes' -- "$current" ;;
+    --from) _traceconv_offer -W 'fxt json perfetto log xctrace probes ftrace' -- "$current" ;;
     --align) _traceconv_offer -W 'start none' -- "$current" ;;
     -o | --output | --shift) ;;
     -*) compopt +o default 2>/dev/null ;;

@@ -19,7 +19,7 @@ local -a output=(
     '(-o --output)'{-o+,--output=}'[where to write; its extension picks the format]:output:_files'
 )
 local -a specs=(
-    '--from=[the input format]:format:(fxt json perfetto log xctrace probes)'
+    '--from=[the input format]:format:(fxt json perfetto log xctrace probes ftrace)'
     '--columns=[the fields of a line of probes]:fields, such as time,pid,tid,probe: '
     '*--pair=[make slices of two probes]:START=END: '
     '--tick-rate=[ticks a second, for a trace that states none]:rate, such as 24MHz: '

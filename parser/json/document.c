@@ -285,6 +285,20 @@ static void pass_zeros(json_walker *w, tc_json *json)
         json->at += TC_WORD;
 }
 
+static tc_status add_ftrace_line(json_builder *b, ftrace_text *ftrace, tc_bytes line)
+{
+    ftrace_builder *records = &ftrace->builder;
+    records->batch = b->decoder.batch;
+    records->offset = b->offset;
+    records->line = tc_text_line(&b->source);
+    records->ignores_losses = b->ignores_losses;
+    ftrace_verdict verdict = FTRACE_NOTE;
+    TC_TRY(ftrace_read_line(ftrace, line, &verdict));
+    if (verdict == FTRACE_FOREIGN)
+        ftrace_found_about(records, TC_FOUND_SKIPPED_FTRACE, "lines in an unknown layout");
+    return verdict == FTRACE_BROKEN ? json_reject(b) : TC_OK;
+}
+
 tc_status json_step_in_ftrace(json_walker *w, tc_json *json)
 {
     json_builder *b = &w->builder;
@@ -305,5 +319,5 @@ tc_status json_step_in_ftrace(json_walker *w, tc_json *json)
     }
     if (memchr(start, '\\', line.size))
         TC_TRY(tc_json_unescape(&b->decoder, line, &line));
-    return json_add_ftrace_line(b, &w->ftrace, line);
+    return add_ftrace_line(b, &w->ftrace, line);
 }

@@ -1,6 +1,6 @@
 /* Fuchsia's converter writes "p" for a process, "t" for a thread, "k" for a context switch and "w"
  * for a wakeup. */
-#include "parser/json/sched.h"
+#include "parser/json/fuchsia.h"
 
 typedef struct side {
     tc_thread thread;

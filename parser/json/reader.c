@@ -1,5 +1,6 @@
 #include "parser/json/reader.h"
 
+#include "parser/ftrace/owners.h"
 #include "parser/json/probe.h"
 #include "parser/json/transcript.h"
 
@@ -108,12 +109,12 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     reader *r = calloc(1, sizeof *r);
     if (!r)
         return TC_ERR_MEMORY;
-    json_walker_init(&r->walker, context, input);
+    json_walker_init(&r->walker, context, input, options->tick_rate);
     r->walker.transcript.is_wanted = options->keeps_json_text;
     r->walker.builder.ignores_losses = options->ignores_json_losses;
     r->block_size = context->batch_size ? context->batch_size : BLOCK_SIZE;
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
-    return TC_OK;
+    return ftrace_add_owners(pipeline);
 }
 
 const tc_input_format tc_input_json = {

@@ -12,11 +12,12 @@ enum {
     DOS_END_OF_FILE = 0x1a
 };
 
-void json_walker_init(json_walker *w, tc_context *context, tc_input *input)
+void json_walker_init(json_walker *w, tc_context *context, tc_input *input, uint64_t tick_rate)
 {
     *w = (json_walker){.builder = json_builder_new(context, input),
-                       .samples = json_samples_new(context),
-                       .ftrace = json_ftrace_new()};
+                       .samples = json_samples_new(context)};
+    ftrace_text_init(&w->ftrace, context, tick_rate);
+    w->ftrace.follows_parent_clock = true;
     json_event_init(&w->event);
 }
 
@@ -27,7 +28,7 @@ void json_walker_free(json_walker *w)
     json_copier_free(&w->copier);
     tc_buffer_free(&w->transcript.text);
     json_samples_free(&w->samples);
-    json_ftrace_free(&w->ftrace);
+    ftrace_text_free(&w->ftrace);
 }
 
 /* What joining files, or saving them, leaves between values. */

@@ -3,9 +3,10 @@
 #ifndef TC_PARSER_JSON_STEPS_H
 #define TC_PARSER_JSON_STEPS_H
 
+#include "parser/ftrace/text.h"
 #include "parser/json/copier.h"
+#include "parser/json/fuchsia.h"
 #include "parser/json/samples.h"
-#include "parser/json/sched.h"
 #include "parser/json/search.h"
 
 typedef enum json_place {
@@ -52,7 +53,7 @@ typedef struct json_walker {
     json_copier copier;
     json_value_use use;
     json_samples samples;
-    json_ftrace ftrace;
+    ftrace_text ftrace;
     json_transcript transcript;
     json_search search;
     uint64_t inner_documents; /* open, each as the value of a "traceEvents" */
@@ -70,7 +71,7 @@ typedef struct json_walker {
     int64_t base_time;
 } json_walker;
 
-void json_walker_init(json_walker *w, tc_context *context, tc_input *input);
+void json_walker_init(json_walker *w, tc_context *context, tc_input *input, uint64_t tick_rate);
 void json_walker_free(json_walker *w);
 
 TC_INLINE tc_json json_unread(json_walker *w)

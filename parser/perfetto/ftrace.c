@@ -1,6 +1,8 @@
 #include "parser/perfetto/ftrace.h"
 
 #include "core/limits.h"
+#include "parser/ftrace/markers.h"
+#include "parser/perfetto/ftrace_topics.h"
 
 /* Each use of a compact name reads it again, so it is cut far past Linux's 16 bytes. */
 enum {
@@ -10,6 +12,7 @@ enum {
 void pftrace_ftrace_free(pftrace_ftrace *ftrace)
 {
     tc_buffer_free(&ftrace->names);
+    ftrace_builder_free(&ftrace->builder);
 }
 
 static pb_cursor *column_of(pftrace_ftrace *ftrace, uint64_t tag)
@@ -148,6 +151,64 @@ static tc_status read_wakeup(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t t
     return pftrace_add_wakeup(ftrace->scheduling, time, ftrace->cpu, &woken, waker, target);
 }
 
+static tc_status read_task_name(pftrace_ftrace *ftrace, pb_cursor cursor, unsigned name_field)
+{
+    const pb_field tid = pb_get(cursor, PB_NUMBER(NAMED_TASK_TID));
+    const pb_field name = pb_get(cursor, PB_BYTES(name_field));
+    const pftrace_task task = {.tid = pb_int32(&tid), .name = pb_content(&name)};
+    return *cursor.is_broken ? TC_OK : pftrace_note_name(ftrace->scheduling, &task);
+}
+
+static tc_status read_marker(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t time, uint64_t tid)
+{
+    const pb_field text = pb_get(cursor, PB_BYTES(PRINT_TEXT));
+    const ftrace_stamp stamp = {time, {TC_NO_PID, pftrace_id(ftrace->sink, tid)}, ftrace->cpu};
+    if (*cursor.is_broken)
+        return TC_OK;
+    return ftrace_add_marker(&ftrace->builder, stamp, pb_content(&text), ftrace->sink->machine);
+}
+
+static tc_status read_cpu_state(pftrace_ftrace *ftrace, pb_cursor cursor, int64_t time,
+                                ftrace_cpu_measure measure)
+{
+    const uint64_t value = pb_get(cursor, PB_NUMBER(CPU_STATE_VALUE)).value;
+    const uint64_t cpu = pb_get(cursor, PB_NUMBER(CPU_STATE_CPU)).value;
+    if (*cursor.is_broken)
+        return TC_OK;
+    return ftrace_add_cpu_counter(&ftrace->builder, time, measure,
+                                  pftrace_cpu(ftrace->scheduling, cpu), value);
+}
+
+/* Reads an event that the builder makes records of, and enters those in the sink's accounts. */
+static tc_status build_event(pftrace_ftrace *ftrace, uint64_t tag, pb_cursor cursor, int64_t time,
+                             uint64_t tid)
+{
+    pftrace_sink *sink = ftrace->sink;
+    const size_t first = tc_batch_count(sink->batch);
+    ftrace->builder.batch = sink->batch;
+    ftrace->builder.offset = sink->offset;
+    const ftrace_cpu_measure measure =
+        tag == PB_BYTES(FTRACE_CPU_IDLE) ? FTRACE_IDLE_STATE : FTRACE_FREQUENCY;
+    TC_TRY(tag == PB_BYTES(FTRACE_PRINT) ? read_marker(ftrace, cursor, time, tid)
+                                         : read_cpu_state(ftrace, cursor, time, measure));
+    for (size_t i = first; i < tc_batch_count(sink->batch); i++) {
+        tc_record *record = &tc_batch_records(sink->batch)[i];
+        record->offset = pftrace_take_offset(sink);
+        sink->text_size += tc_text_size(record);
+    }
+    return TC_OK;
+}
+
+/* An event that Perfetto has no message for comes with its name. */
+static void skip_event(const pftrace_ftrace *ftrace, uint64_t tag, pb_cursor cursor)
+{
+    const pb_field name = tag == PB_BYTES(FTRACE_GENERIC)
+                              ? pb_get(cursor, PB_BYTES(GENERIC_EVENT_NAME))
+                              : (pb_field){0};
+    tc_found_about(ftrace->sink->context, TC_FOUND_SKIPPED_FTRACE, ftrace->sink->offset,
+                   name.value ? pb_content(&name) : tc_text_of(pftrace_ftrace_topic(tag >> 3)));
+}
+
 /* Sets *is_broken, so that one bad event does not cost the rest of its bundle. */
 static tc_status read_event(pftrace_ftrace *ftrace, tc_bytes message, bool *is_broken)
 {
@@ -166,16 +227,32 @@ static tc_status read_event(pftrace_ftrace *ftrace, tc_bytes message, bool *is_b
     if (*is_broken)
         return TC_OK;
     ftrace->has_wakings |= details.tag == PB_BYTES(FTRACE_WAKING);
-    const bool is_switch = details.tag == PB_BYTES(FTRACE_SWITCH);
-    if (!is_switch &&
-        details.tag != (ftrace->has_wakings ? PB_BYTES(FTRACE_WAKING) : PB_BYTES(FTRACE_WAKEUP))) {
-        pftrace_found(ftrace->sink, TC_FOUND_SKIPPED_FTRACE);
-        return TC_OK;
-    }
-    int64_t time = 0;
-    TC_TRY(trace_time(ftrace, timestamp, &time));
     cursor = pb_cursor_on(pb_content(&details), is_broken);
-    return is_switch ? read_switch(ftrace, cursor, time) : read_wakeup(ftrace, cursor, time, tid);
+    int64_t time = 0;
+    switch (details.tag) {
+    case PB_BYTES(FTRACE_SWITCH):
+        TC_TRY(trace_time(ftrace, timestamp, &time));
+        return read_switch(ftrace, cursor, time);
+    case PB_BYTES(FTRACE_WAKEUP):
+    case PB_BYTES(FTRACE_WAKING):
+        if (ftrace->has_wakings && details.tag == PB_BYTES(FTRACE_WAKEUP))
+            break;
+        TC_TRY(trace_time(ftrace, timestamp, &time));
+        return read_wakeup(ftrace, cursor, time, tid);
+    case PB_BYTES(FTRACE_PRINT):
+    case PB_BYTES(FTRACE_CPU_FREQUENCY):
+    case PB_BYTES(FTRACE_CPU_IDLE):
+        TC_TRY(trace_time(ftrace, timestamp, &time));
+        return build_event(ftrace, details.tag, cursor, time, tid);
+    case PB_BYTES(FTRACE_NEW_TASK):
+        return read_task_name(ftrace, cursor, NEW_TASK_NAME);
+    case PB_BYTES(FTRACE_RENAME):
+        return read_task_name(ftrace, cursor, RENAME_NEW_NAME);
+    default:
+        break;
+    }
+    skip_event(ftrace, details.tag, cursor);
+    return TC_OK;
 }
 
 /* Takes the next row, if there is one. Columns of unequal length are damage. */

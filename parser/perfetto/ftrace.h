@@ -1,8 +1,8 @@
-/* The scheduling in a bundle of ftrace events. A bundle can be longer than a batch, so it is read
- * an event at a time. */
+/* A bundle of ftrace events. It can be longer than a batch, so it is read an event at a time. */
 #ifndef TC_PARSER_PERFETTO_FTRACE_H
 #define TC_PARSER_PERFETTO_FTRACE_H
 
+#include "parser/ftrace/builder.h"
 #include "parser/perfetto/clocks.h"
 #include "parser/perfetto/scheduling.h"
 
@@ -16,11 +16,12 @@ typedef struct pftrace_columns {
     uint64_t time;
 } pftrace_columns;
 
-/* Zeroed but for its first three fields, it is ready. */
+/* Zeroed but for its first four fields, it is ready. */
 typedef struct pftrace_ftrace {
     pftrace_sink *sink;
     pftrace_clocks *clocks;
     pftrace_scheduling *scheduling;
+    ftrace_builder builder;
     bool has_wakings; /* so sched_wakeup events only repeat them */
 
     uint16_t cpu;

@@ -1,5 +1,6 @@
 #include "parser/perfetto/reader.h"
 
+#include "parser/ftrace/owners.h"
 #include "parser/perfetto/descriptors.h"
 #include "parser/perfetto/events.h"
 #include "parser/perfetto/ftrace.h"
@@ -318,15 +319,6 @@ static tc_status fill_batch(reader *r)
     return TC_OK;
 }
 
-static void count_progress(tc_progress *progress, const tc_batch *batch)
-{
-    uint64_t events = 0;
-    for (size_t i = 0; i < tc_batch_count(batch); i++)
-        events += tc_has_time(&tc_batch_records(batch)[i]);
-    progress->records += tc_batch_count(batch);
-    progress->events += events;
-}
-
 static tc_status read_batch(void *state, tc_job *job)
 {
     reader *r = state;
@@ -334,7 +326,7 @@ static tc_status read_batch(void *state, tc_job *job)
     r->output = &job->output;
     r->sink.text_size = r->batch_input_size = 0;
     const tc_status status = fill_batch(r);
-    count_progress(&r->sink.context->progress, &job->batch);
+    tc_count_progress(&r->sink.context->progress, &job->batch);
     const bool has_read = r->batch_input_size > 0 || tc_batch_count(&job->batch) > 0;
     return (status == TC_END || status == TC_PAUSED) && has_read ? TC_OK : status;
 }
@@ -374,11 +366,13 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     r->tracks = pftrace_tracks_new(&r->sink);
     r->events = (pftrace_events){
         .sink = &r->sink, .clocks = &r->clocks, .placer = pftrace_placer_new(&r->sink, &r->tracks)};
-    r->ftrace =
-        (pftrace_ftrace){.sink = &r->sink, .clocks = &r->clocks, .scheduling = &r->scheduling};
+    r->ftrace = (pftrace_ftrace){.sink = &r->sink,
+                                 .clocks = &r->clocks,
+                                 .scheduling = &r->scheduling,
+                                 .builder = ftrace_builder_new(context, &r->tracks.tree)};
     pftrace_scheduling_init(&r->scheduling, &r->sink);
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
-    return TC_OK;
+    return ftrace_add_owners(pipeline);
 }
 
 void pftrace_listen(tc_pipeline *pipeline, pftrace_listener listener)

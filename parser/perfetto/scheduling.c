@@ -71,8 +71,7 @@ static tc_thread thread_of(const pftrace_scheduling *scheduling, uint64_t tid)
     return (tc_thread){TC_NO_PID, pftrace_id(scheduling->sink, tid)};
 }
 
-/* Adds an object whenever a thread shows a new name. */
-static tc_status note_name(pftrace_scheduling *scheduling, const pftrace_task *task)
+tc_status pftrace_note_name(pftrace_scheduling *scheduling, const pftrace_task *task)
 {
     if (task->tid == 0 || task->name.size == 0)
         return TC_OK;
@@ -144,7 +143,7 @@ static tc_status add_record(pftrace_scheduling *scheduling, tc_record_kind kind,
 {
     if (TC_UNLIKELY(!scheduling->arg_names[WAKER]))
         TC_TRY(pool_arg_names(scheduling));
-    TC_TRY(note_name(scheduling, task));
+    TC_TRY(pftrace_note_name(scheduling, task));
     *record = pftrace_add(scheduling->sink, kind, time, thread_of(scheduling, task->tid));
     return *record ? TC_OK : TC_ERR_MEMORY;
 }
@@ -153,7 +152,7 @@ tc_status pftrace_add_switch(pftrace_scheduling *scheduling, int64_t time, uint1
                              unsigned state, const pftrace_task *from, const pftrace_task *to)
 {
     tc_record *record;
-    TC_TRY(note_name(scheduling, to));
+    TC_TRY(pftrace_note_name(scheduling, to));
     TC_TRY(add_record(scheduling, TC_CONTEXT_SWITCH, time, from, &record));
     record->as.sched.next = thread_of(scheduling, to->tid);
     record->as.sched.cpu = cpu;
@@ -210,5 +209,5 @@ tc_status pftrace_read_task_state(pftrace_scheduling *scheduling, tc_bytes messa
         return pftrace_add_wakeup(scheduling, time, cpu, &task, 0, cpu);
     pftrace_skip(scheduling->sink, TC_FOUND_SKIPPED_PACKET,
                  "states of threads that are not running");
-    return note_name(scheduling, &task);
+    return pftrace_note_name(scheduling, &task);
 }

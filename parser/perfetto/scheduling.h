@@ -35,6 +35,9 @@ void pftrace_read_system_info(pftrace_scheduling *scheduling, tc_bytes message);
 /* The state that ftrace's number stands for, which depends on the kernel. */
 unsigned pftrace_linux_state(const pftrace_scheduling *scheduling, uint64_t number);
 
+/* Adds an object whenever a thread shows a new name. */
+tc_status pftrace_note_name(pftrace_scheduling *scheduling, const pftrace_task *task);
+
 /* `state` is one of core/linux_state.h, of the thread that leaves. */
 tc_status pftrace_add_switch(pftrace_scheduling *scheduling, int64_t time, uint16_t cpu,
                              unsigned state, const pftrace_task *from, const pftrace_task *to);

@@ -131,8 +131,10 @@ TC_INLINE uint8_t *put_details(uint8_t *to, unsigned kind, const tc_record *reco
     case TC_KERNEL_OBJECT:
         to = put_number(put_number(to, record->as.object.id), record->as.object.type);
         return put_number(to, record->track);
-    case TC_COUNTER:
     case TC_ASYNC_BEGIN:
+        *to = record->as.slice.never_nests;
+        return put_id_and_track(to + 1, record);
+    case TC_COUNTER:
     case TC_ASYNC_INSTANT:
     case TC_ASYNC_END:
         return put_id_and_track(to, record);
@@ -348,8 +350,11 @@ TC_INLINE void take_details(source *from, uint64_t rank, tc_record *record)
         record->as.object.type = (uint8_t)take_number(&from->at);
         record->track = (uint32_t)take_number(&from->at);
         break;
-    case TC_COUNTER:
     case TC_ASYNC_BEGIN:
+        record->as.slice.never_nests = *from->at++;
+        take_id_and_track(from, record);
+        break;
+    case TC_COUNTER:
     case TC_ASYNC_INSTANT:
     case TC_ASYNC_END:
         take_id_and_track(from, record);

@@ -78,7 +78,12 @@ static tc_status pair_span(pairer *p, tc_record *event)
     if (event->kind == TC_ASYNC_END)
         return end_span(p, tc_table_find(&p->spans, key), event);
     tc_open_stack *stack = tc_table_get(&p->spans, key);
-    return stack ? tc_open_slice_in(&p->open, stack, event) : TC_ERR_MEMORY;
+    if (!stack)
+        return TC_ERR_MEMORY;
+    if (!(stack->innermost && event->as.slice.never_nests))
+        return tc_open_slice_in(&p->open, stack, event);
+    tc_found(p->context, TC_FOUND_REPEATED_BEGIN, event->offset);
+    return TC_OK;
 }
 
 static pair_thread *get_thread(pairer *p, tc_thread id)

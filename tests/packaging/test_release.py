@@ -39,7 +39,7 @@ OPTIONS: dict[str, tuple[str, ...]] = {
 }
 INPUT_FORMATS = {"fxt": "demo.ftf", "json": "form-array.json", "perfetto": "track-events.pftrace",
                  "log": "signposts.ndjson", "xctrace": "signposts.xml",
-                 "probes": "probes-perf.txt"}
+                 "probes": "probes-perf.txt", "ftrace": "ftrace.txt"}
 OUTPUT_FORMATS = {"fxt": (".fxt", ".ftf"), "json": (".json",),
                   "perfetto": (".pftrace", ".perfetto-trace", ".pb"), "folded": (".folded",),
                   "svg": (".svg",), "jsonl": (".jsonl",)}

@@ -46,7 +46,6 @@ Test(foreign, text_kinds_are_named_in_any_case_and_after_white_space)
     expect_named(0, TC_BYTES("<!DOCTYPE html>"), "HTML");
     expect_named(0, TC_BYTES("\xef\xbb\xbf\r\n <Html>"), "HTML");
     expect_named(0, TC_BYTES("<?xml version=\"1.0\"?>"), "XML");
-    expect_named(0, TC_BYTES("# tracer: nop"), "ftrace text");
     expect_named(0, TC_BYTES("version https://git-lfs"), "`git lfs pull`");
 }
 

@@ -146,7 +146,9 @@ Test(json_document, ftrace_text_gives_scheduling_and_names)
                     "<...>-2 [3] 5.000002000: sched_waking: comm=w pid=2 prio=9 target_cpu=1\\n"
                     "<...>-2 [3] 5.000005000: sched_switch: prev_comm=w prev_pid=2 prev_prio=9 "
                     "prev_state=Z ==>");
-    json_expect_finding(&c, TC_FOUND_SKIPPED_FTRACE, 2, 1);
+    json_expect(&c, "'ph':'i','pid':1,'tid':2,'ts':5000003,'name':'sched_wakeup'");
+    json_expect(&c, "'ph':'B','pid':1,'tid':2,'ts':5000004,'name':'\\'quoted\\' name'");
+    json_expect_finding(&c, TC_FOUND_SKIPPED_FTRACE, 0, 0);
 }
 
 Test(json_document, fuchsias_object_gives_scheduling_and_names)

@@ -250,7 +250,7 @@ Test(perfetto_events, plain_scheduling)
 {
     tc_expect_packets(
         "1{1{2{1:5 2:7 4{1'a' 2:7 3:120 4:2 5'swapper' 6:0 7:-1}}"
-        " 2{1:6 2:8 20{1'a' 2:7 3:100 5:1}} 2{1:7 2:8 17{2:7}} 2{1:8 13{}} 1:3}}",
+        " 2{1:6 2:8 20{1'a' 2:7 3:100 5:1}} 2{1:7 2:8 17{2:7}} 2{1:8 50{}} 1:3}}",
         "kernel_object type=thread id=7 name=\"a\"\n"
         "context_switch 5 tid=7 cpu=3 state=blocked next_tid=0 \"incoming_weight\"=int32:-1"
         " \"outgoing_weight\"=int32:120 \"linux_state\"=string:\"D\"\n"

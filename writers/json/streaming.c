@@ -1,5 +1,6 @@
 #include "writers/json/streaming.h"
 
+#include "core/json_text.h"
 #include "core/limits.h"
 #include "core/ticks.h"
 #include "passes/timeline/end_names.h"
@@ -176,12 +177,20 @@ static tc_status check_on_thread(streamer *s, tc_batch *batch, const tc_record *
     return TC_OK;
 }
 
+/* Viewers read atrace markers by other rules than events. */
+static bool is_ftrace_line(const tc_record *text)
+{
+    return tc_spells_previous(text) && tc_part_of(text) == TC_PART_FTRACE_LINE;
+}
+
 static tc_status check_job(void *state, tc_job *job)
 {
     streamer *s = state;
     for (size_t i = 0; i < tc_batch_count(&job->batch); i++) {
         const tc_record *record = &tc_batch_records(&job->batch)[i];
         bool is_odd = false;
+        if (i + 1 < tc_batch_count(&job->batch) && is_ftrace_line(record + 1))
+            continue;
         if (tc_is_one_of(record, TC_SPAN_KINDS))
             TC_TRY(check_span(s, &job->batch, record, &is_odd));
         else if (tc_is_one_of(record, TC_THREAD_SLICE_KINDS | TC_FLOW_KINDS))
