@@ -49,6 +49,15 @@ def to_microseconds(rows: Counter[Row]) -> Counter[Row]:
                     *rest) for kind, time, value, *rest in rows.elements())
 
 
+def undo_truncated_durations(rows: Counter[Row], output: Path) -> Counter[Row]:
+    """v47 reads JSON's `dur` as a double and truncates it. The exact one is in the file."""
+    exact = {(event["ts"] * 1000, int(float(event["dur"]) * 1000), event["tid"]): event["dur"] * 1000
+             for event in json.loads(output.read_bytes(), parse_float=Decimal)["traceEvents"]
+             if event["ph"] == "X"}
+    return Counter((kind, time, int(exact.get((time, value, rest[-1]), value)), *rest)
+                   for kind, time, value, *rest in rows.elements())
+
+
 def events_in(path: Path) -> list[tuple[int, int, str, str]]:
     """The tid, time, name and body of each."""
     text = read_plain(path).decode().replace("\\n\\\n", "\n")
@@ -89,6 +98,8 @@ class FtraceTest(AcceptanceTest):
             output = self.scratch(f"out.{extension}")
             traceconv(source, "-o", output, "--sort", status=status)
             rows = shown(output)
+            if extension == "json":
+                rows = undo_truncated_durations(rows, output)
             self.assertEqual((list(expected - rows)[:5], list(rows - expected)[:5]), ([], []))
 
         self.check_each(("json", "pftrace"), check)
@@ -121,7 +132,7 @@ class FtraceTest(AcceptanceTest):
 
     def test_cpu_states_in_protobuf(self) -> None:
         source = corpus("perfetto/android-ftrace.pftrace")
-        self.assert_outputs_show(source, shown(source), {"cpu": 11855})
+        self.assert_outputs_show(source, shown(source), {"cpu": 11855, "slice": 1})
 
     def test_other_events_are_instants_with_all_of_their_fields(self) -> None:
         source = corpus("systrace/trace-cmd-report.txt")
