@@ -4,6 +4,13 @@
 
 #include <stdlib.h>
 
+/* A span with flows may be drawn as a slice. And where a copy of JSON clips the span of two atrace
+ * markers, it moves the end's own line. */
+static bool span_needs_end_args(const tc_record *begin, const tc_record *end)
+{
+    return begin->as.slice.has_flows || (end->track && tc_find_arg_of_type(end, TC_ARG_END_SOURCE));
+}
+
 /* Takes the end of a slice that has left its stack. */
 static tc_status add_slice(pairer *p, uint32_t slot, tc_record *end, tc_pairing_style style)
 {
@@ -15,9 +22,9 @@ static tc_status add_slice(pairer *p, uint32_t slot, tc_record *end, tc_pairing_
     tc_record begin;
     TC_TRY(tc_release_slice(&p->open, slot, p->batch, &begin));
 
-    /* A span with flows may be drawn as a slice. */
     const bool is_span = begin.kind == TC_ASYNC_BEGIN;
-    if (is_span ? begin.as.slice.has_flows : style == TC_AS_WHOLES || p->survey->needs_ends) {
+    if (is_span ? span_needs_end_args(&begin, end)
+                : style == TC_AS_WHOLES || p->survey->needs_ends) {
         TC_TRY(tc_merge_args(p->batch, &begin, end->args, end->arg_count));
         end->arg_count = 0;
     }

@@ -233,4 +233,12 @@ Test(ftrace_events, a_json_copy_keeps_marker_lines_and_clips_them_in_a_cut)
                      ":\"" JSON_MARK(1, 4, "B|1|a") JSON_MARK(1, 4, "C|1|c|7")
                          JSON_MARK(3, 5, "text") JSON_MARK(1, 7, "E") "\""),
               "%s", got.output.data);
+
+    load(IN_JSON(JSON_MARK(1, 1, "S|1|a|0") JSON_MARK(1, 5, "G|1|t|b|0") JSON_MARK(1, 8, "F|1|a|0")
+                     JSON_MARK(1, 9, "H|1|t|0")));
+    tc_try_converting(&got, &input, (tc_trial){.to = "json", .selection = &middle});
+    cr_expect(strstr((const char *)got.output.data,
+                     JSON_MARK(1, 4, "S|1|a|0") JSON_MARK(1, 5, "G|1|t|b|0")
+                         JSON_MARK(1, 7, "F|1|a|0") JSON_MARK(1, 7, "H|1|t|0")),
+              "%s", got.output.data);
 }
