@@ -1,14 +1,32 @@
 #include "convert/perfetto_copy.h"
 
 #include "convert/format_names.h"
+#include "convert/packets/cutter.h"
+#include "convert/packets/intake.h"
+#include "convert/packets/writer.h"
 #include "core/output.h"
 #include "parser/perfetto/listener.h"
 #include "parser/perfetto/reader.h"
 
+#include <stdlib.h>
+
+/* A cut is the one piece of a split. */
+typedef struct single_piece {
+    tc_pieces pieces;
+    tc_pipeline pipeline;
+} single_piece;
+
+static bool selects_only_by_time(const tc_selection *selection)
+{
+    tc_selection filters = selection ? *selection : (tc_selection){0};
+    filters.begin = filters.end = (tc_moment){0};
+    return tc_selects_everything(&filters);
+}
+
 bool tc_copies_packets(const tc_input_format *format, const tc_write_options *writing)
 {
     return format == &tc_input_perfetto && writing->format == tc_format_by_name("perfetto") &&
-           !writing->sort && !writing->repair && !writing->selection;
+           !writing->sort && !writing->repair && selects_only_by_time(writing->selection);
 }
 
 /* What the reader's records lack or respell is not lost, since the packets are written. */
@@ -25,11 +43,57 @@ static tc_status forget_losses(void *state, tc_job *job)
     return TC_END;
 }
 
-tc_status tc_add_packet_copying(tc_pipeline *pipeline, tc_byte_sink sink,
-                                const tc_write_options *writing)
+static void add_forgetting(tc_pipeline *pipeline)
 {
     tc_pipeline_add(pipeline,
                     (tc_stage){.state = &pipeline->context->report, .drain = forget_losses});
+}
+
+tc_status tc_add_packet_parts(tc_pipeline *pipeline, const tc_selection *selection,
+                              pcut_trace **trace)
+{
+    add_forgetting(pipeline);
+    return pcut_add_intake(pipeline, selection, trace);
+}
+
+static tc_status take(void *state, tc_job *job)
+{
+    return tc_pipeline_push(state, job);
+}
+
+static tc_status end_piece(void *state, int64_t begin, int64_t end)
+{
+    (void)begin;
+    (void)end;
+    return tc_pipeline_run(state);
+}
+
+static void destroy(void *state)
+{
+    tc_pipeline_free(&((single_piece *)state)->pipeline);
+    free(state);
+}
+
+static tc_status add_cut(tc_pipeline *pipeline, tc_byte_sink sink, const tc_write_options *writing)
+{
+    pcut_trace *trace;
+    TC_TRY(tc_add_packet_parts(pipeline, writing->selection, &trace));
+    single_piece *piece = calloc(1, sizeof *piece);
+    if (!piece)
+        return TC_ERR_MEMORY;
+    tc_pipeline_add(pipeline, (tc_stage){.state = piece, .destroy = destroy});
+    piece->pipeline.context = pipeline->context;
+    piece->pieces = (tc_pieces){.state = &piece->pipeline, .take = take, .end_piece = end_piece};
+    TC_TRY(pcut_add_writer(&piece->pipeline, trace, sink, writing->compression));
+    return pcut_add_cutter(pipeline, trace, &piece->pieces);
+}
+
+tc_status tc_add_packet_copying(tc_pipeline *pipeline, tc_byte_sink sink,
+                                const tc_write_options *writing)
+{
+    if (writing->selection)
+        return add_cut(pipeline, sink, writing);
+    add_forgetting(pipeline);
     pftrace_echo_packets(pipeline);
     return tc_add_output(pipeline, sink, writing->compression);
 }

@@ -3,9 +3,14 @@
 #define TC_CONVERT_PERFETTO_COPY_H
 
 #include "convert/convert.h"
+#include "convert/packets/trace.h"
 
 /* Whether these options copy an input of this format as packets. */
 bool tc_copies_packets(const tc_input_format *format, const tc_write_options *writing);
+
+/* Follows the reader with the stages that give the parts for pcut_add_cutter(). */
+tc_status tc_add_packet_parts(tc_pipeline *pipeline, const tc_selection *selection,
+                              pcut_trace **trace);
 
 /* Appends all that follows the reader. */
 tc_status tc_add_packet_copying(tc_pipeline *pipeline, tc_byte_sink sink,

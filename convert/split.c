@@ -3,6 +3,9 @@
 
 #include "convert/job.h"
 #include "convert/json_copy.h"
+#include "convert/packets/cutter.h"
+#include "convert/packets/writer.h"
+#include "convert/perfetto_copy.h"
 #include "convert/split_count.h"
 #include "convert/split_plan.h"
 #include "parser/json/reader.h"
@@ -31,6 +34,7 @@ typedef struct splitter {
     const tc_timeline *timeline;
     tc_json_base base;
     tc_json_excerpt *excerpt; /* NULL unless the pieces are copies of JSON */
+    pcut_trace *packets; /* NULL unless they are copies of packets; then there is no timeline */
 
     /* For splitting by size. */
     tc_spool spool;
@@ -45,6 +49,8 @@ static tc_status open_piece(splitter *s)
     tc_byte_sink sink;
     TC_TRY(s->options->store.open_next(s->options->store.state, &sink));
     s->written_before = s->context->progress.bytes_written;
+    if (s->packets)
+        return pcut_add_writer(&s->piece, s->packets, sink, s->writing.compression);
     const tc_origin origin = {tc_properties_of_selection(s->timeline->options.properties), &s->base,
                               s->excerpt != NULL, s->excerpt};
     return tc_add_writing(&s->piece, sink, &s->writing, origin);
@@ -92,13 +98,21 @@ static tc_status end_piece(void *state, int64_t begin, int64_t end)
 static tc_status put_aside(void *state, tc_job *job)
 {
     splitter *s = state;
-    TC_TRY(tc_plan_weigh(&s->plan, &job->batch));
+    TC_TRY(tc_plan_weigh(&s->plan, &job->batch, s->packets != NULL));
     return tc_spool_append(&s->spool, tc_batch_records(&job->batch), tc_batch_count(&job->batch));
 }
 
 static tc_status replay(void *state, tc_job *job)
 {
     return tc_spool_read(&((splitter *)state)->spool, &job->batch);
+}
+
+static tc_status add_cutting(splitter *s, tc_pipeline *pipeline)
+{
+    if (s->packets)
+        return pcut_add_cutter(pipeline, s->packets, &s->pieces);
+    TC_TRY(tc_add_nesting(pipeline, s->timeline));
+    return tc_add_selector(pipeline, s->timeline, s->selection, &s->pieces);
 }
 
 static tc_status write_round(splitter *s, double size, tc_pipeline *pipeline)
@@ -111,8 +125,7 @@ static tc_status write_round(splitter *s, double size, tc_pipeline *pipeline)
     s->base = (tc_json_base){0};
     tc_spool_rewind(&s->spool);
     tc_pipeline_add(pipeline, (tc_stage){.state = s, .drain = replay});
-    TC_TRY(tc_add_nesting(pipeline, s->timeline));
-    return tc_add_selector(pipeline, s->timeline, s->selection, &s->pieces);
+    return add_cutting(s, pipeline);
 }
 
 /* Writes all pieces again, aiming lower each time, until none is too large. */
@@ -147,12 +160,13 @@ static tc_status judge_growth(void *state, tc_job *job)
     const splitter *s = state;
     const uint64_t far_larger = MAX_GROWTH * tc_input_offset(s->input) + SMALL_GROWTH;
     const uint64_t written = s->context->progress.bytes_written;
-    if (written > far_larger && (s->excerpt || s->carried_size > tc_input_offset(s->input)))
+    if (written > far_larger &&
+        (s->excerpt || s->packets || s->carried_size > tc_input_offset(s->input)))
         tc_found(s->context, TC_FOUND_REPEATS_IN_PIECES, TC_NOWHERE);
     return TC_END;
 }
 
-static tc_status add_stages(splitter *s, tc_pipeline *pipeline, tc_properties properties)
+static tc_status add_time_order(splitter *s, tc_pipeline *pipeline, tc_properties properties)
 {
     /* The whole trace is shifted at once, so that the pieces stay on one clock. */
     tc_timeline_options order = tc_timeline_for(s->selection, properties);
@@ -160,16 +174,22 @@ static tc_status add_stages(splitter *s, tc_pipeline *pipeline, tc_properties pr
     if (s->excerpt)
         order = tc_timeline_for_excerpt(s->excerpt, properties);
     TC_TRY(tc_add_whole_blobs(pipeline));
-    TC_TRY(tc_add_time_order(pipeline, &order, &s->timeline));
+    return tc_add_time_order(pipeline, &order, &s->timeline);
+}
+
+static tc_status add_stages(splitter *s, tc_pipeline *pipeline, tc_properties properties,
+                            bool copies_packets)
+{
+    TC_TRY(copies_packets ? tc_add_packet_parts(pipeline, s->selection, &s->packets)
+                          : add_time_order(s, pipeline, properties));
     if (s->options->size > 0) {
         tc_pipeline_add(
             pipeline,
             (tc_stage){.state = s, .run = put_aside, .ordered = true, .drain = split_by_size});
         return TC_OK;
     }
-    TC_TRY(tc_add_piece_count(pipeline, s->timeline, s->selection, s->options->every));
-    TC_TRY(tc_add_nesting(pipeline, s->timeline));
-    TC_TRY(tc_add_selector(pipeline, s->timeline, s->selection, &s->pieces));
+    TC_TRY(tc_add_piece_count(pipeline, s->timeline, s->packets, s->selection, s->options->every));
+    TC_TRY(add_cutting(s, pipeline));
     tc_pipeline_add(pipeline, (tc_stage){.state = s, .drain = judge_growth});
     return TC_OK;
 }
@@ -201,8 +221,10 @@ tc_status tc_split(tc_context *context, tc_byte_source source, const tc_read_opt
         status = tc_add_json_shelving(&c.pipeline, s.selection, &s.excerpt);
     if (s.excerpt)
         s.selection = &s.excerpt->passed;
-    status =
-        tc_finish(&c, status == TC_OK ? add_stages(&s, &c.pipeline, c.format->properties) : status);
+    if (status == TC_OK)
+        status =
+            add_stages(&s, &c.pipeline, c.format->properties, tc_copies_packets(c.format, writing));
+    status = tc_finish(&c, status);
 
     tc_pipeline_free(&s.piece);
     tc_plan_free(&s.plan);

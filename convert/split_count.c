@@ -1,6 +1,7 @@
 /* A stretch in which nothing happens gets no piece, so only a selection can tell their number. */
 #include "convert/split_count.h"
 
+#include "convert/packets/cutter.h"
 #include "core/limits.h"
 #include "core/ticks.h"
 #include "passes/sort/spool.h"
@@ -8,7 +9,9 @@
 #include <stdlib.h>
 
 typedef struct counter {
+    tc_context *context;
     const tc_timeline *timeline;
+    pcut_trace *packets;
     const tc_selection *selection;
     int64_t every;
     int64_t time_offset; /* see TC_TIME_OFFSET; of the records that have gone on */
@@ -28,7 +31,8 @@ tc_status tc_count_piece(tc_context *context, size_t *count)
 
 static bool may_be_too_many(const counter *c)
 {
-    const tc_trace_facts *facts = &c->timeline->facts;
+    const tc_trace_facts of_packets = c->packets ? pcut_facts(c->packets) : (tc_trace_facts){0};
+    const tc_trace_facts *facts = c->packets ? &of_packets : &c->timeline->facts;
     int64_t begin = 0;
     int64_t end = 0;
     tc_selected_range(c->selection, facts, &begin, &end);
@@ -45,7 +49,7 @@ static tc_status hold_back(void *state, tc_job *job)
     const tc_record *records = tc_batch_records(&job->batch);
     const size_t count = tc_batch_count(&job->batch);
     /* The records that were put in order come in batches of their own, once the facts are known. */
-    if (count > 0 && tc_is_one_of(records, c->timeline->options.kinds)) {
+    if (count > 0 && (c->packets || tc_is_one_of(records, c->timeline->options.kinds))) {
         if (!may_be_too_many(c))
             return TC_OK;
         job->batch.records.size = 0;
@@ -75,7 +79,7 @@ static tc_status take(void *state, tc_job *job)
     counter *c = state;
     const bool is_new = !c->is_in_piece;
     c->is_in_piece = true;
-    return is_new ? tc_count_piece(c->timeline->context, &c->piece_count) : TC_OK;
+    return is_new ? tc_count_piece(c->context, &c->piece_count) : TC_OK;
 }
 
 static tc_status end_piece(void *state, int64_t begin, int64_t end)
@@ -88,7 +92,7 @@ static tc_status end_piece(void *state, int64_t begin, int64_t end)
 
 static tc_status count_pieces(counter *c)
 {
-    tc_context *context = c->timeline->context;
+    tc_context *context = c->context;
     const tc_report report_before = context->report;
     const tc_pieces pieces = {.every = c->every,
                               .are_only_counted = true,
@@ -97,8 +101,9 @@ static tc_status count_pieces(counter *c)
                               .end_piece = end_piece};
     tc_pipeline trial = {.context = context};
     tc_pipeline_add(&trial, (tc_stage){.state = c, .drain = replay_for_count});
-    tc_status status = tc_add_nesting(&trial, c->timeline);
-    if (status == TC_OK)
+    tc_status status = c->packets ? pcut_add_cutter(&trial, c->packets, &pieces)
+                                  : tc_add_nesting(&trial, c->timeline);
+    if (status == TC_OK && !c->packets)
         status = tc_add_selector(&trial, c->timeline, c->selection, &pieces);
     if (status == TC_OK)
         status = tc_pipeline_run(&trial);
@@ -124,10 +129,11 @@ static void destroy(void *state)
 }
 
 tc_status tc_add_piece_count(tc_pipeline *pipeline, const tc_timeline *timeline,
-                             const tc_selection *selection, int64_t every)
+                             pcut_trace *packets, const tc_selection *selection, int64_t every)
 {
-    const counter initial = {timeline, selection, every,
-                             .waiting = tc_spool_new(pipeline->context)};
+    const counter initial = {
+        pipeline->context, timeline, packets,
+        selection,         every,    .waiting = tc_spool_new(pipeline->context)};
     const tc_stage stage = {.run = hold_back, .ordered = true, .drain = drain, .destroy = destroy};
     return tc_pipeline_add_copy(pipeline, stage, &initial, sizeof initial) ? TC_OK : TC_ERR_MEMORY;
 }

@@ -46,17 +46,18 @@ static stretch *last_stretch(const tc_split_plan *plan)
     return &TC_ITEMS(stretch, &plan->stretches)[stretch_count(plan) - 1];
 }
 
-tc_status tc_plan_weigh(tc_split_plan *plan, const tc_batch *batch)
+tc_status tc_plan_weigh(tc_split_plan *plan, const tc_batch *batch, bool has_parts)
 {
     for (size_t i = 0; i < tc_batch_count(batch); i++) {
         const tc_record *record = &tc_batch_records(batch)[i];
-        if (!tc_is_dated(record))
+        if (!has_parts && !tc_is_dated(record))
             continue;
         if (stretch_count(plan) == 0 ||
             (record->time > plan->last_time && last_stretch(plan)->size >= plan->grain))
             TC_TRY(start_stretch(plan, record->time));
         plan->last_time = record->time;
-        last_stretch(plan)->size += (double)tc_guess_size(record);
+        last_stretch(plan)->size +=
+            (double)(has_parts ? tc_payload_of(record)->size : tc_guess_size(record));
     }
     return TC_OK;
 }

@@ -16,8 +16,8 @@ typedef struct tc_split_plan {
     tc_buffer cuts;    /* of int64_t */
 } tc_split_plan;
 
-/* Takes the trace's records, in time order. */
-tc_status tc_plan_weigh(tc_split_plan *plan, const tc_batch *batch);
+/* Takes the trace's records, in time order, or else the parts of convert/packets/. */
+tc_status tc_plan_weigh(tc_split_plan *plan, const tc_batch *batch, bool has_parts);
 
 double tc_plan_total(const tc_split_plan *plan);
 

@@ -21,10 +21,11 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                             NULL},
     [TC_FOUND_BAD_DOCUMENT] = {TC_DAMAGE, "bad_document",
                                "JSON outside the events is broken, and is left out", NULL},
-    [TC_FOUND_BAD_PACKET] = {TC_DAMAGE, "bad_packet",
-                             "a packet is malformed, and is left out; a copy keeps it if the fault "
-                             "lies within its payload",
-                             "bytes"},
+    [TC_FOUND_BAD_PACKET] =
+        {TC_DAMAGE, "bad_packet",
+         "a packet is malformed, and is left out; a whole copy keeps it if the fault "
+         "lies within its payload",
+         "bytes"},
     [TC_FOUND_UNKNOWN_CLOCK] = {TC_DAMAGE, "unknown_clock",
                                 "an event has no time on any known clock, and is left out", NULL},
 

@@ -282,6 +282,17 @@ pftrace_moment pftrace_implied_moment(pftrace_clocks *clocks, uint32_t clock_id,
     return (pftrace_moment){time, is_related ? clock_id : 0, true};
 }
 
+bool pftrace_peek_time(pftrace_clocks *clocks, pftrace_moment moment, int64_t *time)
+{
+    if (!moment.is_known ||
+        (!to_trace_clock(clocks, moment.clock_id, &moment.time) && clocks->is_settled))
+        return false;
+    *time = moment.time < -PFTRACE_MAX_TIME  ? -PFTRACE_MAX_TIME
+            : moment.time > PFTRACE_MAX_TIME ? PFTRACE_MAX_TIME
+                                             : (int64_t)moment.time;
+    return true;
+}
+
 tc_status pftrace_convert_time(pftrace_clocks *clocks, pftrace_moment *moment, int64_t *time)
 {
     if (moment->is_known && !to_trace_clock(clocks, moment->clock_id, &moment->time)) {

@@ -47,6 +47,9 @@ pftrace_moment pftrace_implied_moment(pftrace_clocks *clocks, uint32_t clock_id,
 
 int64_t pftrace_clamp_time(const pftrace_sink *sink, pftrace_wide_time time);
 
+/* Converts as pftrace_trace_time() would, but settles and reports nothing. False if it cannot. */
+bool pftrace_peek_time(pftrace_clocks *clocks, pftrace_moment moment, int64_t *time);
+
 tc_status pftrace_convert_time(pftrace_clocks *clocks, pftrace_moment *moment, int64_t *time);
 
 /* Sets *time, or else reports that and clears moment->is_known. */

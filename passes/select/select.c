@@ -1,6 +1,7 @@
 /* Moves the window along a trace that is in time order. */
 #include "passes/select/select.h"
 
+#include "passes/select/pieces.h"
 #include "passes/select/selector.h"
 
 #include <stdlib.h>
@@ -55,21 +56,8 @@ static void set_range(cutter *c, int64_t earliest)
 static void place_window(cutter *c, int64_t time)
 {
     select_window *window = &c->selector.window;
-    const tc_pieces *pieces = c->pieces;
     window->begin = c->edge;
-    window->end = TC_NEVER;
-    if (pieces && pieces->every > 0) {
-        const uint64_t passed = (uint64_t)time - (uint64_t)c->from;
-        window->begin = (int64_t)((uint64_t)time - passed % (uint64_t)pieces->every);
-        if (window->begin < TC_LATEST_TIME - pieces->every)
-            window->end = window->begin + pieces->every;
-    } else if (pieces) {
-        for (; c->next_cut < pieces->cut_count && pieces->cuts[c->next_cut] <= time; c->next_cut++)
-            if (pieces->cuts[c->next_cut] > window->begin)
-                window->begin = pieces->cuts[c->next_cut];
-        if (c->next_cut < pieces->cut_count)
-            window->end = pieces->cuts[c->next_cut];
-    }
+    window->end = tc_find_piece(c->pieces, c->from, time, &c->next_cut, &window->begin);
     if (window->end > c->until)
         window->end = c->until;
     c->edge = window->end;

@@ -1,0 +1,130 @@
+#include "convert/packets/part.h"
+
+#include "core/protobuf.h"
+
+enum {
+    MAX_NUMBERS_SIZE = 16 * PB_MAX_VARINT_SIZE
+};
+
+static uint8_t *put_numbers(uint8_t *to, const uint64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to = pb_put_varint(to, numbers[i]);
+    return to;
+}
+
+TC_INLINE uint64_t take_number(const uint8_t **at)
+{
+    uint64_t number = 0;
+    (void)pb_read_varint(at, &number);
+    return number;
+}
+
+static uint8_t *put_run(uint8_t *to, tc_bytes run)
+{
+    to = pb_put_varint(to, run.size);
+    if (run.size > 0)
+        memcpy(to, run.data, run.size);
+    return to + run.size;
+}
+
+static tc_bytes take_run(const uint8_t **at)
+{
+    const size_t size = (size_t)take_number(at);
+    *at += size;
+    return (tc_bytes){*at - size, size};
+}
+
+tc_status pcut_append_delta(tc_buffer *deltas, pcut_delta delta)
+{
+    const uint64_t numbers[] = {delta.place, delta.sum, delta.epoch, delta.before};
+    TC_TRY(tc_buffer_reserve(deltas, MAX_NUMBERS_SIZE));
+    tc_buffer_end_at(deltas, put_numbers(tc_buffer_end(deltas), numbers, TC_COUNT_OF(numbers)));
+    return TC_OK;
+}
+
+bool pcut_next_delta(tc_bytes *deltas, pcut_delta *delta)
+{
+    if (deltas->size == 0)
+        return false;
+    const uint8_t *at = deltas->data;
+    delta->place = take_number(&at);
+    delta->sum = take_number(&at);
+    delta->epoch = take_number(&at);
+    delta->before = take_number(&at);
+    *deltas = (tc_bytes){at, deltas->size - (size_t)(at - deltas->data)};
+    return true;
+}
+
+tc_status pcut_append_part(tc_buffer *to, const pcut_part *part)
+{
+    const uint64_t numbers[] = {part->role,     part->form,     part->flags,   part->machine,
+                                part->sequence, part->cpu,      part->key,     part->name,
+                                part->track,    part->duration, part->context, part->frame};
+    TC_TRY(tc_buffer_reserve(to, MAX_NUMBERS_SIZE + part->deltas.size + part->closing.size +
+                                     part->bytes.size));
+    uint8_t *end = put_numbers(tc_buffer_end(to), numbers, TC_COUNT_OF(numbers));
+    tc_buffer_end_at(to, put_run(put_run(put_run(end, part->deltas), part->closing), part->bytes));
+    return TC_OK;
+}
+
+pcut_part pcut_decode_part(const uint8_t *encoded)
+{
+    const uint8_t *at = encoded;
+    pcut_part part;
+    part.time = 0;
+    part.position = 0;
+    part.role = (pcut_role)take_number(&at);
+    part.form = (pcut_form)take_number(&at);
+    part.flags = (unsigned)take_number(&at);
+    part.machine = (uint32_t)take_number(&at);
+    part.sequence = (uint32_t)take_number(&at);
+    part.cpu = (uint32_t)take_number(&at);
+    part.key = take_number(&at);
+    part.name = take_number(&at);
+    part.track = take_number(&at);
+    part.duration = take_number(&at);
+    part.context = take_number(&at);
+    part.frame = take_number(&at);
+    part.deltas = take_run(&at);
+    part.closing = take_run(&at);
+    part.bytes = take_run(&at);
+    return part;
+}
+
+tc_status pcut_add_record(tc_job *job, const pcut_part *part, size_t *size)
+{
+    job->scratch.size = 0;
+    TC_TRY(pcut_append_part(&job->scratch, part));
+    const tc_string *payload = tc_batch_string(&job->batch, job->scratch.data, job->scratch.size);
+    tc_record *record = payload ? tc_batch_push(&job->batch) : NULL;
+    job->scratch.size = 0;
+    if (!record)
+        return TC_ERR_MEMORY;
+    tc_record_init(record, TC_BLOB);
+    record->time = part->time;
+    record->offset = part->position;
+    record->as.blob.payload = payload;
+    *size += payload->size;
+    return TC_OK;
+}
+
+pcut_part pcut_part_of(const tc_record *record)
+{
+    pcut_part part = pcut_decode_part(tc_string_bytes(record->as.blob.payload).data);
+    part.time = record->time;
+    part.position = record->offset;
+    return part;
+}
+
+uint64_t pcut_plus(uint64_t a, uint64_t b, bool are_doubles)
+{
+    if (!are_doubles)
+        return a + b;
+    double terms[2];
+    memcpy(&terms[0], &a, sizeof a);
+    memcpy(&terms[1], &b, sizeof b);
+    terms[0] += terms[1];
+    memcpy(&a, &terms[0], sizeof a);
+    return a;
+}
