@@ -1,0 +1,108 @@
+"""Perfetto to Perfetto is a copy: whole, cut and split, as Perfetto's own SQL sees it."""
+
+import json
+from pathlib import Path
+
+from harness import (FIXTURES, IS_EXHAUSTIVE, AcceptanceTest, largest_first, read_plain, setting,
+                     traceconv)
+from perfetto_tables import Shown, cut_faults, row_counts, show
+from random_packets import START, STEP, STEPS, random_trace
+
+SEEDS = range(12 if IS_EXHAUSTIVE else 2)
+LARGE_ENOUGH = 100_000  # bytes at which names and configuration are a small part of a trace
+
+
+def real_files() -> list[Path]:
+    corpus = setting("TRACECONV_CORPUS")
+    return largest_first([*corpus.glob("perfetto/*.pftrace*"), *corpus.glob("android/*.pftrace*")])
+
+
+def earliest(source: Path) -> int:
+    return int(json.loads(traceconv("stats", "--json", source))["start_ns"])
+
+
+class PerfettoCopyTest(AcceptanceTest):
+    def cut(self, source: Path, begin: int, end: int) -> Path:
+        return self.convert(source, "pftrace", "--begin", f"@{begin}ns", "--end", f"@{end}ns")
+
+    def split(self, source: Path, *options: str) -> list[Path]:
+        output = self.scratch("part.pftrace")
+        traceconv("split", source, "-o", output, *options)
+        return sorted(output.parent.iterdir())
+
+    def assert_pieces(self, whole: Shown, pieces: list[Path], edges: list[int]) -> None:
+        self.assertEqual(len(pieces), len(edges) - 1)
+        self.assert_no_faults([f"{piece.name}: {fault}"
+                               for piece, begin, end in zip(pieces, edges, edges[1:])
+                               for fault in cut_faults(whole, show(piece), begin, end)])
+
+    def test_a_copy_has_the_same_bytes(self) -> None:
+        for source in [*FIXTURES.glob("incremental*.pftrace"), *real_files()]:
+            self.assertEqual(self.convert(source, "pftrace").read_bytes(), read_plain(source), source)
+
+    def test_a_copy_has_the_same_rows_in_every_table(self) -> None:
+        def check(source: Path) -> None:
+            counts = row_counts(source)
+            self.assertTrue(counts)
+            self.assertEqual(row_counts(self.convert(source, "pftrace")), counts)
+
+        setting("TRACE_PROCESSOR")
+        files = real_files()
+        self.check_each(files if IS_EXHAUSTIVE else files[:1], check)
+
+    def test_the_middle_third_of_real_traces(self) -> None:
+        def check(source: Path) -> None:
+            whole = show(source)
+            first, last = (whole.times or [0])[0], (whole.times or [3])[-1]
+            begin, end = first + (last - first) // 3, last - (last - first) // 3
+            cut = self.cut(source, begin, end)
+            if not whole.times:
+                self.assertEqual(show(cut).errors, whole.errors)
+                return
+            self.assert_no_faults(cut_faults(whole, show(cut), begin, end))
+            share = sum(begin <= time < end for time in whole.times) / len(whole.times)
+            size = len(read_plain(source))
+            if size > LARGE_ENOUGH:
+                self.assertLess(cut.stat().st_size / size, share + 0.15)
+
+        setting("TRACE_PROCESSOR")
+        self.check_each(real_files(), check)
+
+    def test_the_pieces_of_real_traces(self) -> None:
+        def check(source: Path) -> None:
+            whole = show(source)
+            origin = earliest(source)
+            every = (whole.times[-1] - origin) // 3 + 10**6
+            edges = [min(origin, whole.times[0]) - 1, *(origin + every * n for n in (1, 2, 3))]
+            self.assert_pieces(whole, self.split(source, "--every", f"{every}ns"), edges)
+
+        setting("TRACE_PROCESSOR")
+        files = [path for path in real_files() if len(read_plain(path)) > LARGE_ENOUGH]
+        self.check_each(files if IS_EXHAUSTIVE else files[:1], check)
+
+    def test_the_pieces_of_random_traces(self) -> None:
+        def check(seed: int) -> None:
+            source = self.save("in.pftrace", random_trace(seed))
+            whole = show(source)
+            self.assertLessEqual({"slice", "arguments", "thread time", "counter", "thread state"},
+                                 whole.rows.keys())
+            every = STEP * STEPS // 4
+            pieces = self.split(source, "--begin", f"@{START}ns", "--every", f"{every}ns")
+            self.assert_pieces(whole, pieces, [START + every * n for n in range(5)])
+
+        setting("TRACE_PROCESSOR")
+        self.check_each(SEEDS, check)
+
+    def test_a_wrong_cut_is_noticed(self) -> None:
+        setting("TRACE_PROCESSOR")
+        source = self.save("in.pftrace", random_trace(0))
+        begin, end = START + 100 * STEP, START + 200 * STEP
+        faults = cut_faults(show(source), show(self.cut(source, begin + 1, end)), begin, end)
+        self.assertTrue(any(fault.startswith("lacks") for fault in faults), faults)
+
+    def test_times_count_from_the_same_event_as_in_other_formats(self) -> None:
+        for source in [self.save("in.pftrace", random_trace(0)), FIXTURES / "incremental.pftrace"]:
+            origin = earliest(source)
+            piped = traceconv("-", "--to", "perfetto", "--begin", "2us", "--end", "90us",
+                              stdin=source.read_bytes())
+            self.assertEqual(piped, self.cut(source, origin + 2000, origin + 90000).read_bytes())
