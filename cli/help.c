@@ -24,6 +24,7 @@ static const char closing_text[] =
     "  cat trace.fxt | traceconv - --to json -o -  as a filter\n"
     "  traceconv big.fxt -o cut.pb --end 1.5s      the first one and a half seconds\n"
     "  traceconv split big.fxt -o p.pb --size 200M all of it, in pieces\n"
+    "  traceconv big.pb -o end.pb --begin 40s      keeps all kinds of packets\n"
     "  traceconv a.json b.fxt -o all.pftrace       merge\n"
     "  traceconv trace.fxt -o flames.svg           a flame graph\n"
     "  traceconv crash.fxt --repair -o clean.fxt   a clean copy of a damaged trace\n"

@@ -224,6 +224,16 @@ Test(faults, splitting)
     sweep(for_editing, TC_PLAIN, (tc_trial){.to = "fxt", .split_size = 4000});
 }
 
+Test(faults, cutting_and_splitting_packets)
+{
+    static const char *const packets[] = {"incremental.pftrace", "sched-compact.pftrace", NULL};
+    const tc_selection selection = {.begin = {.is_set = true, .time = 1500}};
+    sweep(packets, TC_PLAIN, (tc_trial){.to = "perfetto"});
+    sweep(packets, TC_PLAIN,
+          (tc_trial){.to = "perfetto", .selection = &selection, .sort_memory = 1});
+    sweep(packets, TC_PLAIN, (tc_trial){.to = "perfetto", .split_size = 500});
+}
+
 Test(faults, merging)
 {
     tc_buffer second = {0};
