@@ -53,17 +53,18 @@ class PerfettoCopyTest(AcceptanceTest):
     def test_the_middle_third_of_real_traces(self) -> None:
         def check(source: Path) -> None:
             whole = show(source)
-            first, last = (whole.times or [0])[0], (whole.times or [3])[-1]
-            begin, end = first + (last - first) // 3, last - (last - first) // 3
-            cut = self.cut(source, begin, end)
-            if not whole.times:
-                self.assertEqual(show(cut).errors, whole.errors)
+            times = whole.times
+            if not times:
+                self.assertEqual(show(self.cut(source, 1, 2)).errors, whole.errors)
                 return
+            # Of the events, since some traces have one far from the rest.
+            begin, end = times[len(times) // 3], times[-len(times) // 3]
+            cut = self.cut(source, begin, end)
+            self.assertTrue(whole.inside(begin, end))
             self.assert_no_faults(cut_faults(whole, show(cut), begin, end))
-            share = sum(begin <= time < end for time in whole.times) / len(whole.times)
             size = len(read_plain(source))
             if size > LARGE_ENOUGH:
-                self.assertLess(cut.stat().st_size / size, share + 0.15)
+                self.assertLess(cut.stat().st_size / size, 0.45)
 
         setting("TRACE_PROCESSOR")
         self.check_each(real_files(), check)

@@ -68,7 +68,7 @@ Test(packets, a_copy_has_every_packet_and_loses_nothing)
 Test(packets, damage_is_left_out_and_reported_as_by_checking)
 {
     const tc_selection selection = between(0, 9);
-    tc_append_proto(&trace, TC_APP_TRACKS);
+    tc_append_proto(&trace, "1{60{1:1}} 1{60{1:2}}");
     cr_assert_eq(tc_buffer_append(&trace, "\xff\xff\xff", 3), TC_OK);
     tc_append_proto(&trace, "1{8:1 11{9:3 11:2}} 1{8:2 11{9:3 11:2}} 1{8:3 11{9:3 11:2}}");
     trace.size--;
@@ -77,7 +77,7 @@ Test(packets, damage_is_left_out_and_reported_as_by_checking)
     for (int cuts = 0; cuts < 2; cuts++) {
         tc_try_converting(&got, &trace,
                           (tc_trial){.to = "perfetto", .selection = cuts ? &selection : NULL});
-        expect_output(TC_APP_TRACKS "1{8:1 11{9:3 11:2}} 1{8:2 11{9:3 11:2}}");
+        expect_output("1{60{1:1}} 1{60{1:2}} 1{8:1 11{9:3 11:2}} 1{8:2 11{9:3 11:2}}");
         cr_expect_null(tc_differing_finding(&got, &other));
     }
 }
@@ -214,9 +214,10 @@ Test(packets, the_output_does_not_depend_on_threads_batches_or_spills)
     const tc_selection selection = {.begin = {true, false, 2000}, .end = {true, false, 6000}};
     tc_append_proto(&trace, TC_APP_TRACKS);
     for (int i = 0; i < 9000; i++)
-        tc_append_proto(&trace, "1{10:%d 8:%d 12{2{1:%d 2'n'}} 11{9:%d 11:2 10:%d}}", 1 + i % 3,
-                        (i * 7919 + 4000) % 9001, i + 1, 1 + i % 3, i + 1);
-    for (uint64_t size = 0; size <= 150000; size += 150000) {
+        tc_append_proto(&trace, "1{10:%d 8:%d %s 11{9:%d 11:2 10:1}}", 1 + i % 3,
+                        (i * 7919 + 4000) % 9001, i % 100 < 3 ? "13:1 12{2{1:1 2'n'}}" : "",
+                        1 + i % 3);
+    for (uint64_t size = 0; size <= 40000; size += 40000) {
         tc_trial trial = {.to = "perfetto", .selection = &selection, .split_size = size};
         tc_try_converting(&got, &trace, trial);
         trial.threads = 3;
