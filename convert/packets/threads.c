@@ -10,6 +10,7 @@ enum {
     RUNNABLE = 0, /* as Linux numbers states */
     IDLE_PRIORITY = 120,
     MAX_NAME_SIZE = 256,
+    FEW_THREADS = 4096,
 };
 
 typedef enum activity {
@@ -163,26 +164,36 @@ static tc_status follow_waking(pcut_threads *threads, const pcut_part *part)
     return TC_OK;
 }
 
+static tc_status follow_new_task(pcut_threads *threads, const pcut_part *part)
+{
+    const tc_bytes details = pcut_get_content(part->bytes, FTRACE_NEW_TASK);
+    thread *t;
+    TC_TRY(update(threads, part, mention_in(details, NAMED_TASK_TID, 0, NEW_TASK_NAME), &t));
+    t->activity = SWITCHED_OUT;
+    t->state = RUNNABLE;
+    return TC_OK;
+}
+
+/* Perfetto shows a thread as dead until the trace ends, but every piece would repeat them all. */
+static tc_status forget(pcut_threads *threads, const pcut_part *freed)
+{
+    const pb_field tid =
+        pcut_get(pcut_get_content(freed->bytes, FTRACE_FREED_TASK), PB_NUMBER(FREED_TASK_TID));
+    thread *t = tc_table_find(&threads->threads, (tc_key){pb_int32(&tid), freed->machine});
+    if (t && threads->threads.count > FEW_THREADS) {
+        tc_buffer_free(&t->name);
+        tc_table_remove(&threads->threads, t);
+    }
+    return TC_OK;
+}
+
 tc_status pcut_follow_threads(pcut_threads *threads, const pcut_part *part)
 {
     if (part->role == PCUT_SWITCH)
         return follow_switch(threads, part);
     if (part->role == PCUT_WAKING)
         return follow_waking(threads, part);
-    const bool is_new = part->role == PCUT_NEW_TASK;
-    const tc_bytes details =
-        pcut_get_content(part->bytes, is_new ? FTRACE_NEW_TASK : FTRACE_FREED_TASK);
-    thread *t;
-    TC_TRY(update(threads, part,
-                  mention_in(details, is_new ? NAMED_TASK_TID : FREED_TASK_TID, 0, NEW_TASK_NAME),
-                  &t));
-    t->activity = SWITCHED_OUT;
-    t->state = RUNNABLE;
-    if (!is_new) {
-        tc_buffer_free(&t->name);
-        tc_table_remove(&threads->threads, t);
-    }
-    return TC_OK;
+    return part->role == PCUT_NEW_TASK ? follow_new_task(threads, part) : forget(threads, part);
 }
 
 static uint64_t tid_of(const thread *t)

@@ -231,7 +231,7 @@ Test(faults, cutting_and_splitting_packets)
     sweep(packets, TC_PLAIN, (tc_trial){.to = "perfetto"});
     sweep(packets, TC_PLAIN,
           (tc_trial){.to = "perfetto", .selection = &selection, .sort_memory = 1});
-    sweep(packets, TC_PLAIN, (tc_trial){.to = "perfetto", .split_size = 500});
+    sweep(packets, TC_PLAIN, (tc_trial){.to = "perfetto", .split_size = 2000});
 }
 
 Test(faults, merging)
