@@ -46,7 +46,9 @@ if(TRACECONV_SANITIZERS)
     add_link_options(-fsanitize=${TRACECONV_SANITIZERS})
 endif()
 if(TRACECONV_FUZZERS)
-    add_compile_options(-fsanitize=fuzzer-no-link)
+    # Tracing comparisons takes half of the time, and mostly sees the sanitizers' own. Dictionaries
+    # and mutators supply the constants instead.
+    add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
     add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 if(TRACECONV_COVERAGE)
