@@ -11,6 +11,9 @@ uint64_t tc_text_offset(tc_text_source *source)
         source->encoding == TC_UTF8 || size == 0
             ? size
             : tc_utf16_size((tc_bytes){source->window.data + source->offset_position, size});
+    /* A last, odd byte of UTF-16 was counted as a whole unit. */
+    if (source->encoding != TC_UTF8 && source->offset > tc_input_offset(source->input))
+        source->offset = tc_input_offset(source->input);
     source->offset_position = source->position;
     return source->offset;
 }
