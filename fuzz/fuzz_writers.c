@@ -56,25 +56,39 @@ static void require_perfetto(const subject *s, const trial *result)
         require_scheduling_kept(s, result, written);
 }
 
-static void require_records_kept(const subject *s, const trial *result, const census *written)
+/* Sorting makes a begin of a step that has none, so the two are counted as one kind. */
+static census without_flow_steps(census of)
 {
-    const census *read = &s->census;
-    const uint64_t slice_kinds = TC_KIND(TC_BEGIN) | TC_KIND(TC_END_SLICE) | TC_KIND(TC_COMPLETE);
+    of.counts[TC_FLOW_BEGIN] += of.counts[TC_FLOW_STEP];
+    of.digests[TC_FLOW_BEGIN] += of.digests[TC_FLOW_STEP];
+    of.counts[TC_FLOW_STEP] = of.digests[TC_FLOW_STEP] = 0;
+    return of;
+}
+
+static void require_records_kept(const subject *s, const trial *result, const census *read,
+                                 const census *written)
+{
+    const uint64_t lost_flow_ends = times_found(result, TC_FOUND_LOST_FLOW_END);
+    /* Sorted, an async end has its begin's names or is left out; require_slices_kept() counts. */
+    const uint64_t paired_kinds =
+        TC_KIND(TC_BEGIN) | TC_KIND(TC_END_SLICE) | TC_KIND(TC_COMPLETE) | TC_KIND(TC_ASYNC_END);
     for (tc_record_kind kind = 0; kind < TC_BUFFER_FULL; kind++) {
         /* Sorting may join begins and ends, and a full buffer is marked with an instant. */
-        if (s->settings.writing.sort && (slice_kinds & TC_KIND(kind)))
+        if (s->settings.writing.sort && (paired_kinds & TC_KIND(kind)))
             continue;
         const uint64_t marks = kind == TC_INSTANT ? read->counts[TC_BUFFER_FULL] : 0;
-        require(written->counts[kind] == read->counts[kind] + marks,
+        const uint64_t lost = kind == TC_FLOW_END ? lost_flow_ends : 0;
+        require(written->counts[kind] + lost == read->counts[kind] + marks,
                 "new FXT has as many events of each kind");
         const bool is_reported_changed =
-            times_found(result, TC_FOUND_SHORTENED) > 0 ||
+            lost > 0 || times_found(result, TC_FOUND_SHORTENED) > 0 ||
             (kind == TC_WAKEUP && times_found(result, TC_FOUND_RENUMBERED) > 0); /* its waker */
         require(written->digests[kind] == read->digests[kind] || marks > 0 || is_reported_changed,
                 "new FXT has the same times, names and arguments");
     }
-    require(written->flow_time_sum + times_found(result, TC_FOUND_MOVED_FLOW) ==
-                read->flow_time_sum,
+    require(lost_flow_ends > 0 ||
+                written->flow_time_sum + times_found(result, TC_FOUND_MOVED_FLOW) ==
+                    read->flow_time_sum,
             "flow events keep their times, but for reported moves");
 }
 
@@ -83,9 +97,14 @@ static void require_fxt(const subject *s, const trial *result)
     const tc_bytes output = bytes_of(&result->output);
     require_valid_fxt(output);
 
-    const census written = take_census(output, &s->settings.reading);
+    census read = s->census;
+    census written = take_census(output, &s->settings.reading);
+    if (s->settings.writing.sort) {
+        read = without_flow_steps(read);
+        written = without_flow_steps(written);
+    }
     require(!s->settings.writing.sort || !written.is_unsorted, "sorted FXT is in time order");
-    require_records_kept(s, result, &written);
+    require_records_kept(s, result, &read, &written);
     require_slices_kept(
         s, result,
         (event_counts){.starts = slice_starts(&written) + written.counts[TC_ASYNC_BEGIN],

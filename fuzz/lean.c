@@ -38,18 +38,6 @@ static tc_status look_at_records(void *context, tc_job *job)
     return TC_OK;
 }
 
-/* Most of the time only the format's own probe runs, since all of them cost more than reading. */
-static tc_status recognise(tc_context *context, tc_input *input, const tc_input_format *format,
-                           bool tries_all)
-{
-    if (tries_all)
-        return tc_choose_input_format(context, input, &(tc_read_options){0}, &format);
-    tc_bytes start;
-    bool matches = false;
-    TC_TRY(tc_input_peek(input, TC_PROBE_SIZE, &start));
-    return format->probe(start, &matches);
-}
-
 static tc_status read_records(tc_context *context, tc_input *input, const tc_read_options *reading)
 {
     tc_pipeline pipeline = {.context = context};
@@ -74,7 +62,12 @@ void read_leanly(const char *name, tc_bytes input, tc_read_options reading)
     require(tc_input_open(&context, tc_source_from_memory(&input), &stream) == TC_OK,
             "an input in memory opens");
     if (tc_input_compression(stream) == TC_PLAIN) {
-        tc_status status = recognise(&context, stream, reading.format, choose(&entropy, 8) == 0);
+        /* Only now and then, since telling the format costs more than reading. */
+        const tc_input_format *recognised;
+        tc_status status =
+            choose(&entropy, 8) == 0
+                ? tc_choose_input_format(&context, stream, &(tc_read_options){0}, &recognised)
+                : TC_OK;
         if (status == TC_OK)
             status = read_records(&context, stream, &reading);
         require(status == TC_OK || status == TC_ERR_FORMAT || status == TC_ERR_LIMIT,
