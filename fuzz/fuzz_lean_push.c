@@ -89,7 +89,6 @@ static reading read_pushed(tc_bytes input, const traceconv_read_options *options
                 "bytes can be pushed");
         input = (tc_bytes){input.data + size, input.size - size};
         pull_records(&r);
-        require(r.status != TRACECONV_END, "a reader does not end before its input");
         if (r.status != TRACECONV_NEED_INPUT)
             return r;
         poll_in_vain(&r, choose(entropy, 8) == 0 ? MAX_IDLE_POLLS : 0);

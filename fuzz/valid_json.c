@@ -31,30 +31,33 @@ static const char *skip_number(const char *at)
     return end;
 }
 
-static const char *skip_string(const char *at)
+static const char *skip_string(const char *at, bool is_copy)
 {
     for (at++; *at != '"'; at++) {
         require((uint8_t)*at >= ' ', "a JSON string has no raw control character");
         if (*at != '\\')
             continue;
         at++;
-        /* Perfetto refuses escaped surrogates, and nothing but controls needs a code. */
-        require(*at == 'u' ? at[1] == '0' && at[2] == '0' && strspn(at + 3, DIGITS "abcdef") >= 2
+        require(*at == 'u' ? strspn(at + 1, DIGITS "abcdefABCDEF") >= 4
                            : *at && strchr("\"\\/bfnrt", *at),
                 "a JSON string has only known escapes");
+        /* Perfetto refuses escaped surrogates, and nothing but controls needs a code. */
+        require(is_copy || *at != 'u' || (at[1] == '0' && at[2] == '0'),
+                "only controls have codes");
     }
     return at + 1;
 }
 
-static void require_strict_tokens(const char *at, const char *end)
+static void require_strict_tokens(const char *at, const char *end, bool is_copy)
 {
     while (at < end) {
         if (*at == '"') {
-            at = skip_string(at);
+            at = skip_string(at, is_copy);
         } else if (*at == '-' || (*at >= '0' && *at <= '9')) {
             at = skip_number(at);
         } else {
-            require(*at == '\n' || *at >= ' ', "no control character lies between JSON tokens");
+            require(*at == '\n' || *at >= ' ' || (is_copy && (*at == '\r' || *at == '\t')),
+                    "no control character lies between JSON tokens");
             at++;
         }
     }
@@ -145,7 +148,7 @@ static event_counts count_events(const cJSON *trace)
     return counts;
 }
 
-static cJSON *parse_strictly(tc_bytes document)
+static cJSON *parse_strictly(tc_bytes document, bool is_copy)
 {
     require(is_utf8(document), "JSON is valid UTF-8");
     tc_buffer terminated = {0};
@@ -153,7 +156,7 @@ static cJSON *parse_strictly(tc_bytes document)
                 tc_buffer_append(&terminated, "", 1) == TC_OK,
             "there is memory");
     const char *text = (const char *)terminated.data;
-    require_strict_tokens(text, text + document.size);
+    require_strict_tokens(text, text + document.size, is_copy);
     cJSON *trace = cJSON_ParseWithOpts(text, NULL, true);
     require(trace != NULL, "the output parses as JSON");
     tc_buffer_free(&terminated);
@@ -162,12 +165,12 @@ static cJSON *parse_strictly(tc_bytes document)
 
 void require_strict_json(tc_bytes document)
 {
-    cJSON_Delete(parse_strictly(document));
+    cJSON_Delete(parse_strictly(document, true));
 }
 
 event_counts require_valid_json(tc_bytes document)
 {
-    cJSON *trace = parse_strictly(document);
+    cJSON *trace = parse_strictly(document, false);
     const event_counts counts = count_events(trace);
     cJSON_Delete(trace);
     return counts;
