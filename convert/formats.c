@@ -28,7 +28,7 @@ static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options,
 {
     const bool is_fxt = origin.properties.is_fxt;
     if (is_fxt && !options->sort && !options->repair) {
-        pipeline->context->keeps_unknown_records = true;
+        pipeline->context->keeps_unread = true;
         return tc_add_fxt_encoder(pipeline);
     }
 

@@ -45,6 +45,7 @@ static tc_status forget_losses(void *state, tc_job *job)
 
 static void add_forgetting(tc_pipeline *pipeline)
 {
+    pipeline->context->keeps_unread = true;
     tc_pipeline_add(pipeline,
                     (tc_stage){.state = &pipeline->context->report, .drain = forget_losses});
 }

@@ -25,7 +25,7 @@ typedef struct tc_context {
     unsigned threads;   /* how many may work at once */
     size_t sort_memory; /* bytes that sorting may hold before it spills; 0 for the default */
     size_t batch_size;  /* bytes of input in a batch; 0 for the default, which only tests change */
-    bool keeps_unknown_records; /* the output is a copy */
+    bool keeps_unread;  /* the output is a copy, and holds what is not read too */
 
     tc_report report;
     tc_progress progress;

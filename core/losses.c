@@ -51,7 +51,7 @@ void tc_weigh_losses(tc_context *context, uint64_t events_read)
     uint64_t lost = 0;
     uint64_t all = events_read;
     for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
-        if (finding == TC_FOUND_UNKNOWN_RECORD && context->keeps_unknown_records)
+        if (losses[finding] == UNREAD && context->keeps_unread)
             continue;
         const uint64_t events = lost_events(report, finding);
         lost += events;

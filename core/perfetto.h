@@ -46,6 +46,7 @@ enum {
     PACKET_GENERIC_TREE = 122,
     PACKET_ZSTD = 133,
     PACKET_STACK_SAMPLE = 135,
+    PACKET_SEAL = 1999, /* an extension of our own: see core/seal.h */
 };
 enum {
     SEQUENCE_CLEARED = 1,

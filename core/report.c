@@ -26,6 +26,9 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
          "a packet is malformed, and is left out; a whole copy keeps it if the fault "
          "lies within its payload",
          "bytes"},
+    [TC_FOUND_BROKEN_SEAL] =
+        {TC_DAMAGE, "bad_checksum",
+         "packets do not match their checksum; events among them may be wrong or missing", "bytes"},
     [TC_FOUND_UNKNOWN_CLOCK] = {TC_DAMAGE, "unknown_clock",
                                 "an event has no time on any known clock, and is left out", NULL},
 

@@ -140,6 +140,8 @@ typedef enum tc_finding {
     TC_FOUND_BARE_BACKSLASHES,
     TC_FOUND_DECIMAL_COMMAS,
 
+    TC_FOUND_BROKEN_SEAL, /* of Perfetto */
+
     TC_FOUND_MOSTLY_LOST, /* last, since it sums up the others */
 
     TC_FINDING_COUNT

@@ -10,13 +10,19 @@
 enum {
     TRACE_PACKET = 1,
     PACKET_FTRACE = 1,
+    PACKET_SNAPSHOT = 6,
     PACKET_TIMESTAMP = 8,
     PACKET_SEQUENCE_ID = 10,
     PACKET_EVENT = 11,
     PACKET_INTERNED = 12,
+    PACKET_FLAGS = 13,
     PACKET_CLOCK_ID = 58,
     PACKET_DEFAULTS = 59,
     PACKET_DESCRIPTOR = 60,
+    PACKET_SEAL = 1999,
+    STATE_CLEARED = 1,
+    SNAPSHOT_CLOCK = 1,
+    CLOCK_TIMESTAMP = 2,
     BUNDLE_EVENT = 2,
     DEFAULTS_EVENT = 11,
     DESCRIPTOR_UUID = 1,
@@ -126,8 +132,11 @@ static void follow_event(viewer *v, tc_bytes event, uint64_t time)
 static void follow_sequence(viewer *v, tc_bytes packet)
 {
     const tc_bytes defaults = message_in(packet, PACKET_DEFAULTS);
-    if (defaults.data)
+    if (defaults.data) {
         v->default_track = number_in(message_in(defaults, DEFAULTS_EVENT), EVENT_TRACK);
+        v->delta_clock = number_in(message_in(message_in(packet, PACKET_SNAPSHOT), SNAPSHOT_CLOCK),
+                                   CLOCK_TIMESTAMP);
+    }
     const uint64_t time = take_time(v, packet);
     const tc_bytes event = message_in(packet, PACKET_EVENT);
     if (event.data)
@@ -151,6 +160,10 @@ static void read_packet(viewer *v, tc_bytes packet, bool has_copied_packets)
     if (v->sequence_id == 0)
         v->sequence_id = sequence_id;
     const bool is_in_sequence = sequence_id != 0 && sequence_id == v->sequence_id;
+    if (find_field(packet, PACKET_SEAL, WIRE_VARINT).number)
+        return;
+    if (is_in_sequence && (number_in(packet, PACKET_FLAGS) & STATE_CLEARED))
+        tc_table_free(&v->iids);
     if (is_in_sequence)
         define_iids(v, message_in(packet, PACKET_INTERNED));
     if (is_in_sequence || !has_copied_packets)

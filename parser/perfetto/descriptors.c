@@ -14,6 +14,7 @@ typedef struct descriptor {
     tc_track place;
     uint64_t merge_key;
     uint64_t labels_hash;
+    bool is_own; /* traceconv wrote it */
 } descriptor;
 
 static tc_status add_metadata(pftrace_sink *sink, tc_thread thread, const tc_string *name,
@@ -65,6 +66,13 @@ static void take_sort_index(descriptor *d, const pb_field *index)
     d->place.has_order = true;
 }
 
+/* traceconv never describes two threads or processes with the same ids, so there a second uuid is
+ * damage. */
+static uint64_t identity_of(const descriptor *d)
+{
+    return d->is_own ? UINT64_MAX : d->uuid;
+}
+
 static tc_status put_label(pftrace_sink *sink, tc_bytes label)
 {
     if (sink->text.size > 0)
@@ -94,7 +102,7 @@ static tc_status read_process(pftrace_tracks *tracks, descriptor *d)
         d->name = name.size > 0 ? name : command;
     if (tracks->sink->is_broken)
         return TC_OK;
-    TC_TRY(pftrace_identify_process(&tracks->owners, d->uuid, &d->thread.pid));
+    TC_TRY(pftrace_identify_process(&tracks->owners, identity_of(d), &d->thread.pid));
     return announce(tracks, TC_OBJECT_PROCESS, d);
 }
 
@@ -120,7 +128,7 @@ static tc_status read_thread(pftrace_tracks *tracks, pftrace_sequence *sequence,
         return TC_OK;
     const pftrace_track *parent = tc_table_find(&tracks->table, tc_word_key(d->parent));
     const bool may_be_process = !parent || parent->kind == PFTRACE_PROCESS_TRACK;
-    TC_TRY(pftrace_identify_thread(&tracks->owners, d->uuid, may_be_process ? d->parent : 0,
+    TC_TRY(pftrace_identify_thread(&tracks->owners, identity_of(d), may_be_process ? d->parent : 0,
                                    &d->thread));
     sequence->thread = d->thread;
     sequence->has_thread = true;
@@ -234,11 +242,39 @@ static tc_status rename_track(pftrace_tracks *tracks, pftrace_track *track, cons
     return TC_OK;
 }
 
+/* traceconv repeats its descriptors in case one is damaged. Sets *is_repeated if this one says
+ * nothing new; otherwise it takes the place of the earlier one, for the events that follow. */
+static tc_status compare_own(pftrace_tracks *tracks, const descriptor *d, tc_bytes message,
+                             bool *is_repeated)
+{
+    uint64_t hash = tc_hash_bytes(message.data, message.size);
+    pftrace_track *track = d->parent ? tc_table_find(&tracks->table, tc_word_key(d->parent)) : NULL;
+    if (track)
+        hash = tc_hash_word(hash, track->own_hash);
+    TC_TRY(pftrace_get_track(tracks, d->uuid, &track));
+    *is_repeated = track->own_hash == hash;
+    track->own_hash = hash;
+    track->generation = tracks->generation;
+    if (*is_repeated || track->role == PFTRACE_WAITING)
+        return TC_OK;
+    TC_TRY(pftrace_release(tracks->sink, &track->name));
+    track->name = &tc_empty_string;
+    track->role = PFTRACE_UNUSED;
+    track->number = 0;
+    return TC_OK;
+}
+
 tc_status pftrace_read_track_descriptor(pftrace_tracks *tracks, pftrace_sequence *sequence,
                                         tc_bytes message)
 {
     pftrace_sink *sink = tracks->sink;
     descriptor d = parse_descriptor(sink, message);
+    bool is_repeated = false;
+    d.is_own = sink->has_own_sequence && sequence->id.first == 0;
+    if (d.is_own && !sink->is_broken)
+        TC_TRY(compare_own(tracks, &d, message, &is_repeated));
+    if (is_repeated)
+        return TC_OK;
     if (d.kind == PFTRACE_THREAD_TRACK)
         TC_TRY(read_thread(tracks, sequence, &d));
     else if (d.kind == PFTRACE_PROCESS_TRACK)

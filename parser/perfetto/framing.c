@@ -1,11 +1,15 @@
 #include "parser/perfetto/framing.h"
 
+#include "core/seal.h"
+
 enum {
     MAX_FIELDS = 64, /* real packets have a dozen, and judging must take constant time */
     MAX_FIELD_NUMBER = 1999,
     MAX_FIELD_HEADER_SIZE = 2 * PB_MAX_VARINT_SIZE,
     MAX_RESUMING_SIZE = 4 << 20, /* of a packet after damage, which bounds the look ahead */
     MAX_TRAILER_SIZE = 64,       /* of the small fields after a packet's payload */
+    MAX_DAMAGED_START = 128,     /* of a file that is still told by its content */
+    PACKETS_AFTER_DAMAGED_START = 6,
 };
 
 /* What a packet's fields add up to. */
@@ -212,10 +216,8 @@ static bool has_control_bytes(tc_bytes bytes)
     return false;
 }
 
-bool pftrace_starts_with_packets(tc_bytes start, bool is_last)
+static bool starts_soundly(tc_bytes start, bool is_last)
 {
-    if (!has_control_bytes(start))
-        return false;
     pftrace_packet packet;
     pftrace_verdict verdict = pftrace_judge_packet(start, &packet);
     for (; verdict == PFTRACE_SOUND && !is_telling(&packet);
@@ -227,4 +229,28 @@ bool pftrace_starts_with_packets(tc_bytes start, bool is_last)
     size_t position = 0;
     return pftrace_judge_packet(rest, &packet) != PFTRACE_UNSOUND ||
            pftrace_find_packets(rest, true, &position);
+}
+
+static bool starts_after_damage(tc_bytes start)
+{
+    size_t position = 0;
+    if (!pftrace_find_packets(start, true, &position) || position > MAX_DAMAGED_START)
+        return false;
+    start = after(start, position);
+    pftrace_packet packet;
+    for (int i = 0; i < PACKETS_AFTER_DAMAGED_START; i++) {
+        tc_seal seal;
+        if (pftrace_judge_packet(start, &packet) != PFTRACE_SOUND)
+            return false;
+        if (tc_read_seal(packet.fields, &seal))
+            return true;
+        start = after(start, packet.size);
+    }
+    return true;
+}
+
+bool pftrace_starts_with_packets(tc_bytes start, bool is_last)
+{
+    return has_control_bytes(start) &&
+           (starts_soundly(start, is_last) || starts_after_damage(start));
 }

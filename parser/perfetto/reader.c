@@ -103,12 +103,15 @@ static tc_status start_unpacking(reader *r, pb_field payload)
 }
 
 /* Without its sequence's state, a packet's time and names would be nonsense. */
-TC_INLINE bool lacks_state(const reader *r, const pftrace_sequence *sequence,
+TC_INLINE bool lacks_state(reader *r, const pftrace_sequence *sequence,
                            const pftrace_packet *packet)
 {
     if (TC_LIKELY(sequence->is_valid || !(packet->flags & SEQUENCE_NEEDS_STATE)))
         return false;
-    pftrace_found(&r->sink, TC_FOUND_LOST_STATE);
+    if (sequence->is_own)
+        r->sink.is_broken = true; /* traceconv never drops a packet */
+    else
+        pftrace_found(&r->sink, TC_FOUND_LOST_STATE);
     return true;
 }
 

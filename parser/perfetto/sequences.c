@@ -19,7 +19,7 @@ typedef struct machine {
 _Static_assert((int)TC_MAX_ARGS <= (int)PERFETTO_CACHE_SIZE,
                "the frames of one stack must all be in use");
 
-/* traceconv's writer never clears its state, but it uses only so many of its latest entries. */
+/* traceconv's writer may never clear its state, but it uses only so many of its latest entries. */
 static const size_t own_entries_in_use[PFTRACE_TABLES] = {
     [PFTRACE_LOG_BODIES] = 1,
     [PFTRACE_FUNCTIONS] = PERFETTO_CACHE_SIZE,
@@ -156,6 +156,7 @@ void pftrace_read_defaults(pftrace_sink *sink, pftrace_sequence *sequence, tc_by
     sequence->is_own |= sequence->id.first == PERFETTO_SEQUENCE_ID &&
                         defaults->clock_id == DELTA_CLOCK &&
                         defaults->track == PERFETTO_DEFAULT_TRACK;
+    sink->has_own_sequence |= sequence->is_own;
 }
 
 const tc_string *pftrace_find_sparse(pftrace_sequence *sequence, pftrace_table table, uint64_t iid)

@@ -11,15 +11,16 @@
 typedef struct pftrace_sink {
     tc_context *context;
     tc_batch *batch;
-    size_t text_size;     /* of the batch's strings, counted at each use */
-    uint64_t offset;      /* of the packet at hand, or of the compressed one that holds it */
-    uint64_t next_offset; /* the lowest that a record can have */
-    bool is_broken;       /* something in the packet at hand is malformed */
-    uint32_t machine;     /* of the packet at hand: 0 for the host, or the `n` of its ids */
-    uint32_t namesakes;   /* the last `n` that was given out for TC_NAMESAKE_ID() */
-    size_t total_count;   /* of the counters' running totals, over all sequences */
-    size_t kept_size;     /* of the interned data and track names that are not symbols */
-    tc_buffer text;       /* for putting a string together */
+    size_t text_size;      /* of the batch's strings, counted at each use */
+    uint64_t offset;       /* of the packet at hand, or of the compressed one that holds it */
+    uint64_t next_offset;  /* the lowest that a record can have */
+    bool is_broken;        /* something in the packet at hand is malformed */
+    bool has_own_sequence; /* one has started as traceconv's writer starts its own */
+    uint32_t machine;      /* of the packet at hand: 0 for the host, or the `n` of its ids */
+    uint32_t namesakes;    /* the last `n` that was given out for TC_NAMESAKE_ID() */
+    size_t total_count;    /* of the counters' running totals, over all sequences */
+    size_t kept_size;      /* of the interned data and track names that are not symbols */
+    tc_buffer text;        /* for putting a string together */
     tc_json_decoder json;
     tc_buffer json_copy; /* with the zero byte that the tokenizer needs */
 } pftrace_sink;

@@ -28,7 +28,7 @@ tc_status pftrace_stream_unpack(pftrace_stream *stream, const tc_decoder *decode
     stream->packed_offset = offset;
     stream->window.size = stream->position = 0;
     stream->window_offset = 0;
-    stream->has_ended = false;
+    stream->has_ended = stream->is_sealed = false;
     return stream->decoder_state ? TC_OK : TC_ERR_MEMORY;
 }
 
@@ -62,11 +62,37 @@ static tc_status unpack(pftrace_stream *stream, uint8_t *data, size_t size, size
     return TC_OK;
 }
 
+static void sum_up_to_position(pftrace_stream *stream)
+{
+    const size_t size = (size_t)(pftrace_stream_offset(stream) - stream->summed_offset);
+    if (stream->is_sealed)
+        tc_seal_add(&stream->seal, (tc_bytes){stream->window.data + stream->position - size, size});
+    stream->summed_offset = pftrace_stream_offset(stream);
+}
+
+/* Another size is no damage: some tool has added packets or taken them out. */
+void pftrace_stream_check_seal(pftrace_stream *stream, const pftrace_packet *packet)
+{
+    tc_seal stated;
+    if (!tc_read_seal(packet->fields, &stated))
+        return;
+    sum_up_to_position(stream);
+    if (stream->is_sealed && stated.size == stream->seal.size && stated.crc != stream->seal.crc) {
+        tc_found(stream->context, TC_FOUND_BROKEN_SEAL,
+                 input_offset(stream, stream->summed_offset - stated.size));
+        tc_report_add_amount(&stream->context->report, TC_FOUND_BROKEN_SEAL, stated.size);
+    }
+    stream->is_sealed = true;
+    stream->seal = (tc_seal){0};
+    stream->summed_offset += packet->size;
+}
+
 /* Adds to the window, or finds that the stream has ended or paused. */
 static tc_status read_more(pftrace_stream *stream)
 {
     tc_buffer *window = &stream->window;
     if (stream->position > 0 && stream->position >= window->size / 2) {
+        sum_up_to_position(stream);
         window->size -= stream->position;
         memmove(window->data, window->data + stream->position, window->size);
         stream->window_offset += stream->position;
@@ -115,6 +141,7 @@ static void lose_framing(pftrace_stream *stream, const pftrace_packet *packet)
 {
     const tc_bytes unread = pftrace_stream_unread(stream);
     stream->is_lost = true;
+    stream->is_sealed = false;
     stream->may_be_cut = unread.data[0] == PB_BYTES(TRACE_PACKET);
     stream->damage_offset = pftrace_stream_offset(stream);
     stream->damaged_packet_size = packet->size;

@@ -4,6 +4,7 @@
 
 #include "core/compression/decoder.h"
 #include "core/input.h"
+#include "core/seal.h"
 #include "parser/perfetto/framing.h"
 
 /* Zeroed but for its context and perhaps its input, a stream is ready. */
@@ -20,6 +21,10 @@ typedef struct pftrace_stream {
     bool may_be_cut;
     uint64_t damage_offset;
     uint64_t damaged_packet_size;
+
+    bool is_sealed; /* a seal came earlier, and no damage since */
+    tc_seal seal;   /* of the bytes from there to `summed_offset` */
+    uint64_t summed_offset;
 
     const tc_decoder *decoder;
     void *decoder_state;
@@ -47,12 +52,17 @@ TC_INLINE uint64_t pftrace_stream_offset(const pftrace_stream *stream)
     return stream->window_offset + stream->position;
 }
 
+/* If the packet that is next is a seal, reports whether the bytes before it have changed. */
+void pftrace_stream_check_seal(pftrace_stream *stream, const pftrace_packet *packet);
+
 /* Takes the next packet, whose bytes stay in place until the next call. */
 TC_INLINE tc_status pftrace_stream_next(pftrace_stream *stream, pftrace_packet *packet)
 {
     if (TC_UNLIKELY(stream->position == stream->window.size || stream->is_lost ||
                     pftrace_judge_packet(pftrace_stream_unread(stream), packet) != PFTRACE_SOUND))
         TC_TRY(pftrace_stream_advance(stream, packet));
+    if (TC_UNLIKELY(!packet->has_timestamp))
+        pftrace_stream_check_seal(stream, packet);
     stream->position += (size_t)packet->size;
     return TC_OK;
 }

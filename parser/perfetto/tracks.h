@@ -54,6 +54,7 @@ typedef struct pftrace_track {
     tc_track place;       /* but for its parent */
     uint64_t merge_key;   /* siblings of one name are one track if this is equal too */
     uint64_t labels_hash; /* of a process */
+    uint64_t own_hash;    /* of a descriptor that traceconv wrote, and of its ancestors */
     uint64_t parent;
     tc_thread thread;
     const tc_string *name;    /* kept */

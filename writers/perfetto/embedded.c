@@ -26,6 +26,20 @@ void perfetto_embedded_free(perfetto_embedded *embedded)
     tc_table_free(&embedded->streams);
 }
 
+static void note_snapshot(perfetto_sequence *sequence, tc_bytes packet)
+{
+    bool is_broken = false;
+    const pb_field snapshot =
+        pb_get(pb_cursor_on(packet, &is_broken), PB_BYTES(PACKET_CLOCK_SNAPSHOT));
+    pb_cursor clocks = pb_cursor_on(pb_content(&snapshot), &is_broken);
+    for (pb_field field; pb_next_tagged(&clocks, PB_BYTES(SNAPSHOT_CLOCK), &field);) {
+        const pb_cursor clock = pb_cursor_on(pb_content(&field), &is_broken);
+        if (pb_get(clock, PB_NUMBER(CLOCK_ID)).value == BOOTTIME_CLOCK)
+            perfetto_note_snapshot(sequence,
+                                   (int64_t)pb_get(clock, PB_NUMBER(CLOCK_TIMESTAMP)).value);
+    }
+}
+
 static tc_status copy_packet(perfetto_sequence *sequence, tc_bytes content, uint64_t sequence_id)
 {
     TC_TRY(tc_buffer_reserve(sequence->output, PERFETTO_PACKET_ROOM + content.size));
@@ -65,7 +79,10 @@ static tc_status copy_packets(perfetto_sequence *sequence, tc_bytes *unread, uin
             unread->size = 0;
             return TC_OK;
         }
-        TC_TRY(copy_packet(sequence, packet, id.value));
+        /* A seal would not hold for its packets once they have moved. */
+        if (!tc_read_seal(packet, &(tc_seal){0}))
+            TC_TRY(copy_packet(sequence, packet, id.value));
+        note_snapshot(sequence, packet);
         *unread = (tc_bytes){content + size, unread->size - whole_size};
     }
     return TC_OK;

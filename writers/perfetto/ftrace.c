@@ -1,7 +1,7 @@
 #include "writers/perfetto/ftrace.h"
 
 #include "core/linux_state.h"
-#include "core/perfetto.h"
+#include "core/seal.h"
 #include "writers/viewer.h"
 
 enum {
@@ -89,10 +89,14 @@ tc_status perfetto_format_ftrace(const tc_batch *batch, tc_buffer *scratch, tc_b
     }
     if (room == 0)
         return TC_OK;
-    TC_TRY(tc_buffer_reserve(output, room));
+    TC_TRY(tc_buffer_reserve(output, room + TC_SEAL_ROOM));
+    const size_t start = output->size;
     for (size_t cpu = 0; cpu < TC_MAX_CPUS; cpu++) {
         if (first[cpu])
             tc_buffer_end_at(output, put_bundle(tc_buffer_end(output), records, first[cpu], next));
     }
+    tc_seal seal = {0};
+    tc_seal_add(&seal, (tc_bytes){output->data + start, output->size - start});
+    tc_buffer_end_at(output, tc_put_seal(tc_buffer_end(output), seal));
     return TC_OK;
 }

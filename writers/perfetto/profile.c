@@ -1,16 +1,24 @@
 #include "writers/perfetto/profile.h"
 
+#include "core/held.h"
 #include "core/limits.h"
 #include "core/number.h"
+
+#include <stdlib.h>
 
 enum {
     FRAME_ROOM = 128
 };
 
+/* Both are kept strings. */
+typedef struct module_names {
+    const tc_string *path;
+    const tc_string *build_id;
+} module_names;
+
 typedef struct module {
     tc_key pid_and_id;
-    uint64_t path_iid;
-    uint64_t build_id_iid;
+    module_names names;
 } module;
 
 typedef struct mapping {
@@ -18,8 +26,13 @@ typedef struct mapping {
     uint64_t start;
     uint64_t size;
     uint64_t module_address;
+    module_names names; /* as they were when it was mapped */
     uint64_t iid;
+    uint64_t stretch; /* the one in which `iid` holds, or 0 */
 } mapping;
+
+static const tc_string unknown_path = TC_STRING("unknown");
+static const module_names unknown_module = {&unknown_path, &tc_empty_string};
 
 typedef struct cached {
     tc_key key;
@@ -34,8 +47,34 @@ perfetto_profile perfetto_profile_new(perfetto_sequence *sequence)
                               .stacks = TC_TABLE_OF(cached)};
 }
 
+static void free_names(perfetto_profile *profile, module_names *names)
+{
+    profile->names_size -= (names->path ? names->path->size : 0) +
+                           (size_t)(names->build_id ? names->build_id->size : 0);
+    free(tc_string_memory(names->path));
+    free(tc_string_memory(names->build_id));
+}
+
+static tc_status keep_names(perfetto_profile *profile, module_names given, uint64_t offset,
+                            module_names *kept)
+{
+    free_names(profile, kept);
+    *kept = (module_names){tc_string_keep(given.path), tc_string_keep(given.build_id)};
+    if (!kept->path || !kept->build_id)
+        return TC_ERR_MEMORY;
+    profile->names_size += (size_t)given.path->size + given.build_id->size;
+    return profile->names_size <= TC_MAX_STRING_BYTES
+               ? TC_OK
+               : tc_fail_limit(profile->sequence->context, offset, TC_MAX_STRING_BYTES,
+                               "bytes in the names of modules");
+}
+
 void perfetto_profile_free(perfetto_profile *profile)
 {
+    for (size_t i = 0; i < profile->modules.count; i++)
+        free_names(profile, &((module *)tc_table_at(&profile->modules, i))->names);
+    for (size_t i = 0; i < TC_ITEM_COUNT(mapping, &profile->mappings); i++)
+        free_names(profile, &TC_ITEMS(mapping, &profile->mappings)[i].names);
     tc_table_free(&profile->modules);
     tc_buffer_free(&profile->mappings);
     tc_buffer_free(&profile->by_address);
@@ -57,30 +96,18 @@ static void close_entry(perfetto_sequence *sequence, uint8_t *entry, uint8_t *to
     tc_buffer_end_at(&sequence->interned, pb_close(entry, to));
 }
 
-static void intern_module(perfetto_sequence *sequence, const tc_string *path,
-                          const tc_string *build_id, module *interned)
-{
-    interned->path_iid = perfetto_intern_text(sequence, INTERNED_MAPPING_PATH, path);
-    uint8_t *to;
-    uint8_t *entry = open_entry(sequence, INTERNED_BUILD_ID, &interned->build_id_iid, &to);
-    close_entry(sequence, entry, pb_put_bytes(to, ENTRY_TEXT, build_id->bytes, build_id->size));
-}
-
-/* `of` is NULL for a module that was not declared. */
-static uint64_t intern_mapping(perfetto_sequence *sequence, const module *of, uint64_t start,
+static uint64_t intern_mapping(perfetto_sequence *sequence, module_names names, uint64_t start,
                                uint64_t size)
 {
-    static const tc_string unknown_path = TC_STRING("unknown");
-    module unknown;
-    if (!of) {
-        intern_module(sequence, &unknown_path, &tc_empty_string, &unknown);
-        of = &unknown;
-    }
+    const uint64_t path_iid = perfetto_intern_text(sequence, INTERNED_MAPPING_PATH, names.path);
+    uint64_t build_id_iid = 0;
     uint64_t iid = 0;
     uint8_t *to;
-    uint8_t *entry = open_entry(sequence, INTERNED_MAPPING, &iid, &to);
-    to = pb_put_uint(pb_put_uint(to, MAPPING_BUILD_ID, of->build_id_iid), MAPPING_PATH,
-                     of->path_iid);
+    uint8_t *entry = open_entry(sequence, INTERNED_BUILD_ID, &build_id_iid, &to);
+    close_entry(sequence, entry,
+                pb_put_bytes(to, ENTRY_TEXT, names.build_id->bytes, names.build_id->size));
+    entry = open_entry(sequence, INTERNED_MAPPING, &iid, &to);
+    to = pb_put_uint(pb_put_uint(to, MAPPING_BUILD_ID, build_id_iid), MAPPING_PATH, path_iid);
     to = pb_put_uint(pb_put_uint(to, MAPPING_START, start), MAPPING_END, start + size);
     close_entry(sequence, entry, to);
     return iid;
@@ -95,8 +122,8 @@ static tc_status add_module(perfetto_profile *profile, const tc_record *record)
     if (profile->modules.count > TC_MAX_MAPPINGS)
         return tc_fail_limit(profile->sequence->context, record->offset, TC_MAX_MAPPINGS,
                              "modules");
-    intern_module(profile->sequence, record->name, record->as.module.build_id, added);
-    return TC_OK;
+    return keep_names(profile, (module_names){record->name, record->as.module.build_id},
+                      record->offset, &added->names);
 }
 
 _Static_assert(TC_MAX_MAPPINGS <= UINT16_MAX + 1, "an index must fit in by_address");
@@ -126,14 +153,18 @@ static tc_status add_mapping(perfetto_profile *profile, const tc_record *record)
     const tc_mapping *given = record->as.mapping;
     const uint64_t pid = record->thread.pid;
     const module *of = tc_table_find(&profile->modules, (tc_key){pid, given->module});
-    const mapping added = {pid, given->start, given->size, given->module_address,
-                           intern_mapping(profile->sequence, of, given->start, given->size)};
+    const module_names names = of ? of->names : unknown_module;
+    mapping added = {.pid = pid,
+                     .start = given->start,
+                     .size = given->size,
+                     .module_address = given->module_address};
     const size_t count = TC_ITEM_COUNT(mapping, &profile->mappings);
     const size_t place = mappings_up_to(profile, pid, given->start);
     mapping *before = place > 0 ? mapping_at(profile, place - 1) : NULL;
     if (before && before->pid == pid && before->start == given->start) {
+        added.names = before->names;
         *before = added;
-        return TC_OK;
+        return keep_names(profile, names, record->offset, &before->names);
     }
     if (count == TC_MAX_MAPPINGS)
         return tc_fail_limit(profile->sequence->context, record->offset, TC_MAX_MAPPINGS,
@@ -144,14 +175,44 @@ static tc_status add_mapping(perfetto_profile *profile, const tc_record *record)
     uint16_t *indexes = TC_ITEMS(uint16_t, &profile->by_address);
     memmove(indexes + place + 1, indexes + place, (count - place) * sizeof *indexes);
     indexes[place] = (uint16_t)count;
-    return TC_OK;
+    return keep_names(profile, names, record->offset, &mapping_at(profile, place)->names);
 }
 
 static uint64_t unknown_mapping(perfetto_profile *profile)
 {
     if (profile->unknown_mapping == 0)
-        profile->unknown_mapping = intern_mapping(profile->sequence, NULL, 0, 0);
+        profile->unknown_mapping = intern_mapping(profile->sequence, unknown_module, 0, 0);
     return profile->unknown_mapping;
+}
+
+static mapping *mapping_of(const perfetto_profile *profile, uint64_t pid, uint64_t address)
+{
+    const size_t place = mappings_up_to(profile, pid, address);
+    mapping *m = place > 0 ? mapping_at(profile, place - 1) : NULL;
+    return m && m->pid == pid && address - m->start < m->size ? m : NULL;
+}
+
+/* Gives each mapping that a backtrace needs a packet, unless this stretch has had one. */
+static tc_status intern_mappings(perfetto_profile *profile, const tc_record *backtrace)
+{
+    perfetto_sequence *sequence = profile->sequence;
+    for (uint32_t i = 0; i < backtrace->arg_count; i++) {
+        const tc_arg *frame = &backtrace->args[i];
+        mapping *m = frame->type == TC_ARG_STRING
+                         ? NULL
+                         : mapping_of(profile, backtrace->thread.pid, frame->value.u);
+        if (!m || m->stretch == sequence->stretch)
+            continue;
+        uint8_t *packet = perfetto_open_packet(
+            sequence, TC_TEXT_GROWTH * (size_t)m->names.path->size + m->names.build_id->size);
+        if (!packet)
+            return TC_ERR_MEMORY;
+        m->iid = intern_mapping(sequence, m->names, m->start, m->size);
+        sequence->repeated_size += m->stretch ? sequence->interned.size : 0;
+        m->stretch = sequence->stretch;
+        perfetto_close_packet(sequence, packet, perfetto_put_sequence(packet));
+    }
+    return TC_OK;
 }
 
 /* A frame as its mapping's iid and its place in that module, or as 0 and a hash of its name. */
@@ -160,9 +221,8 @@ static tc_key locate(perfetto_profile *profile, uint64_t pid, const tc_arg *fram
     if (frame->type == TC_ARG_STRING)
         return (tc_key){0, tc_name_key(frame->value.string)};
     const uint64_t address = frame->value.u;
-    const size_t place = mappings_up_to(profile, pid, address);
-    const mapping *m = place > 0 ? mapping_at(profile, place - 1) : NULL;
-    if (m && m->pid == pid && address - m->start < m->size)
+    const mapping *m = mapping_of(profile, pid, address);
+    if (m)
         return (tc_key){m->iid, address - m->start + m->module_address};
     return (tc_key){unknown_mapping(profile), address};
 }
@@ -246,22 +306,32 @@ static tc_status put_sample(perfetto_profile *profile, const tc_record *backtrac
     return TC_OK;
 }
 
-tc_status perfetto_write_profile(perfetto_profile *profile, const tc_record *record)
+static tc_status write_sample(perfetto_profile *profile, const tc_record *backtrace)
 {
-    const size_t build_id_size = record->kind == TC_MODULE ? record->as.module.build_id->size : 0;
-    uint8_t *packet = perfetto_open_packet(
-        profile->sequence, ((size_t)record->arg_count + 1) * FRAME_ROOM +
-                               TC_TEXT_GROWTH * (tc_text_size(record) + build_id_size));
+    perfetto_sequence *sequence = profile->sequence;
+    if (profile->stretch != sequence->stretch) {
+        profile->stretch = sequence->stretch;
+        profile->unknown_mapping = 0;
+        tc_table_free(&profile->frames);
+        tc_table_free(&profile->stacks);
+    }
+    TC_TRY(intern_mappings(profile, backtrace));
+    uint8_t *packet =
+        perfetto_open_packet(sequence, ((size_t)backtrace->arg_count + 1) * FRAME_ROOM +
+                                           TC_TEXT_GROWTH * tc_text_size(backtrace));
     if (!packet)
         return TC_ERR_MEMORY;
     uint8_t *to = packet;
-    if (record->kind == TC_BACKTRACE) {
-        TC_TRY(put_sample(profile, record, &to));
-    } else {
-        to = perfetto_put_sequence(to);
-        TC_TRY(record->kind == TC_MODULE ? add_module(profile, record)
-                                         : add_mapping(profile, record));
-    }
-    perfetto_close_packet(profile->sequence, packet, to);
+    TC_TRY(put_sample(profile, backtrace, &to));
+    /* Which frames an earlier stretch had is forgotten, so all count as repeated. */
+    sequence->repeated_size += sequence->stretch > 1 ? sequence->interned.size : 0;
+    perfetto_close_packet(sequence, packet, to);
     return TC_OK;
+}
+
+tc_status perfetto_write_profile(perfetto_profile *profile, const tc_record *record)
+{
+    if (record->kind == TC_BACKTRACE)
+        return write_sample(profile, record);
+    return record->kind == TC_MODULE ? add_module(profile, record) : add_mapping(profile, record);
 }

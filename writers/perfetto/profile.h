@@ -10,6 +10,8 @@ typedef struct perfetto_profile {
     tc_table modules;
     tc_buffer mappings;
     tc_buffer by_address; /* of uint16_t: their indexes, by process and address */
+    size_t names_size;    /* of the modules, and again of their mappings */
+    uint64_t stretch;     /* the one in which the iids below hold */
     uint64_t unknown_mapping;
     tc_table frames; /* a cache */
     tc_table stacks; /* a cache */

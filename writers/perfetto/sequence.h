@@ -1,16 +1,19 @@
 /* The one packet sequence that is written: its packets, its delta clock and its interned strings.
  *
- * Only symbols are interned, which bounds the tables without ever clearing them. Any other string
- * is written where it is used. */
+ * Only symbols are interned, which bounds the tables. Any other string is written where it is used.
+ *
+ * The sequence is a row of stretches. Each states anew all that its events build on, so that damage
+ * costs no more than the stretch that it is in. */
 #ifndef TC_WRITERS_PERFETTO_SEQUENCE_H
 #define TC_WRITERS_PERFETTO_SEQUENCE_H
 
 #include "core/context.h"
-#include "core/perfetto.h"
+#include "core/seal.h"
 
 enum {
     PERFETTO_PACKET_ROOM = 256, /* for all of a packet but its text and arguments */
     PERFETTO_ARG_ROOM = 64,
+    PERFETTO_STRETCH_EVENTS = 2048, /* a stretch has a multiple of these */
 };
 
 typedef enum perfetto_table {
@@ -28,13 +31,46 @@ typedef struct perfetto_sequence {
     bool replaced;        /* some text of this record was not UTF-8 */
     tc_buffer interned;   /* the entries that the packet under way must bring */
     uint64_t entry_count; /* iids for the tables that are not keyed by symbol */
+
+    uint64_t stretch; /* the number of the one under way, from 1 */
+    size_t stretch_events;
+    uint64_t stretch_size;  /* up to `summed_size` */
+    uint64_t repeated_size; /* of what this stretch has stated that an earlier one had too */
+    int64_t snapshot_time;  /* the latest boot time in a snapshot, which may never go back */
+    tc_seal seal;
+    size_t summed_size; /* how much of `output` the seals have covered */
+
+    /* These count on through all stretches. An iid is such a number less its stretch's base. */
+    uint32_t iid_bases[PERFETTO_TABLES];
     uint32_t iid_counts[PERFETTO_TABLES];
     tc_buffer iids[PERFETTO_TABLES]; /* of uint32_t, by symbol */
     bool is_out_of_memory;           /* for one of those, which spoils the job under way */
 } perfetto_sequence;
 
-/* Writes the packet that starts the sequence. */
-tc_status perfetto_start_sequence(perfetto_sequence *sequence);
+tc_status perfetto_start_stretch(perfetto_sequence *sequence);
+
+/* Does the same, unless that would make the output much larger. */
+tc_status perfetto_offer_stretch(perfetto_sequence *sequence);
+
+/* For the boot time in any other snapshot that is written. */
+TC_INLINE void perfetto_note_snapshot(perfetto_sequence *sequence, int64_t time)
+{
+    sequence->snapshot_time = time > sequence->snapshot_time ? time : sequence->snapshot_time;
+}
+
+/* Writes the checksum of all that has none yet. */
+tc_status perfetto_seal(perfetto_sequence *sequence);
+
+/* Hands `output` back, after which the sequence may be given another. */
+void perfetto_leave_output(perfetto_sequence *sequence);
+
+/* Starts a new stretch if one is due before this event. */
+TC_INLINE tc_status perfetto_count_event(perfetto_sequence *sequence)
+{
+    return TC_UNLIKELY(++sequence->stretch_events % PERFETTO_STRETCH_EVENTS == 0)
+               ? perfetto_offer_stretch(sequence)
+               : TC_OK;
+}
 void perfetto_sequence_free(perfetto_sequence *sequence);
 
 /* Each of these adds an entry to the packet under way, which has reserved room for it. */
@@ -89,9 +125,11 @@ TC_INLINE uint8_t *perfetto_put_string(perfetto_sequence *sequence, uint8_t *to,
         return pb_put_text(to, text_field, string, &sequence->replaced);
     const tc_buffer *iids = &sequence->iids[table];
     const bool is_listed = string->symbol * sizeof(uint32_t) < iids->size;
-    const uint32_t iid = TC_LIKELY(is_listed) ? TC_ITEMS(uint32_t, iids)[string->symbol] : 0;
+    const uint32_t number = TC_LIKELY(is_listed) ? TC_ITEMS(uint32_t, iids)[string->symbol] : 0;
+    const uint32_t base = sequence->iid_bases[table];
     return pb_put_uint(to, iid_field,
-                       TC_LIKELY(iid) ? iid : perfetto_intern_symbol(sequence, table, string));
+                       TC_LIKELY(number > base) ? number - base
+                                                : perfetto_intern_symbol(sequence, table, string));
 }
 
 #endif

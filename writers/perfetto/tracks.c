@@ -7,6 +7,8 @@
 
 /* A track descriptor under way. */
 typedef struct descriptor {
+    uint64_t uuid;
+    uint64_t parent;
     uint8_t *packet;
     uint8_t *content;
     uint8_t *to;
@@ -49,6 +51,7 @@ void perfetto_tracks_free(perfetto_tracks *tracks)
     tc_table_free(&tracks->tree);
     tc_table_free(&tracks->lanes);
     tc_table_free(&tracks->counters);
+    perfetto_repeats_free(&tracks->repeats);
 }
 
 void perfetto_avoid_small_uuids(perfetto_tracks *tracks)
@@ -60,6 +63,9 @@ void perfetto_avoid_small_uuids(perfetto_tracks *tracks)
 static tc_status open_descriptor(perfetto_tracks *tracks, uint64_t uuid, uint64_t parent,
                                  size_t text_size, descriptor *d)
 {
+    d->uuid = uuid;
+    d->parent = parent;
+    TC_TRY(perfetto_use_track(&tracks->repeats, tracks->sequence, parent));
     d->packet = perfetto_open_packet(tracks->sequence, TC_TEXT_GROWTH * text_size);
     if (!d->packet)
         return TC_ERR_MEMORY;
@@ -70,9 +76,15 @@ static tc_status open_descriptor(perfetto_tracks *tracks, uint64_t uuid, uint64_
     return TC_OK;
 }
 
-static void close_descriptor(perfetto_tracks *tracks, const descriptor *d)
+static tc_status close_descriptor(perfetto_tracks *tracks, const descriptor *d)
 {
+    const tc_buffer *output = tracks->sequence->output;
+    const size_t start = output->size;
     perfetto_close_packet(tracks->sequence, d->packet, pb_close(d->content, d->to));
+    TC_TRY(perfetto_keep_descriptor(&tracks->repeats, tracks->sequence, d->uuid,
+                                    (tc_bytes){output->data + start, output->size - start}));
+    perfetto_repeat_with(&tracks->repeats, d->uuid, d->parent);
+    return TC_OK;
 }
 
 static uint8_t *put_numbered(uint8_t *to, unsigned field, const char *label, uint64_t number)
@@ -113,8 +125,7 @@ static tc_status describe_owner(perfetto_tracks *tracks, perfetto_owner *owner,
     if (original)
         d.to = put_numbered(d.to, TRACK_DESCRIPTION, is_thread ? "original tid " : "original pid ",
                             original->value.u);
-    close_descriptor(tracks, &d);
-    return TC_OK;
+    return close_descriptor(tracks, &d);
 }
 
 static perfetto_owner *get_owner(perfetto_tracks *tracks, uint8_t type, tc_thread id)
@@ -142,6 +153,17 @@ static tc_status owner_track(perfetto_tracks *tracks, uint8_t type, tc_thread id
 tc_status perfetto_process_track(perfetto_tracks *tracks, uint64_t pid, uint64_t *uuid)
 {
     return owner_track(tracks, TC_OBJECT_PROCESS, (tc_thread){pid, 0}, uuid);
+}
+
+void perfetto_join_threads_to_processes(perfetto_tracks *tracks)
+{
+    for (size_t i = 0; i < tracks->threads.count; i++) {
+        const perfetto_owner *thread = tc_table_at(&tracks->threads, i);
+        const perfetto_owner *process =
+            tc_table_find(&tracks->processes, tc_word_key(thread->track.key.first));
+        if (process && !thread->object.record.track)
+            perfetto_repeat_with(&tracks->repeats, thread->track.uuid, process->track.uuid);
+    }
 }
 
 tc_status perfetto_describe_object(perfetto_tracks *tracks, const tc_record *object)
@@ -174,8 +196,7 @@ static tc_status rank_owner(perfetto_tracks *tracks, perfetto_owner *owner, doub
     TC_TRY(open_descriptor(tracks, 0, 0, 0, &root));
     root.to = pb_put_uint(root.to, TRACK_PROCESS_ORDERING, OWNERS_BY_RANK);
     root.to = pb_put_uint(root.to, TRACK_THREAD_ORDERING, OWNERS_BY_RANK);
-    close_descriptor(tracks, &root);
-    return TC_OK;
+    return close_descriptor(tracks, &root);
 }
 
 static bool is_metadata(const tc_record *metadata, const char *name, const char *key)
@@ -271,8 +292,7 @@ static tc_status describe_node(perfetto_tracks *tracks, const tc_record *track, 
     else if (track->name->size > 0)
         d.to = pb_put_uint(pb_put_uint(d.to, TRACK_MERGING, MERGES_BY_KEY), TRACK_MERGE_NUMBER,
                            track->track);
-    close_descriptor(tracks, &d);
-    return TC_OK;
+    return close_descriptor(tracks, &d);
 }
 
 /* Describes a track and its ancestors where that is yet to be done, outermost first. */
@@ -323,8 +343,7 @@ tc_status perfetto_new_track(perfetto_tracks *tracks, uint64_t parent, const tc_
     if (group->size > 0)
         *d.to++ = ' ';
     d.to = pb_close(text, tc_put_utf8(d.to, name, &tracks->sequence->replaced));
-    close_descriptor(tracks, &d);
-    return TC_OK;
+    return close_descriptor(tracks, &d);
 }
 
 tc_status perfetto_global_track(perfetto_tracks *tracks, uint64_t *uuid)
@@ -365,8 +384,7 @@ tc_status perfetto_new_thread_or_lane_track(perfetto_tracks *tracks, const tc_re
     descriptor d;
     TC_TRY(open_descriptor(tracks, *uuid, thread_uuid, 0, &d));
     d.to = put_numbered(d.to, TRACK_NAME, "overlap ", record->lane);
-    close_descriptor(tracks, &d);
-    return TC_OK;
+    return close_descriptor(tracks, &d);
 }
 
 tc_status perfetto_cpu_time_track(perfetto_tracks *tracks, tc_thread thread, uint64_t *uuid)
@@ -378,7 +396,7 @@ tc_status perfetto_cpu_time_track(perfetto_tracks *tracks, tc_thread thread, uin
         TC_TRY(open_descriptor(tracks, owner->cpu_time_uuid, owner->track.uuid, 0, &d));
         uint8_t *counter = pb_open(d.to, TRACK_COUNTER);
         d.to = pb_close(counter, pb_put_uint(counter, COUNTER_TYPE, COUNTS_THREAD_TIME));
-        close_descriptor(tracks, &d);
+        TC_TRY(close_descriptor(tracks, &d));
     }
     *uuid = owner->cpu_time_uuid;
     return TC_OK;
@@ -421,6 +439,5 @@ tc_status perfetto_counter_track(perfetto_tracks *tracks, const tc_record *count
                            &d));
     d.to = put_series_name(d.to, counter, series, &tracks->sequence->replaced);
     d.to = pb_put_bytes(d.to, TRACK_COUNTER, "", 0);
-    close_descriptor(tracks, &d);
-    return TC_OK;
+    return close_descriptor(tracks, &d);
 }

@@ -5,7 +5,7 @@
 
 #include "core/held.h"
 #include "core/table.h"
-#include "writers/perfetto/sequence.h"
+#include "writers/perfetto/repeats.h"
 
 typedef struct perfetto_track {
     tc_key key;
@@ -25,6 +25,7 @@ typedef struct perfetto_owner {
 
 typedef struct perfetto_tracks {
     perfetto_sequence *sequence;
+    perfetto_repeats repeats;
     uint64_t last_uuid;
     bool default_is_taken;
     bool ranks_owners; /* the trace says that the ranks of processes and threads count */
@@ -44,6 +45,9 @@ void perfetto_avoid_small_uuids(perfetto_tracks *tracks);
 
 /* Describes the process or thread of a TC_KERNEL_OBJECT, with its name. */
 tc_status perfetto_describe_object(perfetto_tracks *tracks, const tc_record *object);
+
+/* Has each process repeated with its threads, which do not name it as their parent. */
+void perfetto_join_threads_to_processes(perfetto_tracks *tracks);
 
 /* Keeps the sort index or labels in a TC_METADATA record for the object that follows. Any other is
  * reported as lost. */

@@ -10,7 +10,7 @@
 
 typedef struct writer {
     tc_context *context;
-    bool has_started;
+    bool has_events;
     tc_anchor anchor;
     perfetto_tracks tracks;
     perfetto_spans spans;
@@ -27,9 +27,11 @@ typedef struct event {
     uint8_t *to;
 } event;
 
-TC_INLINE tc_status open_event(perfetto_sequence *sequence, const tc_record *record, unsigned type,
-                               uint64_t track, event *e)
+TC_INLINE tc_status open_event(writer *w, const tc_record *record, unsigned type, uint64_t track,
+                               event *e)
 {
+    perfetto_sequence *sequence = &w->sequence;
+    TC_TRY(perfetto_use_track(&w->tracks.repeats, sequence, track));
     e->packet = perfetto_open_packet(sequence, (size_t)record->arg_count * PERFETTO_ARG_ROOM +
                                                    TC_TEXT_GROWTH * tc_text_size(record));
     if (!e->packet)
@@ -116,11 +118,12 @@ TC_INLINE uint8_t *put_args(perfetto_sequence *sequence, uint8_t *to, const tc_r
     return to;
 }
 
-TC_INLINE tc_status write_event(perfetto_sequence *sequence, const tc_record *record, unsigned type,
-                                uint64_t track, uint64_t cpu_time_track)
+TC_INLINE tc_status write_event(writer *w, const tc_record *record, unsigned type, uint64_t track,
+                                uint64_t cpu_time_track)
 {
+    perfetto_sequence *sequence = &w->sequence;
     event e;
-    TC_TRY(open_event(sequence, record, type, track, &e));
+    TC_TRY(open_event(w, record, type, track, &e));
     /* An end has no name, since Perfetto would close only a slice of that name. */
     if (type != TYPE_SLICE_END) {
         if (record->category->size > 0)
@@ -140,10 +143,12 @@ TC_INLINE tc_status write_on_thread(writer *w, const tc_record *record, unsigned
     uint64_t cpu_time_track = 0;
     TC_TRY(perfetto_thread_track(&w->tracks, record, &track));
     for (uint32_t i = 0; i < record->arg_count; i++) {
-        if (TC_UNLIKELY(cpu_time_type(&record->args[i])))
+        if (TC_UNLIKELY(cpu_time_type(&record->args[i]))) {
             TC_TRY(perfetto_cpu_time_track(&w->tracks, record->thread, &cpu_time_track));
+            TC_TRY(perfetto_use_track(&w->tracks.repeats, &w->sequence, cpu_time_track));
+        }
     }
-    return write_event(&w->sequence, record, type, track, cpu_time_track);
+    return write_event(w, record, type, track, cpu_time_track);
 }
 
 static tc_status write_instant(writer *w, const tc_record *record, tc_scope scope)
@@ -155,7 +160,7 @@ static tc_status write_instant(writer *w, const tc_record *record, tc_scope scop
         TC_TRY(perfetto_process_track(&w->tracks, record->thread.pid, &track));
     else
         TC_TRY(perfetto_global_track(&w->tracks, &track));
-    return write_event(&w->sequence, record, TYPE_INSTANT, track, 0);
+    return write_event(w, record, TYPE_INSTANT, track, 0);
 }
 
 /* Leaves out the argument that repeats the path of an event's track. */
@@ -185,7 +190,7 @@ static tc_status write_async(writer *w, const tc_record *record)
     static const unsigned types[] = {TYPE_SLICE_BEGIN, TYPE_INSTANT, TYPE_SLICE_END};
     tc_record span = *record;
     TC_TRY(drop_path(w, &span));
-    return write_event(&w->sequence, &span, types[record->kind - TC_ASYNC_BEGIN], track, 0);
+    return write_event(w, &span, types[record->kind - TC_ASYNC_BEGIN], track, 0);
 }
 
 static uint8_t *put_counter_value(writer *w, uint8_t *to, const tc_record *counter, tc_arg series)
@@ -211,7 +216,7 @@ static tc_status write_counter(writer *w, const tc_record *counter)
         uint64_t track = 0;
         event e;
         TC_TRY(perfetto_counter_track(&w->tracks, counter, &counter->args[i], &track));
-        TC_TRY(open_event(&w->sequence, &moment, TYPE_COUNTER, track, &e));
+        TC_TRY(open_event(w, &moment, TYPE_COUNTER, track, &e));
         e.to = put_counter_value(w, e.to, counter, counter->args[i]);
         close_event(&w->sequence, &e);
     }
@@ -223,7 +228,7 @@ static tc_status write_log(writer *w, const tc_record *log)
     uint64_t track = 0;
     event e;
     TC_TRY(perfetto_thread_track(&w->tracks, log, &track));
-    TC_TRY(open_event(&w->sequence, log, TYPE_INSTANT, track, &e));
+    TC_TRY(open_event(w, log, TYPE_INSTANT, track, &e));
     const uint64_t body = perfetto_intern_text(&w->sequence, INTERNED_LOG_BODY, log->name);
     uint8_t *message = pb_open(pb_put_literal(e.to, EVENT_NAME, "log"), EVENT_LOG_MESSAGE);
     e.to = pb_close(message, pb_put_uint(message, LOG_BODY_IID, body));
@@ -253,6 +258,7 @@ static tc_status write_anchor(writer *w, const tc_record *clock)
         return TC_ERR_MEMORY;
     uint8_t *snapshot = pb_open(packet, PACKET_CLOCK_SNAPSHOT);
     uint8_t *to = put_clock(snapshot, BOOTTIME_CLOCK, w->anchor.time);
+    perfetto_note_snapshot(&w->sequence, w->anchor.time);
     to = put_clock(to, REALTIME_CLOCK, w->anchor.wall_time);
     perfetto_close_packet(&w->sequence, packet, pb_close(snapshot, to));
     return TC_OK;
@@ -318,36 +324,57 @@ static TC_COLD tc_status write_other(writer *w, const tc_record *record)
     }
 }
 
+TC_INLINE tc_status count_event(writer *w)
+{
+    /* The names of processes and threads come before all events. */
+    if (TC_UNLIKELY(!w->has_events))
+        perfetto_join_threads_to_processes(&w->tracks);
+    w->has_events = true;
+    return perfetto_count_event(&w->sequence);
+}
+
 static tc_status write_job(void *state, tc_job *job)
 {
     writer *w = state;
     w->sequence.output = &job->output;
-    if (!w->has_started)
-        TC_TRY(perfetto_start_sequence(&w->sequence));
-    w->has_started = true;
+    if (w->sequence.stretch == 0)
+        TC_TRY(perfetto_start_stretch(&w->sequence));
 
     const tc_record *records = tc_batch_records(&job->batch);
     const size_t count = tc_batch_count(&job->batch);
+    bool has_scheduling = false;
     for (size_t i = 0; i < count; i++) {
         const tc_record *record = &records[i];
         if (record->kind == TC_BEGIN || record->kind == TC_END_SLICE) {
             const unsigned type = record->kind == TC_BEGIN ? TYPE_SLICE_BEGIN : TYPE_SLICE_END;
             TC_TRY(write_on_thread(w, record, type));
-        } else if (!tc_is_sched(record)) {
+        } else if (tc_is_sched(record)) {
+            has_scheduling = true;
+        } else {
             TC_TRY(write_other(w, record));
         }
         if (TC_UNLIKELY(w->sequence.replaced)) {
             tc_found(w->context, TC_FOUND_INVALID_UTF8, record->offset);
             w->sequence.replaced = false;
         }
+        if (TC_LIKELY(tc_has_time(record) && !tc_is_sched(record)))
+            TC_TRY(count_event(w));
     }
+    /* The bundles that a later stage appends have a seal of their own. */
+    if (has_scheduling)
+        TC_TRY(perfetto_seal(&w->sequence));
+    perfetto_leave_output(&w->sequence);
     return w->sequence.is_out_of_memory ? TC_ERR_MEMORY : TC_OK;
 }
 
 static tc_status finish(void *state, tc_job *job)
 {
-    (void)job;
-    perfetto_finish_embedded(&((writer *)state)->embedded);
+    writer *w = state;
+    if (w->sequence.seal.size > 0) {
+        w->sequence.output = &job->output;
+        return perfetto_seal(&w->sequence);
+    }
+    perfetto_finish_embedded(&w->embedded);
     return TC_END;
 }
 
