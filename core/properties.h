@@ -4,6 +4,10 @@
 
 #include <stdbool.h>
 
+/* The category of the flows between Android's frames. Where an output could draw them only by
+ * moving the frames onto threads, they are left out. */
+#define TC_FRAME_FLOW_CATEGORY "frame_timeline"
+
 typedef struct tc_properties {
     /* Its records say how FXT spelled them, and hold nothing that FXT cannot: no negative time and
      * no time offset. */

@@ -17,6 +17,7 @@ enum {
 /* Tags, to switch on: a field of the wrong wire type is then just an unknown one. */
 #define PB_NUMBER(field) ((field) << 3 | PB_VARINT)
 #define PB_WORD(field) ((field) << 3 | PB_FIXED64)
+#define PB_HALF_WORD(field) ((field) << 3 | PB_FIXED32)
 #define PB_BYTES(field) ((field) << 3 | PB_LENGTH)
 
 enum {
@@ -50,6 +51,14 @@ TC_INLINE tc_bytes pb_content(const pb_field *field)
 TC_INLINE uint64_t pb_int32(const pb_field *field)
 {
     return (uint64_t)(int64_t)(int32_t)field->value;
+}
+
+TC_INLINE double pb_float(const pb_field *field)
+{
+    const uint32_t bits = (uint32_t)field->value;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return (double)value;
 }
 
 /* Moves *at past a varint, which may take it into the slack. False if that is too long. */

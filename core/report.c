@@ -322,6 +322,10 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_STRAY_END] = {TC_REMARK, "stray_end", "an end has no begin, and is copied as it is",
                             NULL},
 
+    [TC_FOUND_LOST_FRAME_ARROW] = {TC_LOSS, "lost_frame_arrow",
+                                   "only Perfetto output holds the arrows between Android's "
+                                   "frames; their tokens still link them",
+                                   NULL},
     [TC_FOUND_MOSTLY_LOST] = {TC_LOSS, "mostly_lost", "most of the trace's events are left out",
                               NULL},
 };

@@ -140,7 +140,9 @@ typedef enum tc_finding {
     TC_FOUND_BARE_BACKSLASHES,
     TC_FOUND_DECIMAL_COMMAS,
 
-    TC_FOUND_BROKEN_SEAL, /* of Perfetto */
+    /* Of Perfetto. */
+    TC_FOUND_BROKEN_SEAL,
+    TC_FOUND_LOST_FRAME_ARROW,
 
     TC_FOUND_MOSTLY_LOST, /* last, since it sums up the others */
 

@@ -5,6 +5,7 @@ enum {
     CATEGORIES = 1,
     EVENT_NAMES = 2,
     ANNOTATION_NAMES = 3,
+    SOURCE_LOCATIONS = 4,
     FUNCTION_NAMES = 5,
     FRAMES = 6,
     CALLSTACKS = 7,
@@ -71,7 +72,9 @@ static const field_rule annotation[FIELD_NUMBERS] = {
 };
 
 static const field_rule log_message[FIELD_NUMBERS] = {
+    [1] = {IID, .table = SOURCE_LOCATIONS},
     [2] = {IID, .table = LOG_BODIES},
+    [3] = {.kind = NUMBER}, /* prio */
 };
 
 static const field_rule track_event[FIELD_NUMBERS] = {
@@ -125,6 +128,7 @@ static const field_rule interned_data[FIELD_NUMBERS] = {
     [CATEGORIES] = {MESSAGE, .message = interned_text},
     [EVENT_NAMES] = {MESSAGE, .message = interned_text},
     [ANNOTATION_NAMES] = {MESSAGE, .message = interned_text},
+    [SOURCE_LOCATIONS] = {MESSAGE, .message = interned_text},
     [FUNCTION_NAMES] = {MESSAGE, .message = interned_text},
     [FRAMES] = {MESSAGE, .message = frame},
     [CALLSTACKS] = {MESSAGE, .message = callstack},

@@ -210,13 +210,12 @@ tc_status pftrace_read_annotation(pftrace_sink *sink, pftrace_sequence *sequence
     return n.shape == TEXT ? take_text(sink, n.bytes, arg) : take_nested(sink, sequence, n, arg);
 }
 
-tc_status pftrace_read_location(pftrace_sink *sink, tc_bytes message, tc_arg *arg)
+tc_status pftrace_put_location(pftrace_sink *sink, tc_bytes message)
 {
     const pb_cursor cursor = pftrace_open(sink, message);
     const pb_field file = pb_get(cursor, PB_BYTES(LOCATION_FILE));
     const pb_field function = pb_get(cursor, PB_BYTES(LOCATION_FUNCTION));
     const pb_field line = pb_get(cursor, PB_NUMBER(LOCATION_LINE));
-    sink->text.size = 0;
     TC_TRY(pftrace_put(sink, "{\"file\":"));
     TC_TRY(pftrace_put_json_string(sink, pb_content(&file)));
     TC_TRY(pftrace_put(sink, ",\"function\":"));
@@ -226,6 +225,12 @@ tc_status pftrace_read_location(pftrace_sink *sink, tc_bytes message, tc_arg *ar
         TC_TRY(
             pftrace_put_json_scalar(sink, &(tc_arg){.value.u = line.value, .type = TC_ARG_UINT64}));
     }
-    TC_TRY(pftrace_put(sink, "}"));
+    return pftrace_put(sink, "}");
+}
+
+tc_status pftrace_read_location(pftrace_sink *sink, tc_bytes message, tc_arg *arg)
+{
+    sink->text.size = 0;
+    TC_TRY(pftrace_put_location(sink, message));
     return pftrace_take_json(sink, arg);
 }

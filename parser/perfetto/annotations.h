@@ -7,7 +7,8 @@
 tc_status pftrace_read_annotation(pftrace_sink *sink, pftrace_sequence *sequence, tc_bytes message,
                                   tc_arg *arg);
 
-/* Sets the value of `arg` to an object with the file, function and line. */
+/* An object with the file, function and line: appended to sink->text, or as the value of `arg`. */
+tc_status pftrace_put_location(pftrace_sink *sink, tc_bytes message);
 tc_status pftrace_read_location(pftrace_sink *sink, tc_bytes message, tc_arg *arg);
 
 #endif

@@ -242,6 +242,15 @@ static tc_status rename_track(pftrace_tracks *tracks, pftrace_track *track, cons
     return TC_OK;
 }
 
+/* A track that was described before traceconv's sequence began is not taken to be of that. */
+static bool is_own(pftrace_tracks *tracks, const pftrace_sequence *sequence, uint64_t uuid)
+{
+    if (!tracks->sink->has_own_sequence || sequence->id.first != 0)
+        return false;
+    const pftrace_track *known = tc_table_find(&tracks->table, tc_word_key(uuid));
+    return !known || known->kind == PFTRACE_UNDESCRIBED || known->own_hash != 0;
+}
+
 /* traceconv repeats its descriptors in case one is damaged. Sets *is_repeated if this one says
  * nothing new; otherwise it takes the place of the earlier one, for the events that follow. */
 static tc_status compare_own(pftrace_tracks *tracks, const descriptor *d, tc_bytes message,
@@ -270,7 +279,7 @@ tc_status pftrace_read_track_descriptor(pftrace_tracks *tracks, pftrace_sequence
     pftrace_sink *sink = tracks->sink;
     descriptor d = parse_descriptor(sink, message);
     bool is_repeated = false;
-    d.is_own = sink->has_own_sequence && sequence->id.first == 0;
+    d.is_own = is_own(tracks, sequence, d.uuid);
     if (d.is_own && !sink->is_broken)
         TC_TRY(compare_own(tracks, &d, message, &is_repeated));
     if (is_repeated)

@@ -4,6 +4,7 @@
 #include "parser/perfetto/annotations.h"
 #include "parser/perfetto/skipped.h"
 #include "parser/perfetto/stacks.h"
+#include "parser/perfetto/typed_args.h"
 
 void pftrace_event_free(pftrace_event *event)
 {
@@ -95,6 +96,23 @@ static tc_status add_task(pftrace_event *event, tc_bytes message)
     return location.tag ? add_location(event, &name, location) : TC_OK;
 }
 
+/* Perfetto shows a location that is only a file as the message's tag. */
+static tc_status add_log_origin(pftrace_event *event, pb_field iid)
+{
+    static const tc_string tag_name = TC_STRING("tag");
+    const tc_string *interned =
+        pftrace_find_interned(event->sequence, PFTRACE_LOCATIONS, iid.value);
+    const pb_cursor location =
+        pftrace_open(event->sink, tc_string_bytes(interned ? interned : &tc_empty_string));
+    const pb_field file = pb_get(location, PB_BYTES(LOCATION_FILE));
+    if (!file.tag || pb_get(location, PB_BYTES(LOCATION_FUNCTION)).tag ||
+        pb_get(location, PB_NUMBER(LOCATION_LINE)).tag)
+        return add_location(event, &source_name, iid);
+    tc_arg tag = {.type = TC_ARG_STRING};
+    TC_TRY(pftrace_name(event->sink, pb_content(&file), &tag.value.string));
+    return add_named(event, &tag_name, tag);
+}
+
 static tc_status add_log(pftrace_event *event, tc_bytes message)
 {
     static const tc_string priority_name = TC_STRING("priority");
@@ -102,7 +120,7 @@ static tc_status add_log(pftrace_event *event, tc_bytes message)
     const pb_field location = pb_get(cursor, PB_NUMBER(LOG_LOCATION_IID));
     const uint64_t priority = pb_get(cursor, PB_NUMBER(LOG_PRIORITY)).value;
     if (location.tag)
-        TC_TRY(add_location(event, &source_name, location));
+        TC_TRY(add_log_origin(event, location));
     if (priority != 0 && priority != PRIORITY_INFO)
         TC_TRY(
             add_named(event, &priority_name, (tc_arg){.value.u = priority, .type = TC_ARG_UINT64}));
@@ -117,6 +135,16 @@ static tc_status add_stack(pftrace_event *event, pb_field field)
     tc_arg arg = {0};
     TC_TRY(pftrace_read_event_stack(event->sink, event->sequence, field, &event->scratch, &arg));
     return add_named(event, &name, arg);
+}
+
+static tc_status add_typed(pftrace_event *event, pb_field field)
+{
+    tc_arg arg;
+    TC_TRY(pftrace_read_typed_arg(event->sink, event->sequence, field, &arg));
+    if (arg.name)
+        return pftrace_add_event_arg(event, arg);
+    pftrace_skip_field(event->sink, PFTRACE_IN_EVENT, field.tag >> 3);
+    return TC_OK;
 }
 
 static bool take_extras(pftrace_event *event, pb_field field)
@@ -178,9 +206,7 @@ static TC_COLD tc_status take_rare_field(pftrace_event *event, pb_field field)
     case PB_NUMBER(EVENT_CALLSTACK_IID):
         return add_stack(event, field);
     default:
-        if (!take_extras(event, field))
-            pftrace_skip_field(event->sink, PFTRACE_IN_EVENT, field.tag >> 3);
-        return TC_OK;
+        return take_extras(event, field) ? TC_OK : add_typed(event, field);
     }
 }
 

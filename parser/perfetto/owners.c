@@ -9,13 +9,16 @@ typedef struct known {
 
 pftrace_owners pftrace_owners_new(pftrace_sink *sink)
 {
-    return (pftrace_owners){
-        .sink = sink, .outer_ids = TC_TABLE_OF(known), .described = TC_TABLE_OF(known)};
+    return (pftrace_owners){.sink = sink,
+                            .outer_ids = TC_TABLE_OF(known),
+                            .awaited = TC_TABLE_OF(known),
+                            .described = TC_TABLE_OF(known)};
 }
 
 void pftrace_owners_free(pftrace_owners *owners)
 {
     tc_table_free(&owners->outer_ids);
+    tc_table_free(&owners->awaited);
     tc_table_free(&owners->described);
 }
 
@@ -34,6 +37,21 @@ static tc_status note(pftrace_owners *owners, tc_table *table, tc_key key, tc_th
 tc_status pftrace_note_inner_id(pftrace_owners *owners, tc_thread outer, uint64_t inner)
 {
     return note(owners, &owners->outer_ids, (tc_key){outer.pid, inner}, outer);
+}
+
+tc_status pftrace_needs_outer_id(pftrace_owners *owners, tc_bytes descriptor, bool *is_due)
+{
+    bool is_broken = false;
+    const pb_cursor fields = pb_cursor_on(descriptor, &is_broken);
+    const pb_field thread = pb_get(fields, PB_BYTES(TRACK_THREAD));
+    const pb_field owner = thread.tag ? thread : pb_get(fields, PB_BYTES(TRACK_PROCESS));
+    const pb_cursor ids = pb_cursor_on(pb_content(&owner), &is_broken);
+    const uint64_t pid = pb_get(ids, PB_NUMBER(PROCESS_PID)).value; /* or THREAD_PID, its equal */
+    const tc_key key = {owners->producer_pid,
+                        thread.tag ? pb_get(ids, PB_NUMBER(THREAD_TID)).value : pid};
+    *is_due = pid != 0 && pid != owners->producer_pid && !tc_table_find(&owners->outer_ids, key) &&
+              !tc_table_find(&owners->awaited, key);
+    return *is_due ? note(owners, &owners->awaited, key, (tc_thread){0}) : TC_OK;
 }
 
 static uint64_t outer_id(pftrace_owners *owners, uint64_t id)

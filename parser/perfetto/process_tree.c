@@ -20,6 +20,23 @@ static tc_status note_inner_id(pftrace_owners *owners, pb_cursor entry, unsigned
     return inner ? pftrace_note_inner_id(owners, outer, inner) : TC_OK;
 }
 
+tc_status pftrace_note_inner_ids(pftrace_owners *owners, tc_bytes tree)
+{
+    pftrace_sink *sink = owners->sink;
+    pb_cursor entries = pftrace_open(sink, tree);
+    for (pb_field field; pb_next(&entries, &field);) {
+        const bool is_thread = field.tag == PB_BYTES(TREE_THREAD);
+        if (!is_thread && field.tag != PB_BYTES(TREE_PROCESS))
+            continue;
+        const pb_cursor entry = pftrace_open(sink, pb_content(&field));
+        const tc_thread outer = {id_in(sink, entry, is_thread ? TREE_THREAD_PID : TREE_ID, true),
+                                 id_in(sink, entry, TREE_ID, true)};
+        TC_TRY(note_inner_id(owners, entry,
+                             is_thread ? TREE_THREAD_INNER_TID : TREE_PROCESS_INNER_PID, outer));
+    }
+    return TC_OK;
+}
+
 static tc_status read_process(pftrace_owners *owners, tc_bytes message, bool is_linux)
 {
     pftrace_sink *sink = owners->sink;
@@ -57,11 +74,8 @@ tc_status pftrace_read_listed_thread(pftrace_owners *owners, tc_bytes message, b
     return pftrace_add_object(sink, TC_OBJECT_THREAD, thread, name);
 }
 
-tc_status pftrace_read_tree_entry(pftrace_owners *owners, pb_cursor *tree, bool is_linux)
+tc_status pftrace_read_tree_entry(pftrace_owners *owners, pb_field entry, bool is_linux)
 {
-    pb_field entry;
-    if (!pb_next(tree, &entry))
-        return TC_END;
     if (entry.tag == PB_BYTES(TREE_PROCESS))
         return read_process(owners, pb_content(&entry), is_linux);
     if (entry.tag == PB_BYTES(TREE_THREAD))

@@ -4,8 +4,11 @@
 
 #include "parser/perfetto/owners.h"
 
-/* Adds the objects for the next entry of a tree. TC_END once there is no more. */
-tc_status pftrace_read_tree_entry(pftrace_owners *owners, pb_cursor *tree, bool is_linux);
+/* Takes one field of a tree. */
+tc_status pftrace_read_tree_entry(pftrace_owners *owners, pb_field entry, bool is_linux);
+
+/* Takes only the ids inside namespaces from a whole tree of Linux. */
+tc_status pftrace_note_inner_ids(pftrace_owners *owners, tc_bytes tree);
 
 /* Reads a thread of a tree, or one that is renamed. */
 tc_status pftrace_read_listed_thread(pftrace_owners *owners, tc_bytes message, bool is_linux);

@@ -1,13 +1,16 @@
 #include "parser/perfetto/reader.h"
 
 #include "parser/ftrace/owners.h"
+#include "parser/perfetto/android_log.h"
 #include "parser/perfetto/descriptors.h"
 #include "parser/perfetto/events.h"
+#include "parser/perfetto/frame_timeline.h"
 #include "parser/perfetto/ftrace.h"
 #include "parser/perfetto/listener.h"
 #include "parser/perfetto/process_tree.h"
 #include "parser/perfetto/skipped.h"
 #include "parser/perfetto/stacks.h"
+#include "parser/perfetto/statistics.h"
 #include "parser/perfetto/stream.h"
 
 #include <stdlib.h>
@@ -22,7 +25,11 @@ typedef enum long_payload {
     NO_PAYLOAD,
     FTRACE_BUNDLE,
     PROCESS_TREE,
-    GENERIC_TREE
+    GENERIC_TREE,
+    PROCESS_STATS,
+    SYSTEM_STATS,
+    ANDROID_LOG,
+    FRAME_TIMELINE,
 } long_payload;
 
 typedef struct queued_packet {
@@ -30,9 +37,11 @@ typedef struct queued_packet {
     uint64_t offset;
 } queued_packet;
 
-/* A snapshot can follow the first packet that needs it, which waits with all that come between. */
+/* A snapshot or a process tree can follow the first packet that needs it, which waits with all that
+ * come between. */
 typedef struct packet_queue {
-    uint32_t awaited_clock; /* 0 once the packets are to be read */
+    bool is_filling;
+    uint32_t awaited_clock; /* or 0 for process trees, which are awaited until the queue is full */
     tc_buffer packets;      /* of queued_packet */
     size_t next;
     size_t size;
@@ -52,7 +61,8 @@ typedef struct reader {
 
     uint64_t packet_size; /* of the one at hand */
     long_payload unfinished;
-    pb_cursor tree;
+    pb_cursor entries; /* of that payload */
+    int64_t entries_time;
     packet_queue queue;
     pftrace_listener listener;
     bool echoes;
@@ -65,6 +75,7 @@ typedef struct reader {
     pftrace_events events;
     pftrace_ftrace ftrace;
     pftrace_scheduling scheduling;
+    pftrace_frame_timeline frame_timeline;
     tc_buffer frames;
 } reader;
 
@@ -115,6 +126,14 @@ TC_INLINE bool lacks_state(reader *r, const pftrace_sequence *sequence,
     return true;
 }
 
+static tc_status start_entries(reader *r, long_payload kind, pb_field payload, int64_t time)
+{
+    r->unfinished = kind;
+    r->entries = pftrace_open(&r->sink, pb_content(&payload));
+    r->entries_time = time;
+    return TC_OK;
+}
+
 static tc_status read_timed_payload(reader *r, pftrace_sequence *sequence, pb_field payload,
                                     pftrace_moment moment)
 {
@@ -122,9 +141,18 @@ static tc_status read_timed_payload(reader *r, pftrace_sequence *sequence, pb_fi
     TC_TRY(pftrace_trace_time(&r->clocks, &moment, &time));
     if (!moment.is_known)
         return TC_OK;
-    if (payload.tag == PB_BYTES(PACKET_TASK_STATE))
+    switch (payload.tag) {
+    case PB_BYTES(PACKET_TASK_STATE):
         return pftrace_read_task_state(&r->scheduling, pb_content(&payload), time);
-    return pftrace_read_sample(&r->sink, sequence, payload, time, &r->frames);
+    case PB_BYTES(PACKET_PROCESS_STATS):
+        return start_entries(r, PROCESS_STATS, payload, time);
+    case PB_BYTES(PACKET_SYSTEM_STATS):
+        return start_entries(r, SYSTEM_STATS, payload, time);
+    case PB_BYTES(PACKET_FRAME_TIMELINE):
+        return start_entries(r, FRAME_TIMELINE, payload, time);
+    default:
+        return pftrace_read_sample(&r->sink, sequence, payload, time, &r->frames);
+    }
 }
 
 static tc_status read_payload(reader *r, pftrace_sequence *sequence, const pftrace_packet *packet,
@@ -144,15 +172,20 @@ static tc_status read_payload(reader *r, pftrace_sequence *sequence, const pftra
         return pftrace_read_listed_thread(&r->tracks.owners, pb_content(&payload), false);
     case PB_BYTES(PACKET_PROCESS_TREE):
     case PB_BYTES(PACKET_GENERIC_TREE):
-        r->unfinished = payload.tag == PB_BYTES(PACKET_PROCESS_TREE) ? PROCESS_TREE : GENERIC_TREE;
-        r->tree = pftrace_open(&r->sink, pb_content(&payload));
-        return TC_OK;
+        return start_entries(
+            r, payload.tag == PB_BYTES(PACKET_PROCESS_TREE) ? PROCESS_TREE : GENERIC_TREE, payload,
+            0);
+    case PB_BYTES(PACKET_ANDROID_LOG):
+        return start_entries(r, ANDROID_LOG, payload, 0);
     case PB_BYTES(PACKET_DEFLATED):
     case PB_BYTES(PACKET_ZSTD):
         return start_unpacking(r, payload);
     case PB_BYTES(PACKET_PERF_SAMPLE):
     case PB_BYTES(PACKET_STACK_SAMPLE):
     case PB_BYTES(PACKET_TASK_STATE):
+    case PB_BYTES(PACKET_PROCESS_STATS):
+    case PB_BYTES(PACKET_SYSTEM_STATS):
+    case PB_BYTES(PACKET_FRAME_TIMELINE):
         return lacks_state(r, sequence, packet) ? TC_OK
                                                 : read_timed_payload(r, sequence, payload, *moment);
     case PB_BYTES(PACKET_TRACK_EVENT):
@@ -193,9 +226,18 @@ static tc_status enqueue(reader *r, pftrace_packet packet)
     packet.fields.data = memcpy(copy, packet.fields.data, packet.fields.size);
     queue->size += sizeof(queued_packet) + packet.fields.size;
     if (queue->size > MAX_QUEUE_SIZE)
-        queue->awaited_clock = 0;
+        queue->is_filling = false;
     return tc_buffer_append(&queue->packets, &(queued_packet){packet, r->sink.offset},
                             sizeof(queued_packet));
+}
+
+static tc_status start_queue(reader *r, pftrace_packet packet, uint32_t awaited_clock)
+{
+    r->queue.is_filling = true;
+    r->queue.awaited_clock = awaited_clock;
+    r->queue.size = 0;
+    tc_arena_reset(&r->queue.bytes);
+    return enqueue(r, packet);
 }
 
 /* The packet has had its effect on its sequence, which it must not have again. */
@@ -203,12 +245,25 @@ static TC_COLD tc_status await_snapshot(reader *r, pftrace_packet packet,
                                         const pftrace_moment *moment)
 {
     packet.timestamp = (uint64_t)moment->time;
-    packet.clock_id = r->queue.awaited_clock = moment->clock_id;
+    packet.clock_id = moment->clock_id;
     packet.has_state = packet.follows_loss = false;
     packet.flags &= ~(uint32_t)SEQUENCE_CLEARED;
-    r->queue.size = 0;
-    tc_arena_reset(&r->queue.bytes);
-    return enqueue(r, packet);
+    return start_queue(r, packet, moment->clock_id);
+}
+
+/* Starts the queue with a descriptor from the host whose ids only a later process tree can give. */
+static TC_COLD tc_status await_trees(reader *r, const pftrace_packet *packet)
+{
+    const pb_field descriptor =
+        pb_get(pftrace_open(&r->sink, packet->fields), PB_BYTES(PACKET_TRACK_DESCRIPTOR));
+    bool is_due = false;
+    r->tracks.owners.producer_pid = packet->producer_pid;
+    if (descriptor.tag && packet->machine_id == 0)
+        TC_TRY(pftrace_needs_outer_id(&r->tracks.owners, pb_content(&descriptor), &is_due));
+    if (!is_due)
+        return TC_OK;
+    r->sink.machine = 0;
+    return start_queue(r, *packet, 0);
 }
 
 static TC_COLD tc_status look_ahead(reader *r, const pftrace_packet *packet)
@@ -218,14 +273,16 @@ static TC_COLD tc_status look_ahead(reader *r, const pftrace_packet *packet)
     packed = packed.tag ? packed : pb_get(fields, PB_BYTES(PACKET_ZSTD));
     if (packed.tag)
         return start_unpacking(r, packed);
+    if (packet->machine_id != TC_ITEMS(queued_packet, &r->queue.packets)->packet.machine_id)
+        return enqueue(r, *packet);
+    const pb_field tree = pb_get(fields, PB_BYTES(PACKET_PROCESS_TREE));
     const pb_field snapshot = pb_get(fields, PB_BYTES(PACKET_CLOCK_SNAPSHOT));
-    if (snapshot.tag &&
-        packet->machine_id == TC_ITEMS(queued_packet, &r->queue.packets)->packet.machine_id) {
+    TC_TRY(pftrace_note_inner_ids(&r->tracks.owners, pb_content(&tree)));
+    if (snapshot.tag)
         TC_TRY(pftrace_read_snapshot(&r->clocks, NULL, pb_content(&snapshot)));
-        r->sink.is_broken = false; /* that is found again in its turn */
-        if (pftrace_is_related(&r->clocks, r->queue.awaited_clock))
-            r->queue.awaited_clock = 0;
-    }
+    r->sink.is_broken = false; /* that is found again in its turn */
+    if (r->queue.awaited_clock && pftrace_is_related(&r->clocks, r->queue.awaited_clock))
+        r->queue.is_filling = false;
     return enqueue(r, *packet);
 }
 
@@ -267,7 +324,7 @@ static TC_COLD tc_status read_queued_packet(reader *r)
 
 TC_INLINE tc_status read_next_packet(reader *r)
 {
-    if (TC_UNLIKELY(r->queue.packets.size > 0) && !r->queue.awaited_clock)
+    if (TC_UNLIKELY(r->queue.packets.size > 0) && !r->queue.is_filling)
         return read_queued_packet(r);
     pftrace_packet packet;
     const tc_status status =
@@ -276,8 +333,8 @@ TC_INLINE tc_status read_next_packet(reader *r)
         r->is_unpacking = false;
         return TC_OK;
     }
-    if (TC_UNLIKELY(status == TC_END && r->queue.awaited_clock)) {
-        r->queue.awaited_clock = 0;
+    if (TC_UNLIKELY(status == TC_END && r->queue.is_filling)) {
+        r->queue.is_filling = false;
         return TC_OK;
     }
     if (TC_UNLIKELY(status != TC_OK))
@@ -289,15 +346,36 @@ TC_INLINE tc_status read_next_packet(reader *r)
                                 (size_t)packet.size));
     r->packet_size = packet.size;
     r->batch_input_size += (size_t)packet.size;
-    return TC_UNLIKELY(r->queue.awaited_clock) ? look_ahead(r, &packet) : read_packet(r, &packet);
+    if (TC_UNLIKELY(r->queue.is_filling))
+        return look_ahead(r, &packet);
+    if (TC_UNLIKELY(packet.has_other_payload && packet.producer_pid))
+        TC_TRY(await_trees(r, &packet));
+    return TC_UNLIKELY(r->queue.is_filling) ? TC_OK : read_packet(r, &packet);
+}
+
+static tc_status read_entry(reader *r)
+{
+    pb_field entry;
+    if (!pb_next(&r->entries, &entry))
+        return TC_END;
+    switch (r->unfinished) {
+    case PROCESS_STATS:
+        return pftrace_read_process_stats(&r->tracks, entry, r->entries_time);
+    case SYSTEM_STATS:
+        return pftrace_read_system_stats(&r->tracks, entry, r->entries_time);
+    case ANDROID_LOG:
+        return pftrace_read_android_log(&r->clocks, &r->ftrace.builder, entry);
+    case FRAME_TIMELINE:
+        return pftrace_read_frame(&r->frame_timeline, entry, r->entries_time);
+    default:
+        return pftrace_read_tree_entry(&r->tracks.owners, entry, r->unfinished == PROCESS_TREE);
+    }
 }
 
 static tc_status continue_payload(reader *r)
 {
     const tc_status status =
-        r->unfinished == FTRACE_BUNDLE
-            ? pftrace_read_bundled_event(&r->ftrace)
-            : pftrace_read_tree_entry(&r->tracks.owners, &r->tree, r->unfinished == PROCESS_TREE);
+        r->unfinished == FTRACE_BUNDLE ? pftrace_read_bundled_event(&r->ftrace) : read_entry(r);
     if (status != TC_END)
         return status;
     r->unfinished = NO_PAYLOAD;
@@ -345,6 +423,7 @@ static void destroy(void *state)
     pftrace_clocks_free(&r->clocks);
     pftrace_ftrace_free(&r->ftrace);
     pftrace_scheduling_free(&r->scheduling);
+    pftrace_frame_timeline_free(&r->frame_timeline);
     tc_buffer_free(&r->frames);
     tc_buffer_free(&r->queue.packets);
     tc_arena_free(&r->queue.bytes);
@@ -367,6 +446,7 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     r->sequences = pftrace_sequences_new(&r->sink);
     r->clocks = pftrace_clocks_new(&r->sink);
     r->tracks = pftrace_tracks_new(&r->sink);
+    r->frame_timeline.tracks = &r->tracks;
     r->events = (pftrace_events){
         .sink = &r->sink, .clocks = &r->clocks, .placer = pftrace_placer_new(&r->sink, &r->tracks)};
     r->ftrace = (pftrace_ftrace){.sink = &r->sink,

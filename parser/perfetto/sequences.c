@@ -22,6 +22,7 @@ _Static_assert((int)TC_MAX_ARGS <= (int)PERFETTO_CACHE_SIZE,
 /* traceconv's writer may never clear its state, but it uses only so many of its latest entries. */
 static const size_t own_entries_in_use[PFTRACE_TABLES] = {
     [PFTRACE_LOG_BODIES] = 1,
+    [PFTRACE_LOCATIONS] = 1,
     [PFTRACE_FUNCTIONS] = PERFETTO_CACHE_SIZE,
     [PFTRACE_FRAMES] = PERFETTO_CACHE_SIZE,
     [PFTRACE_CALLSTACKS] = PERFETTO_CACHE_SIZE,
@@ -215,6 +216,7 @@ static pftrace_table table_of(uint64_t tag)
         [PFTRACE_LOG_BODIES] = INTERNED_LOG_BODY,
         [PFTRACE_FUNCTIONS] = INTERNED_FUNCTION_NAME,
         [PFTRACE_PATHS] = INTERNED_MAPPING_PATH,
+        [PFTRACE_HISTOGRAM_NAMES] = INTERNED_HISTOGRAM_NAME,
         [PFTRACE_FRAMES] = INTERNED_FRAME,
         [PFTRACE_CALLSTACKS] = INTERNED_CALLSTACK,
         [PFTRACE_MAPPINGS] = INTERNED_MAPPING,

@@ -16,6 +16,7 @@ typedef enum pftrace_table {
     PFTRACE_LOG_BODIES = PFTRACE_DENSE_TABLES,
     PFTRACE_FUNCTIONS,
     PFTRACE_PATHS,
+    PFTRACE_HISTOGRAM_NAMES,
     PFTRACE_FIRST_OF_MESSAGES, /* an entry of those below is its whole message, and not its text */
     PFTRACE_FRAMES = PFTRACE_FIRST_OF_MESSAGES,
     PFTRACE_CALLSTACKS,

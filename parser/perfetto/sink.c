@@ -80,6 +80,13 @@ tc_status pftrace_name(pftrace_sink *sink, tc_bytes text, const tc_string **name
     return *name ? tc_share_text(sink->context, sink->batch, name) : TC_ERR_MEMORY;
 }
 
+tc_status pftrace_literal(pftrace_sink *sink, const char *text, const tc_string **name)
+{
+    sink->text.size = 0;
+    TC_TRY(pftrace_put(sink, text));
+    return pftrace_name(sink, pftrace_text(sink), name);
+}
+
 tc_status pftrace_placeholder(pftrace_sink *sink, const char *kind, uint64_t id,
                               const tc_string **name)
 {

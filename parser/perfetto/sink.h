@@ -95,6 +95,9 @@ tc_status pftrace_make_object(pftrace_sink *sink, tc_record *object, uint8_t typ
 /* Sets *name to a symbol, or else to a copy that lives as long as the batch. */
 tc_status pftrace_name(pftrace_sink *sink, tc_bytes text, const tc_string **name);
 
+/* The same for a C string. It uses sink->text. */
+tc_status pftrace_literal(pftrace_sink *sink, const char *text, const tc_string **name);
+
 /* The placeholder "<kind id>" for what is used but not defined, which is reported. */
 tc_status pftrace_placeholder(pftrace_sink *sink, const char *kind, uint64_t id,
                               const tc_string **name);

@@ -13,14 +13,11 @@ typedef struct unread {
 static const unread payloads[] = {
     {4, TC_FOUND_SKIPPED_SERVICE, "file names"},
     {5, TC_FOUND_SKIPPED_PACKET, "Chrome's old event bundles"},
-    {7, TC_FOUND_SKIPPED_STATS, "system statistics"},
-    {9, TC_FOUND_SKIPPED_STATS, "process statistics"},
     {33, TC_FOUND_SKIPPED_SERVICE, "configuration"},
     {34, TC_FOUND_SKIPPED_SERVICE, "buffer statistics"},
     {35, TC_FOUND_SKIPPED_SERVICE, "buffer statistics"},
     {37, TC_FOUND_SKIPPED_PROFILE, "heap profiles"},
     {38, TC_FOUND_SKIPPED_STATS, "battery counters"},
-    {39, TC_FOUND_SKIPPED_PACKET, "Android logs"},
     {40, TC_FOUND_SKIPPED_STATS, "power rails"},
     {45, TC_FOUND_SKIPPED_SERVICE, "system information"},
     {46, TC_FOUND_SKIPPED_SERVICE, "triggers"},
@@ -47,7 +44,6 @@ static const unread payloads[] = {
     {73, TC_FOUND_SKIPPED_PROFILE, "Chrome's memory dumps"},
     {74, TC_FOUND_SKIPPED_PROFILE, "heap profiles"},
     {75, TC_FOUND_SKIPPED_PROFILE, "heap profiles"},
-    {76, TC_FOUND_SKIPPED_PACKET, "frame timeline"},
     {77, TC_FOUND_SKIPPED_STATS, "energy estimates"},
     {78, TC_FOUND_SKIPPED_SERVICE, "the viewer's state"},
     {80, TC_FOUND_SKIPPED_PACKET, "camera frames"},
@@ -138,6 +134,13 @@ static void skip_by_number(const pftrace_sink *sink, tc_finding finding, const c
     char topic[TC_MAX_TOPIC_SIZE + 1];
     (void)snprintf(topic, sizeof topic, "%s %" PRIu64, label, number);
     pftrace_skip(sink, finding, topic);
+}
+
+void pftrace_skip_part(const pftrace_sink *sink, const char *message)
+{
+    char topic[TC_MAX_TOPIC_SIZE + 1];
+    (void)snprintf(topic, sizeof topic, "parts of %s", message);
+    pftrace_skip(sink, TC_FOUND_SKIPPED_FIELD, topic);
 }
 
 void pftrace_skip_payload(const pftrace_sink *sink, uint64_t number)

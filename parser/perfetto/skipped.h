@@ -13,6 +13,9 @@ typedef enum pftrace_message {
 
 void pftrace_skip(const pftrace_sink *sink, tc_finding finding, const char *topic);
 
+/* For a field of a typed message that is otherwise read. */
+void pftrace_skip_part(const pftrace_sink *sink, const char *message);
+
 /* These two go by the number of a field. */
 void pftrace_skip_payload(const pftrace_sink *sink, uint64_t number);
 void pftrace_skip_field(const pftrace_sink *sink, pftrace_message message, uint64_t number);

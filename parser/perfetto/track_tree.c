@@ -120,6 +120,18 @@ tc_status pftrace_number_track(pftrace_tracks *tracks, pftrace_track *track,
     return TC_OK;
 }
 
+tc_status pftrace_number_implied_track(pftrace_tracks *tracks, uint64_t pid, const tc_string *name,
+                                       bool is_counter, uint32_t *number)
+{
+    const pftrace_track track = {.uuid.first = pftrace_uuid(tracks->sink, UINT64_MAX),
+                                 .place.is_counter = is_counter};
+    tc_record described = tc_record_of(TC_TRACK);
+    described.thread.pid = pid;
+    TC_TRY(descend(tracks, &track, name, &described));
+    *number = described.track;
+    return TC_OK;
+}
+
 tc_status pftrace_house_track(pftrace_tracks *tracks, pftrace_track *track)
 {
     if (track->number == TC_PLAIN_TRACK || !track->is_nested ||

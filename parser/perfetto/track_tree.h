@@ -9,6 +9,11 @@
 tc_status pftrace_number_track(pftrace_tracks *tracks, pftrace_track *track,
                                const tc_string *event_name, bool is_own);
 
+/* The number of a track that no descriptor gives. It lies in the process `pid`, or at the top for
+ * TC_NO_PID. */
+tc_status pftrace_number_implied_track(pftrace_tracks *tracks, uint64_t pid, const tc_string *name,
+                                       bool is_counter, uint32_t *number);
+
 /* Moves the spans of a numbered track into a process named by its path, if it is nested in none. */
 tc_status pftrace_house_track(pftrace_tracks *tracks, pftrace_track *track);
 

@@ -106,6 +106,19 @@ static TC_COLD tc_status add_thread(tc_survey *survey, const tc_record *event,
     return tc_note_thread(&survey->timeline.tracks, event->thread, event->offset);
 }
 
+static void survey_span_flow(tc_timeline *timeline, tc_record *event)
+{
+    const tc_flow_form form = timeline->options.flows;
+    if ((form != TC_FLOWS_NUMBERED && form != TC_FLOWS_UNIFORM) ||
+        !tc_string_equals(event->category, TC_FRAME_FLOW_CATEGORY)) {
+        timeline->facts.has_span_flows = true;
+        return;
+    }
+    if (event->kind == TC_FLOW_BEGIN)
+        tc_found(timeline->context, TC_FOUND_LOST_FRAME_ARROW, event->offset);
+    event->kind = TC_REMOVED;
+}
+
 TC_INLINE tc_status survey_event(tc_survey *survey, tc_record *event)
 {
     surveyed_thread *thread = tc_table_find(&survey->threads, tc_thread_key(event->thread));
@@ -115,7 +128,7 @@ TC_INLINE tc_status survey_event(tc_survey *survey, tc_record *event)
     if (tc_is_one_of(event, EDGE_KINDS))
         return survey_edge(survey, thread, event);
     if (tc_is_flow(event) && tc_find_arg_of_type(event, TC_ARG_BINDS_SPAN))
-        survey->timeline.facts.has_span_flows = true;
+        survey_span_flow(&survey->timeline, event);
     return TC_OK;
 }
 

@@ -91,7 +91,7 @@ Test(cli_losses, each_input_of_a_merge_is_weighed_alone)
 Test(cli_losses, unread_ftrace_events_count)
 {
     save_packets("in", INSTANT "1{1{1:0 2{1:5 2:11 9999{}} 2{1:6 2:11 9999{}}}}");
-    expect_mostly_lost(RUN("-q", "in", "-o", "out.json"), "ftrace");
+    expect_mostly_lost(RUN("-q", "in", "-o", "out.json"), "the kernel's events");
 }
 
 Test(cli_losses, so_do_events_that_cannot_be_written)

@@ -1,6 +1,7 @@
 /* What tracks, threads and machines keep from one format to another. */
 #include "tests/support/packets.h"
 #include "tests/support/perfetto_text.h"
+#include "tests/support/protobuf.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -112,7 +113,12 @@ Test(tracks, samples_count_themselves)
     append_json("{'traceEvents':[],'samples':[{'ts':1,'pid':1,'tid':2}]}");
     pass_through("perfetto");
     static const uint8_t count_and_mode[] = {6 << 3, 1, 5 << 3, 2};
-    cr_expect_arr_eq(tc_buffer_end(&trace) - 4, count_and_mode, 4);
+    tc_bytes sample = {0};
+    tc_bytes unread = tc_buffer_bytes(&trace);
+    for (tc_proto_field packet; !sample.data && tc_proto_next(&unread, &packet);)
+        sample = tc_proto_get(packet.content, 66).content;
+    cr_assert_geq(sample.size, 4);
+    cr_expect_arr_eq(sample.data + sample.size - 4, count_and_mode, 4);
 }
 
 Test(tracks, states_and_targets_survive_every_format)

@@ -294,7 +294,7 @@ Test(perfetto_events, process_trees)
 
 Test(perfetto_events, other_packets_are_counted_by_kind)
 {
-    tc_expect_packets("1{37{}} 1{7{}} 1{9{}} 1{33{}} 1{39{}} 1{36'x'} 1{8:1 11{9:3 11:2 27{}}}",
+    tc_expect_packets("1{37{}} 1{38{}} 1{40{}} 1{33{}} 1{95{}} 1{36'x'} 1{8:1 11{9:3 11:2 24{}}}",
                       "instant 1\n",
                       "skipped_profile=1 skipped_stats=2 skipped_service=1 skipped_packet=1 "
                       "skipped_field=1");

@@ -1,4 +1,5 @@
 /* Damage to Perfetto output costs only a stretch of it, and is always seen. */
+#include "core/hash.h"
 #include "tests/support/packets.h"
 #include "tests/support/protobuf.h"
 #include "tests/support/random.h"
@@ -55,7 +56,16 @@ static void write_rounds(uint64_t events, bool has_scheduling)
     tc_try_converting(&written, &trace, (tc_trial){.to = "perfetto"});
 }
 
-/* Of the events from this time on. One of a whole process has whichever tid came first. */
+/* An event of a whole process has whichever tid came first, so that does not count. */
+static uint64_t digest_of(const tc_seen *seen)
+{
+    if (seen->kind != TC_ASYNC_BEGIN && seen->kind != TC_ASYNC_END && seen->kind != TC_COUNTER)
+        return seen->meaning;
+    return tc_hash_word(
+        tc_hash_word(tc_hash_word(seen->kind, (uint64_t)seen->time), seen->thread.pid),
+        (uint8_t)seen->name[0]);
+}
+
 static uint64_t digest_from(const tc_outcome *outcome, int64_t time, size_t *count)
 {
     uint64_t sum = 0;
@@ -64,10 +74,7 @@ static uint64_t digest_from(const tc_outcome *outcome, int64_t time, size_t *cou
         const tc_seen *seen = tc_seen_at(outcome, i);
         if (seen->kind >= TC_BUFFER_FULL || seen->time < time)
             continue;
-        const bool is_span = seen->kind == TC_ASYNC_BEGIN || seen->kind == TC_ASYNC_END;
-        const bool is_of_process = is_span || seen->kind == TC_COUNTER;
-        sum += is_of_process ? (uint64_t)seen->time * seen->thread.pid * (uint8_t)seen->name[0]
-                             : seen->meaning;
+        sum += digest_of(seen);
         ++*count;
     }
     return sum;
@@ -110,29 +117,27 @@ Test(perfetto_stretch, each_stretch_reads_alone)
     cr_expect_eq(tc_count_findings(&got, TC_DAMAGE) + tc_count_findings(&got, TC_QUIRK), 0);
     cr_expect_eq(digest_from(&got, time, &count), whole);
     cr_expect_eq(count, whole_count);
-    cr_expect_str_eq(tc_seen_at(&got, 0)->name, "main");
+    size_t named = 0;
+    for (size_t i = 0; i < tc_seen_count(&got); i++)
+        named += strcmp(TC_ITEMS(tc_seen, &got.seen)[i].name, "main") == 0;
+    cr_expect_eq(named, 1);
     tc_buffer_free(&tail);
 }
 
-/* Whether each event from `time` on is there. A changed time may bring others among them. */
-static bool has_events_from(const tc_outcome *whole, int64_t time)
+/* Whether the last `count` events are all there. A changed time may bring others among them. */
+static bool has_last_events(const tc_outcome *whole, size_t count)
 {
-    size_t at = 0;
-    for (size_t i = 0; i < tc_seen_count(whole); i++) {
-        const tc_seen *wanted = tc_seen_at(whole, i);
-        if (wanted->kind >= TC_BUFFER_FULL || wanted->time < time)
+    for (size_t i = tc_seen_count(whole); count > 0;) {
+        const tc_seen *wanted = &TC_ITEMS(tc_seen, &whole->seen)[--i];
+        if (wanted->kind >= TC_BUFFER_FULL)
             continue;
-        const bool is_of_process = wanted->kind == TC_COUNTER || wanted->kind == TC_ASYNC_BEGIN ||
-                                   wanted->kind == TC_ASYNC_END;
         const tc_seen *seen = TC_ITEMS(tc_seen, &got.seen);
-        while (at < tc_seen_count(&got) &&
-               !(is_of_process ? seen[at].kind == wanted->kind && seen[at].time == wanted->time &&
-                                     seen[at].thread.pid == wanted->thread.pid &&
-                                     strcmp(seen[at].name, wanted->name) == 0
-                               : seen[at].meaning == wanted->meaning))
-            at++;
-        if (at == tc_seen_count(&got))
+        size_t at = tc_seen_count(&got);
+        while (at > 0 && digest_of(&seen[at - 1]) != digest_of(wanted))
+            at--;
+        if (at == 0)
             return false;
+        count--;
     }
     return true;
 }
@@ -149,9 +154,8 @@ Test(perfetto_stretch, a_bad_byte_near_the_start_spares_the_next_stretch)
     for (size_t offset = 0; offset < START_SIZE; offset += 1 + tc_random(&random) % 3) {
         const uint8_t old = change_byte(offset, &random);
         tc_try_reading(&got, &written.output, (tc_trial){0});
-        cr_expect(
-            has_events_from(&whole, (int64_t)(STRETCH_EVENTS / EVENTS_PER_ROUND + 1) * ROUND_TIME),
-            "byte %zu as %u", offset, written.output.data[offset]);
+        cr_expect(has_last_events(&whole, 4 * EVENTS_PER_ROUND), "byte %zu as %u", offset,
+                  written.output.data[offset]);
         written.output.data[offset] = old;
     }
     tc_outcome_free(&whole);

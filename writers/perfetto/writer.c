@@ -151,9 +151,55 @@ TC_INLINE tc_status write_on_thread(writer *w, const tc_record *record, unsigned
     return write_event(w, record, type, track, cpu_time_track);
 }
 
+/* `tag` is NULL if there is none. */
+static tc_status write_log(writer *w, const tc_record *log, const tc_string *body,
+                           const tc_string *tag, uint64_t priority)
+{
+    perfetto_sequence *sequence = &w->sequence;
+    uint64_t track = 0;
+    event e;
+    TC_TRY(perfetto_thread_track(&w->tracks, log, &track));
+    TC_TRY(open_event(w, log, TYPE_INSTANT, track, &e));
+    uint8_t *message = pb_open(pb_put_literal(e.to, EVENT_NAME, "log"), EVENT_LOG_MESSAGE);
+    e.to =
+        pb_put_uint(message, LOG_BODY_IID, perfetto_intern_text(sequence, INTERNED_LOG_BODY, body));
+    /* Perfetto shows the file of a log's location as its tag. */
+    if (tag)
+        e.to = pb_put_uint(e.to, LOG_LOCATION_IID,
+                           perfetto_intern_text(sequence, INTERNED_LOCATION, tag));
+    if (priority != PRIORITY_INFO)
+        e.to = pb_put_uint(e.to, LOG_PRIORITY, priority);
+    e.to = pb_close(message, e.to);
+    close_event(sequence, &e);
+    return TC_OK;
+}
+
+static bool is_text_named(const tc_arg *arg, const char *name)
+{
+    return arg->type == TC_ARG_STRING && tc_string_equals(arg->name, name);
+}
+
+/* Whether an instant is what the reader makes of a log with a tag. If so, sets *priority. */
+static bool is_tagged_log(const tc_record *instant, uint64_t *priority)
+{
+    const uint32_t count = instant->arg_count;
+    if (count < 2 || count > 3 || !tc_string_equals(instant->name, "log") ||
+        instant->category->size > 0 || !is_text_named(&instant->args[0], "tag") ||
+        !is_text_named(&instant->args[count - 1], "message"))
+        return false;
+    const tc_arg *given = tc_find_integer_arg(instant, "priority");
+    *priority = given ? given->value.u : PRIORITY_INFO;
+    return count == 2 || (*priority >= PRIORITY_VERBOSE && *priority <= PRIORITY_FATAL &&
+                          *priority != PRIORITY_INFO);
+}
+
 static tc_status write_instant(writer *w, const tc_record *record, tc_scope scope)
 {
     uint64_t track = 0;
+    uint64_t priority = 0;
+    if (scope == TC_SCOPE_THREAD && is_tagged_log(record, &priority))
+        return write_log(w, record, record->args[record->arg_count - 1].value.string,
+                         record->args[0].value.string, priority);
     if (scope == TC_SCOPE_THREAD)
         return write_on_thread(w, record, TYPE_INSTANT);
     if (scope == TC_SCOPE_PROCESS)
@@ -223,19 +269,6 @@ static tc_status write_counter(writer *w, const tc_record *counter)
     return TC_OK;
 }
 
-static tc_status write_log(writer *w, const tc_record *log)
-{
-    uint64_t track = 0;
-    event e;
-    TC_TRY(perfetto_thread_track(&w->tracks, log, &track));
-    TC_TRY(open_event(w, log, TYPE_INSTANT, track, &e));
-    const uint64_t body = perfetto_intern_text(&w->sequence, INTERNED_LOG_BODY, log->name);
-    uint8_t *message = pb_open(pb_put_literal(e.to, EVENT_NAME, "log"), EVENT_LOG_MESSAGE);
-    e.to = pb_close(message, pb_put_uint(message, LOG_BODY_IID, body));
-    close_event(&w->sequence, &e);
-    return TC_OK;
-}
-
 static tc_status write_buffer_full(writer *w, const tc_record *record)
 {
     tc_arg provider;
@@ -294,7 +327,7 @@ static TC_COLD tc_status write_other(writer *w, const tc_record *record)
     case TC_ASYNC_END:
         return write_async(w, record);
     case TC_LOG:
-        return write_log(w, record);
+        return write_log(w, record, record->name, NULL, PRIORITY_INFO);
     case TC_MODULE:
     case TC_MAPPING:
     case TC_BACKTRACE:
