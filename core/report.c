@@ -78,6 +78,10 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_NO_DURATION] = {TC_QUIRK, "no_duration",
                               "a complete event has no duration; it reads as having no length",
                               NULL},
+    [TC_FOUND_BINARY_TEXT] = {TC_QUIRK, "binary_text",
+                              "text has binary bytes in it; if they are not the producer's own, "
+                              "they may have overwritten events",
+                              NULL},
     [TC_FOUND_BARE_BACKSLASHES] = {TC_QUIRK, "bare_backslashes",
                                    "JSON strings are not escaped, so their backslashes are kept, "
                                    "as in a Windows path",

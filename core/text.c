@@ -150,6 +150,17 @@ bool tc_is_plain_text(const tc_string *string)
     return true;
 }
 
+bool tc_is_utf8(tc_bytes text)
+{
+    for (size_t at = 0; at < text.size;) {
+        const character next = decode_utf8(text.data + at, text.size - at);
+        if (next.size == 0)
+            return false;
+        at += next.size;
+    }
+    return true;
+}
+
 uint8_t *tc_put_utf8(uint8_t *to, const tc_string *string, bool *replaced)
 {
     return put_text(to, string, ESCAPE_NOTHING, replaced);

@@ -20,6 +20,8 @@ uint8_t *tc_put_json_text(uint8_t *to, const tc_string *string, bool *replaced);
 /* For tc_string's `is_plain`. */
 bool tc_is_plain_text(const tc_string *string);
 
+bool tc_is_utf8(tc_bytes text);
+
 /* Valid UTF-8, with nothing escaped. */
 uint8_t *tc_put_utf8(uint8_t *to, const tc_string *string, bool *replaced);
 

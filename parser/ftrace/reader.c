@@ -89,7 +89,7 @@ static tc_status read_line(reader *r, const tc_line *line)
     if (r->form == FTRACE_HTML)
         TC_TRY(ftrace_unwrap_html(b, &r->section, &text));
     ftrace_verdict verdict = FTRACE_BROKEN;
-    if (!line->is_too_long || text.size == 0)
+    if (tc_is_whole_line(line) || text.size == 0)
         TC_TRY(ftrace_read_line(&r->text, text, &verdict));
     r->has_header |= verdict == FTRACE_HEADER;
     r->has_events |= verdict == FTRACE_EVENT;
@@ -171,7 +171,8 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
         return TC_ERR_MEMORY;
     r->context = pipeline->context;
     r->has_tick_rate = options->tick_rate != 0;
-    r->lines = (tc_line_reader){.source.input = input, .max_size = TC_MAX_FTRACE_LINE_SIZE};
+    r->lines = (tc_line_reader){
+        .source.input = input, .max_size = TC_MAX_FTRACE_LINE_SIZE, .report = &r->context->report};
     ftrace_text_init(&r->text, r->context, options->tick_rate);
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
     return ftrace_add_owners(pipeline);

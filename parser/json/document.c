@@ -7,6 +7,7 @@ json_object_kind json_look_at_object(const json_walker *w, tc_json *json, tc_jso
 {
     const uint8_t *start = ahead.at;
     const json_object_kind kind = json_judge_object(&ahead);
+    ahead.mending->has_bad_escape = ahead.mending->has_binary = false; /* they will come again */
     if (ahead.fault == TC_JSON_CUT && ahead.end - start < TC_PROBE_SIZE &&
         !w->builder.source.has_ended)
         json->fault = TC_JSON_CUT;
@@ -18,7 +19,7 @@ tc_status json_fail_arguments(json_walker *w)
     return json_fail_limit(&w->builder, TC_MAX_ARGS, "arguments in one event");
 }
 
-/* Each is a habit of the producer, so it is reported once. */
+/* A habit of the producer is reported once. */
 void json_report_quirks(json_walker *w)
 {
     tc_json_decoder *decoder = &w->builder.decoder;
@@ -26,9 +27,11 @@ void json_report_quirks(json_walker *w)
         json_found(&w->builder, TC_FOUND_BARE_BACKSLASHES);
     if (w->mending.has_decimal_comma && !w->has_decimal_commas)
         json_found(&w->builder, TC_FOUND_DECIMAL_COMMAS);
+    if (w->mending.has_binary)
+        json_found(&w->builder, TC_FOUND_BINARY_TEXT);
     decoder->expects_bare_backslashes |= w->mending.has_bad_escape;
     w->has_decimal_commas |= w->mending.has_decimal_comma;
-    w->mending.has_bad_escape = w->mending.has_decimal_comma = false;
+    w->mending.has_bad_escape = w->mending.has_binary = w->mending.has_decimal_comma = false;
 }
 
 /* Passes a comma, a comment or the closing brace, or reads a key and returns the first byte of its
@@ -50,10 +53,7 @@ static uint8_t read_key(json_walker *w, tc_json *json, json_place around, tc_jso
     }
     if (tc_json_read_string(json, key) && tc_json_expect(json, ':') && !tc_json_peek(json))
         tc_json_fail(json);
-    if (json->fault)
-        return 0;
-    json_note_quirks(w);
-    return *json->at;
+    return json->fault ? 0 : *json->at;
 }
 
 static tc_status enter(json_walker *w, tc_json *json, json_place place)
@@ -105,10 +105,8 @@ static tc_status add_anchor(json_walker *w, const tc_json_value *value, unsigned
 static tc_status read_anchor(json_walker *w, tc_json *json, unsigned decimals)
 {
     tc_json_value value;
-    if (!json_read_closed_value(json, true, w->builder.source.has_ended, &value))
-        return TC_OK;
-    json_note_quirks(w);
-    return add_anchor(w, &value, decimals);
+    const bool is_read = json_read_closed_value(json, true, w->builder.source.has_ended, &value);
+    return is_read ? add_anchor(w, &value, decimals) : TC_OK;
 }
 
 static json_value_use use_of(const tc_json_value *key, uint8_t first)
@@ -246,10 +244,12 @@ static bool ends_text(tc_json *json, bool is_last)
 {
     tc_json ahead = *json;
     ahead.at++;
+    const bool has_comma = tc_json_peek(&ahead) == ',';
+    ahead.at += has_comma;
     const uint8_t next = tc_json_peek(&ahead);
     if (ahead.at == ahead.end && !is_last)
         json->fault = TC_JSON_CUT;
-    return next == ',' || next == '}' || ahead.at == ahead.end;
+    return (has_comma && next == '"') || next == '}' || ahead.at == ahead.end;
 }
 
 /* Moves to the line's end, and returns how many bytes that takes; 0 for the closing quote. Zeros
@@ -257,7 +257,7 @@ static bool ends_text(tc_json *json, bool is_last)
 static size_t find_line_end(tc_json *json, bool is_last)
 {
     for (; json->at < json->end; json->at++) {
-        if (*json->at == 0 && tc_json_is_zeroed(json, json->at))
+        if (*json->at == 0 && tc_is_zeroed(json->at, json->end))
             break;
         if (*json->at == '\n')
             return 1;
@@ -281,7 +281,7 @@ static void pass_zeros(json_walker *w, tc_json *json)
         json_found(&w->builder, TC_FOUND_BAD_LINE);
     w->is_in_zeroed_line = true;
     json->fault = TC_JSON_SOUND;
-    while (tc_json_is_zeroed(json, json->at))
+    while (tc_is_zeroed(json->at, json->end))
         json->at += TC_WORD;
 }
 
@@ -317,6 +317,8 @@ tc_status json_step_in_ftrace(json_walker *w, tc_json *json)
         w->is_in_zeroed_line = false;
         return TC_OK;
     }
+    if (tc_find_garbling(line) == TC_BINARY)
+        json_found(b, TC_FOUND_BINARY_TEXT);
     if (memchr(start, '\\', line.size))
         TC_TRY(tc_json_unescape(&b->decoder, line, &line));
     return add_ftrace_line(b, &w->ftrace, line);

@@ -20,7 +20,8 @@ void json_report_quirks(json_walker *w);
 /* Between reading a step's text and decoding it. */
 TC_INLINE void json_note_quirks(json_walker *w)
 {
-    if (TC_UNLIKELY(w->mending.has_bad_escape | w->mending.has_decimal_comma))
+    if (TC_UNLIKELY(w->mending.has_bad_escape | w->mending.has_binary |
+                    w->mending.has_decimal_comma))
         json_report_quirks(w);
 }
 

@@ -178,12 +178,14 @@ tc_status json_step(json_walker *w, bool *needs_more)
     const json_step_start start = {w->place, tc_batch_count(b->decoder.batch),
                                    w->samples.waiting.size, w->is_in_zeroed_line};
     const uint8_t *text = json.at;
-    w->mending.has_bad_escape = false;
+    w->mending.has_bad_escape = w->mending.has_binary = false;
     TC_TRY(step_in_place(w, &json));
     if (TC_UNLIKELY(json.fault))
         return json_recover(w, &json, needs_more);
     if (w->transcript.is_wanted)
         TC_TRY(json_transcribe_step(w, start, (tc_bytes){text, (size_t)(json.at - text)}));
+    if (TC_UNLIKELY(start.place != JSON_IN_EVENTS))
+        json_note_quirks(w);
     if (TC_UNLIKELY(b->decoder.replaced)) {
         json_found(b, TC_FOUND_INVALID_UTF8);
         b->decoder.replaced = false;

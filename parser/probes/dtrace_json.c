@@ -197,6 +197,13 @@ static void lose_the_way(probes_json_reader *r, tc_text_source *source)
     r->is_lost = true;
 }
 
+/* Damage that leaves a probe's output open makes those after it part of that. */
+static bool holds_later_probes(tc_bytes object)
+{
+    tc_bytes before;
+    return tc_split_at(&object, "\"timestamp\":", &before) && tc_contains(object, "\"timestamp\":");
+}
+
 /* Reads the object that the unread text starts with, unless more text is needed to be sure of it.
  */
 static tc_status try_object(probes_json_reader *r, tc_text_source *source, bool *needs_more)
@@ -216,11 +223,14 @@ static tc_status try_object(probes_json_reader *r, tc_text_source *source, bool 
     bool is_whole = false;
     if (starts_probe || (has_key && !r->is_lost)) {
         json = tc_json_over(text);
-        is_whole = tc_json_read(&json, &object) && object.text.size <= TC_MAX_PROBE_SIZE;
+        is_whole = tc_json_read(&json, &object) && object.text.size <= TC_MAX_PROBE_SIZE &&
+                   !holds_later_probes(object.text);
     }
     *needs_more = json.fault == TC_JSON_CUT && !source->has_ended && text.size <= TC_MAX_PROBE_SIZE;
     if (*needs_more)
         return TC_OK;
+    if (is_whole && tc_find_garbling(object.text) == TC_BINARY)
+        report(r, TC_FOUND_BINARY_TEXT, source);
     bool is_probe = false;
     if (is_whole)
         TC_TRY(read_object(r, &object, source, &is_probe));

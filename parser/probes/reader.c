@@ -136,7 +136,8 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     if (!r)
         return TC_ERR_MEMORY;
     r->context = r->builder.context = pipeline->context;
-    r->lines = (tc_line_reader){.source.input = input, .max_size = TC_MAX_PROBE_SIZE};
+    r->lines = (tc_line_reader){
+        .source.input = input, .max_size = TC_MAX_PROBE_SIZE, .report = &r->context->report};
     r->decoder.symbols = &r->context->symbols;
     r->text.builder = r->json.builder = &r->builder;
     r->text.decoder = r->json.decoder = &r->decoder;

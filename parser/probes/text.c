@@ -131,7 +131,7 @@ tc_status probes_read_text_line(probes_text_reader *reader, const tc_line *line)
     const tc_bytes tidy = probes_tidy_line(line->text, &is_interrupted);
     tc_bytes text;
     TC_TRY(probes_unwrap(reader->decoder, tidy, &text));
-    if (line->is_too_long && text.size >= tidy.size) {
+    if (line->is_zeroed || (line->is_too_long && text.size >= tidy.size)) {
         report(reader, TC_FOUND_BAD_LINE, line);
         return release_firing(reader);
     }

@@ -27,8 +27,9 @@ bool tc_json_read_odd_string(tc_json *json, tc_json_value *string)
     const uint8_t *at = json->at;
     bool has_escapes = false;
     bool has_bad_escape = false;
+    bool has_controls = false;
     while (at < json->end && *(at = tc_json_find_special(at)) != '"') {
-        if (*at == 0 && tc_json_is_zeroed(json, at)) {
+        if (tc_is_zeroed(at, json->end)) {
             json->at = at;
             return tc_json_fail(json);
         }
@@ -36,6 +37,7 @@ bool tc_json_read_odd_string(tc_json *json, tc_json_value *string)
         const bool is_escape = *at == '\\' && tc_json_is_escape(at, json->end);
         const bool is_last = has_bad_escape && at[1] == '"' && closes_string(*json, at + 1);
         has_escapes |= *at == '\\';
+        has_controls |= *at != '\\';
         has_bad_escape |= *at == '\\' && !is_escape;
         at += is_escape && !is_last ? 2 : 1;
     }
@@ -43,9 +45,11 @@ bool tc_json_read_odd_string(tc_json *json, tc_json_value *string)
         json->at = json->end;
         return tc_json_fail(json);
     }
-    if (has_bad_escape && json->mending)
-        json->mending->has_bad_escape = true;
     *string = (tc_json_value){{json->at, (size_t)(at - json->at)}, TC_JSON_STRING, has_escapes};
+    if (json->mending && has_controls && tc_find_garbling(string->text) == TC_BINARY)
+        json->mending->has_binary = true;
+    else if (json->mending && has_bad_escape)
+        json->mending->has_bad_escape = true;
     json->at = at + 1;
     return true;
 }

@@ -15,8 +15,7 @@
 #ifndef TC_PARSER_TEXT_JSON_H
 #define TC_PARSER_TEXT_JSON_H
 
-#include "core/block.h"
-#include "core/word.h"
+#include "parser/text/garbling.h"
 #include "parser/text/numbers.h"
 
 typedef enum tc_json_fault {
@@ -31,6 +30,7 @@ typedef struct tc_json_mending {
     uint8_t *text;          /* the buffer that the cursor is in */
     bool has_decimal_comma; /* one has become a point */
     bool has_bad_escape;
+    bool has_binary; /* in a string */
 } tc_json_mending;
 
 /* A call that meets a fault returns false and leaves `at` there. Make no more calls after it. */
@@ -111,12 +111,6 @@ TC_INLINE void tc_json_overwrite(const tc_json *json, const uint8_t *at, char by
     json->mending->text[at - json->mending->text] = (uint8_t)byte;
 }
 
-/* Whether so many zero bytes start at `at` that they cannot be part of a string. */
-TC_INLINE bool tc_json_is_zeroed(const tc_json *json, const uint8_t *at)
-{
-    return json->end - at >= TC_WORD && tc_load_word(at, false) == 0;
-}
-
 /* These three serve the inline functions below. */
 bool tc_json_read_comma_number(tc_json *json, tc_json_value *value);
 bool tc_json_read_odd_string(tc_json *json, tc_json_value *string);
@@ -135,12 +129,13 @@ TC_INLINE bool tc_json_read_with(bool (*read)(tc_json *, tc_json_value *), tc_js
     return is_sound;
 }
 
-/* The first quote, backslash or zero byte. */
+/* The first quote, backslash or control byte. */
 TC_INLINE const uint8_t *tc_json_find_special(const uint8_t *at)
 {
     for (;; at += TC_BLOCK_SIZE) {
         const tc_block bytes = tc_load_block(at);
-        const size_t plain = tc_first_true((bytes == '"') | (bytes == '\\') | (bytes == 0));
+        const size_t plain =
+            tc_first_true((bytes == '"') | (bytes == '\\') | tc_are_controls(bytes));
         if (TC_LIKELY(plain < TC_BLOCK_SIZE))
             return at + plain;
     }

@@ -62,6 +62,10 @@ tc_status tc_next_line(tc_line_reader *reader, tc_line *line)
     line->is_too_long = size > reader->max_size;
     line->has_no_end = reader->is_skipping && !line->is_too_long;
     line->text = (tc_bytes){text, line->is_too_long ? reader->max_size : size};
+    const tc_garbling garbling = tc_find_garbling(line->text);
+    line->is_zeroed = garbling == TC_ZEROED;
+    if (garbling == TC_BINARY && reader->report)
+        tc_report_add_on_line(reader->report, TC_FOUND_BINARY_TEXT, line->offset, line->number);
     reader->terminator = text + line->text.size;
     reader->covered = *reader->terminator;
     *reader->terminator = 0;

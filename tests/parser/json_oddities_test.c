@@ -149,6 +149,13 @@ Test(json_oddities, zeros_do_not_join_two_events)
     json_expect_finding(&c, TC_FOUND_BAD_EVENT, 1, 2);
 }
 
+Test(json_oddities, binary_bytes_in_a_string_are_kept_with_a_warning)
+{
+    json_convert(&c, "[" NAMED("\x01") "," NAMED("\x1b[1m caf\xe9") ",\n" NAMED("\x01\\q\xff") "]");
+    json_expect(&c, "\\u0001\\\\q\xef\xbf\xbd");
+    json_expect_finding(&c, TC_FOUND_BINARY_TEXT, 1, 2);
+}
+
 Test(json_oddities, zeros_in_ftrace_text_cost_the_lines_that_they_touch)
 {
     json_append(&c, "{'traceEvents':[],'systemTraceEvents':'a-2 [0] 1.5: sched_waking: comm=a");

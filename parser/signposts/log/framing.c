@@ -13,7 +13,9 @@ static const char filter_banner[] = "Filtering the log data using ";
 log_framing log_framing_new(tc_context *context, tc_input *input)
 {
     return (log_framing){.context = context,
-                         .lines = {.source.input = input, .max_size = TC_MAX_ENTRY_SIZE}};
+                         .lines = {.source.input = input,
+                                   .max_size = TC_MAX_ENTRY_SIZE,
+                                   .report = &context->report}};
 }
 
 void log_framing_free(log_framing *framing)
@@ -173,7 +175,10 @@ static tc_status read_object(log_framing *f, size_t lead, log_entry *entry, bool
         f->bad_column = indentation(text);
         return TC_OK;
     }
-    source->position += (size_t)(json.at - text.data);
+    const tc_bytes whole = tc_text_before(text, (size_t)(json.at - text.data));
+    if (tc_find_garbling(whole) == TC_BINARY)
+        signpost_found(f->context, TC_FOUND_BINARY_TEXT, place);
+    source->position += whole.size;
     tc_arena_reset(&f->texts);
     TC_TRY(log_decode_object(&object, &f->decoder, &f->texts, entry));
     if (f->decoder.replaced)
@@ -291,13 +296,13 @@ static tc_status read_line(log_framing *f, log_entry *entry, bool *has_entry)
     /* The terminal puts its "^C" wherever the output had got to. */
     if (next->has_no_end && line.size > 2)
         (void)tc_drop_end(&line, "^C");
-    if (!next->is_too_long && continues_message(f, line))
+    if (tc_is_whole_line(next) && continues_message(f, line))
         return continue_message(f, line, place);
     if (give_held_entry(f, entry)) {
         *has_entry = f->has_next_line = true;
         return TC_OK;
     }
-    if (!next->is_too_long)
+    if (tc_is_whole_line(next))
         return take_line(f, line, place, entry, has_entry);
     signpost_found(f->context, TC_FOUND_BAD_LINE, place);
     return TC_OK;

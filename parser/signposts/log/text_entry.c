@@ -105,7 +105,7 @@ static log_entry_type parse_default(tc_bytes tid, tc_bytes text, signpost *post)
         return LOG_SIGNPOST;
     }
     if (!has_identity && !tc_text_is(type, "Signpost"))
-        return LOG_OTHER;
+        return pid.size > 0 ? LOG_OTHER : LOG_BROKEN;
     if (!has_identity || !tc_parse_word(tid, &post->thread.tid) ||
         !tc_parse_uint(pid, &post->thread.pid) || !take_identity(&text, post) ||
         !tc_split_at(&text, ": ", &post->texts[SIGNPOST_PROCESS_NAME]))
