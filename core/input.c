@@ -215,7 +215,7 @@ static tc_status peek_further(tc_input *input, size_t size)
     tc_buffer *buffer = &input->peek_buffer;
     TC_TRY(tc_buffer_reserve(buffer, 0));
     buffer->size = input->peeked.size;
-    if (buffer->size > 0)
+    if (input->peeked.data)
         memmove(buffer->data, input->peeked.data, buffer->size);
     const tc_status status = fill_buffer(input, buffer, size - buffer->size);
     input->peeked = tc_buffer_bytes(buffer);
