@@ -121,18 +121,18 @@ static tc_status take_frame_event(pcut_intake *in, tc_bytes event)
 {
     pcut_walk walk = {.rest = event};
     if (!pcut_step(&walk) || (walk.field.tag & 7) != PB_LENGTH ||
-        pcut_number(&walk.field) > FRAME_EVENT_END)
+        pcut_number(&walk.field) > TIMELINE_FRAME_END)
         return pcut_take_packet(in);
-    const uint64_t cookie = pcut_get(pb_content(&walk.field), PB_NUMBER(FRAME_EVENT_COOKIE)).value;
-    in->packet.key = pcut_hash_number(pcut_key(in, PACKET_FRAME_EVENT), cookie);
-    in->packet.role = pcut_number(&walk.field) == FRAME_EVENT_END ? PCUT_END : PCUT_BEGIN;
+    const uint64_t cookie = pcut_get(pb_content(&walk.field), PB_NUMBER(TIMELINE_COOKIE)).value;
+    in->packet.key = pcut_hash_number(pcut_key(in, PACKET_FRAME_TIMELINE), cookie);
+    in->packet.role = pcut_number(&walk.field) == TIMELINE_FRAME_END ? PCUT_END : PCUT_BEGIN;
     if (in->packet.role == PCUT_BEGIN) {
         TC_TRY(pcut_start(&in->closing, 0));
-        uint8_t *payload = pb_open(in->closing.data, PACKET_FRAME_EVENT);
-        uint8_t *end = pb_open(payload, FRAME_EVENT_END);
+        uint8_t *payload = pb_open(in->closing.data, PACKET_FRAME_TIMELINE);
+        uint8_t *end = pb_open(payload, TIMELINE_FRAME_END);
         in->packet.closing = pcut_finish(
             &in->closing,
-            pb_close(payload, pb_close(end, pb_put_uint(end, FRAME_EVENT_COOKIE, cookie))));
+            pb_close(payload, pb_close(end, pb_put_uint(end, TIMELINE_COOKIE, cookie))));
     }
     return pcut_take_packet(in);
 }
@@ -172,7 +172,7 @@ static tc_status take_payload(pcut_intake *in, pb_field payload)
         return pcut_take_bundle(in, payload);
     case PACKET_STREAMING_PROFILE:
         return pcut_take_streaming_profile(in, pb_content(&payload));
-    case PACKET_FRAME_EVENT:
+    case PACKET_FRAME_TIMELINE:
         return take_frame_event(in, pb_content(&payload));
     case PACKET_SERVICE_EVENT:
         return take_service_event(in, pb_content(&payload));

@@ -185,6 +185,32 @@ Test(perfetto_stretch, any_bad_byte_that_changes_an_event_is_damage)
     cr_expect_lt(unseen, written.output.size / 4);
 }
 
+Test(perfetto_stretch, long_names_are_repeated_less_often_than_the_clock)
+{
+    enum {
+        NAMES = 50,
+        NAME_SIZE = 200,
+        EVENTS = 5 * STRETCH_EVENTS
+    };
+    char name[NAME_SIZE + 1] = "";
+    for (uint64_t i = 0; i < EVENTS; i++) {
+        memset(name, 'A' + (int)(i % NAMES), NAME_SIZE);
+        TC_APPEND(&trace, TC_INSTANT, 10 * i, .name = name);
+    }
+    tc_try_converting(&written, &trace, (tc_trial){.to = "perfetto"});
+    size_t definitions = 0;
+    size_t snapshots = 0;
+    tc_bytes unread = tc_buffer_bytes(&written.output);
+    for (tc_proto_field packet; tc_proto_next(&unread, &packet);) {
+        definitions += tc_proto_get(packet.content, 12).number != 0;
+        snapshots += tc_proto_get(packet.content, 6).number != 0;
+    }
+    cr_expect_eq(definitions, 2 * NAMES);
+    cr_expect_geq(snapshots, EVENTS / STRETCH_EVENTS + 2);
+    tc_try_reading(&got, &written.output, (tc_trial){0});
+    cr_expect_eq(tc_seen_at(&got, tc_seen_count(&got) - 1)->time, 10 * (EVENTS - 1));
+}
+
 Test(perfetto_stretch, whole_packets_may_be_taken_out_and_files_joined)
 {
     write_rounds(2 * EVENTS_PER_ROUND, false);

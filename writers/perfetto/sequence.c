@@ -36,13 +36,16 @@ tc_status perfetto_seal(perfetto_sequence *sequence)
     return TC_OK;
 }
 
-static tc_status write_clearing(perfetto_sequence *sequence)
+/* States the defaults and the clock. `flags` may clear the interned data too. */
+static tc_status write_state(perfetto_sequence *sequence, unsigned flags)
 {
+    if (sequence->time < sequence->snapshot_time)
+        sequence->time = sequence->snapshot_time;
     uint8_t *packet = perfetto_open_packet(sequence, 0);
     if (!packet)
         return TC_ERR_MEMORY;
     uint8_t *to = pb_put_uint(packet, PACKET_SEQUENCE_ID, PERFETTO_SEQUENCE_ID);
-    to = pb_put_uint(to, PACKET_SEQUENCE_FLAGS, SEQUENCE_CLEARED);
+    to = pb_put_uint(to, PACKET_SEQUENCE_FLAGS, flags);
 
     uint8_t *defaults = pb_open(to, PACKET_DEFAULTS);
     uint8_t *event =
@@ -82,15 +85,12 @@ static void forget_symbols(perfetto_sequence *sequence)
 /* The state is cleared twice. If that were lost, the new iids would keep their old meanings. */
 tc_status perfetto_start_stretch(perfetto_sequence *sequence)
 {
-    if (sequence->time < sequence->snapshot_time)
-        sequence->time = sequence->snapshot_time;
-    sequence->snapshot_time = sequence->time;
-    TC_TRY(write_clearing(sequence));
+    TC_TRY(write_state(sequence, SEQUENCE_CLEARED));
     TC_TRY(perfetto_seal(sequence));
     forget_symbols(sequence);
     sequence->stretch++;
     sequence->stretch_events = sequence->stretch_size = sequence->repeated_size = 0;
-    return write_clearing(sequence);
+    return write_state(sequence, SEQUENCE_CLEARED);
 }
 
 tc_status perfetto_offer_stretch(perfetto_sequence *sequence)
@@ -98,9 +98,10 @@ tc_status perfetto_offer_stretch(perfetto_sequence *sequence)
     sum_up(sequence);
     const bool is_cheap =
         sequence->repeated_size <= sequence->stretch_size / SIZE_PER_REPEATED_BYTE;
-    return is_cheap || sequence->stretch_events == MAX_STRETCH_EVENTS
-               ? perfetto_start_stretch(sequence)
-               : TC_OK;
+    if (is_cheap || sequence->stretch_events == MAX_STRETCH_EVENTS)
+        return perfetto_start_stretch(sequence);
+    TC_TRY(perfetto_seal(sequence));
+    return write_state(sequence, 0);
 }
 
 static void add_entry(perfetto_sequence *sequence, unsigned field, uint64_t iid,

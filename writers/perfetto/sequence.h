@@ -36,7 +36,7 @@ typedef struct perfetto_sequence {
     size_t stretch_events;
     uint64_t stretch_size;  /* up to `summed_size` */
     uint64_t repeated_size; /* of what this stretch has stated that an earlier one had too */
-    int64_t snapshot_time;  /* the latest boot time in a snapshot, which may never go back */
+    int64_t snapshot_time; /* the latest boot time in other snapshots, which ours may not precede */
     tc_seal seal;
     size_t summed_size; /* how much of `output` the seals have covered */
 
@@ -49,7 +49,8 @@ typedef struct perfetto_sequence {
 
 tc_status perfetto_start_stretch(perfetto_sequence *sequence);
 
-/* Does the same, unless that would make the output much larger. */
+/* Does the same, or if that would make the output much larger, restates only the defaults and the
+ * clock. */
 tc_status perfetto_offer_stretch(perfetto_sequence *sequence);
 
 /* For the boot time in any other snapshot that is written. */
