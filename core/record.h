@@ -251,7 +251,7 @@ typedef struct tc_mapping {
 } tc_mapping;
 
 /* A complete event, or the begin or end of a slice or async span. A reader sets only `id`, `end`
- * and `never_nests`, and the timeline the rest. */
+ * and the first two flags, and the timeline the rest. */
 typedef struct tc_slice_fields {
     uint64_t id; /* of a span */
     int64_t end; /* nanoseconds, never before the start; TC_NEVER if it has none */
@@ -260,6 +260,7 @@ typedef struct tc_slice_fields {
     uint32_t slot;
     uint32_t parent; /* the slot of the slice that it lies in, or 0 */
     uint32_t depth;
+    bool is_local : 1;    /* a span or async instant is to be drawn in its process */
     bool never_nests : 1; /* an async begin means nothing while another of its id is open */
     bool has_end : 1;     /* a begin knows its `end` */
     bool is_complete : 1; /* it was one event, or lies among such */

@@ -70,6 +70,7 @@ static tc_status place_async(ftrace_builder *b, const atrace_marker *marker, tc_
     const uint64_t row_hash = tc_hash_bytes((const uint8_t *)row->bytes, row->size);
     event->as.id = tc_hash_word(tc_hash_word(tc_hash_word(row_hash, family), event->thread.pid),
                                 (uint64_t)marker->cookie);
+    event->as.slice.is_local = true;
     event->as.slice.never_nests = marker->kind == ATRACE_ASYNC_BEGIN;
     if (has_track && event->kind != TC_ASYNC_END)
         TC_TRY(add_track_arg(b, row));

@@ -71,7 +71,8 @@ static tc_status write_slice(select_window *window, const select_slice *slice, t
         begin.kind == TC_BEGIN && begin.as.slice.is_complete && end->time != TC_NEVER;
     window->has_events = true;
     begin.kind = is_complete ? TC_COMPLETE : begin.kind;
-    begin.as.slice = (tc_slice_fields){.id = begin.as.id, .end = end->time};
+    begin.as.slice =
+        (tc_slice_fields){.id = begin.as.id, .end = end->time, .is_local = begin.as.slice.is_local};
     TC_TRY(tc_batch_add(window->batch, &begin));
     return is_complete || end->time == TC_NEVER ? TC_OK : select_write_at(window, end, end->time);
 }

@@ -85,7 +85,8 @@ TC_INLINE uint8_t *put_slice(uint8_t *to, const tc_record *record)
 {
     const tc_slice_fields *slice = &record->as.slice;
     *to++ = (uint8_t)(slice->has_end | slice->is_complete << 1 | slice->has_flows << 2 |
-                      slice->starts_after_flow << 3 | slice->ends_after_flow << 4);
+                      slice->starts_after_flow << 3 | slice->ends_after_flow << 4 |
+                      slice->is_local << 5);
     return slice->has_end && !tc_is_complete(record)
                ? put_number(to, (uint64_t)slice->end - (uint64_t)record->time)
                : to;
@@ -132,11 +133,11 @@ TC_INLINE uint8_t *put_details(uint8_t *to, unsigned kind, const tc_record *reco
         to = put_number(put_number(to, record->as.object.id), record->as.object.type);
         return put_number(to, record->track);
     case TC_ASYNC_BEGIN:
-        *to = record->as.slice.never_nests;
-        return put_id_and_track(to + 1, record);
-    case TC_COUNTER:
     case TC_ASYNC_INSTANT:
     case TC_ASYNC_END:
+        *to = (uint8_t)(record->as.slice.is_local | record->as.slice.never_nests << 1);
+        return put_id_and_track(to + 1, record);
+    case TC_COUNTER:
         return put_id_and_track(to, record);
     case TC_TRACK:
         memcpy(to, &record->as.track, sizeof(tc_track));
@@ -290,6 +291,7 @@ TC_INLINE void take_slice(source *from, uint64_t rank, tc_record *record)
     slice->has_flows = flags & 4;
     slice->starts_after_flow = flags & 8;
     slice->ends_after_flow = flags & 16;
+    slice->is_local = flags & 32;
     if (tc_is_complete(record))
         slice->end = (int64_t)((uint64_t)record->time + rank - 1);
     else if (slice->has_end)
@@ -351,12 +353,13 @@ TC_INLINE void take_details(source *from, uint64_t rank, tc_record *record)
         record->track = (uint32_t)take_number(&from->at);
         break;
     case TC_ASYNC_BEGIN:
-        record->as.slice.never_nests = *from->at++;
+    case TC_ASYNC_INSTANT:
+    case TC_ASYNC_END:
+        record->as.slice.is_local = *from->at & 1;
+        record->as.slice.never_nests = *from->at++ & 2;
         take_id_and_track(from, record);
         break;
     case TC_COUNTER:
-    case TC_ASYNC_INSTANT:
-    case TC_ASYNC_END:
         take_id_and_track(from, record);
         break;
     case TC_TRACK:

@@ -113,6 +113,20 @@ Test(ftrace_events, only_async_markers_on_a_named_track_nest)
     cr_expect_eq(got.findings[TC_FOUND_REPEATED_BEGIN].count, 1);
 }
 
+Test(ftrace_events, json_output_keeps_async_markers_in_their_process)
+{
+    const tc_selection late = {.begin = {true, true, 2000}};
+    const tc_trial trials[] = {{.to = "json", .sort_memory = 1},
+                               {.to = "json", .stream = true},
+                               {.to = "json", .selection = &late, .sort_memory = 1}};
+    load(MARK(1, "S|10|a|1") MARK(3, "N|10|t|b") MARK(4, "F|10|a|1") MARK(5, "G|10|t|open|1"));
+    for (size_t i = 0; i < TC_COUNT_OF(trials); i++) {
+        tc_try_converting(&got, &input, trials[i]);
+        const char *json = (const char *)got.output.data;
+        cr_expect(strstr(json, "\"id2\":{\"local\":") && !strstr(json, "\"id\":"), "%s", json);
+    }
+}
+
 Test(ftrace_events, a_thread_gets_the_process_that_is_told_later)
 {
     const tc_buffer *text = load("a-5 [0] 0.000001: 0: B|0|early\n"

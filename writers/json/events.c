@@ -147,6 +147,9 @@ TC_INLINE uint8_t *put_details(uint8_t *to, const tc_record *record)
             to = TC_PUT(to, ",\"bp\":\"e\"");
         return json_put_hex(TC_PUT(to, ",\"id\":"), record->as.id);
     default:
+        /* Perfetto v58 draws a span with a plain id outside any process. */
+        if (!tc_is_flow(record) && record->as.slice.is_local)
+            return TC_PUT(json_put_hex(TC_PUT(to, ",\"id2\":{\"local\":"), record->as.id), "}");
         return json_put_hex(TC_PUT(to, ",\"id\":"), record->as.id);
     }
 }
