@@ -12,8 +12,7 @@ typedef struct tc_conversion {
     tc_pipeline pipeline;
 } tc_conversion;
 
-/* Chooses the format of `input`, and appends its reader with any passes that finish its records.
- * Whatever takes records from an input starts here. */
+/* Chooses the format of `input`, and appends its reader. */
 tc_status tc_add_reading(tc_pipeline *pipeline, tc_input *input, const tc_read_options *reading,
                          const tc_input_format **format);
 
