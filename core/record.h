@@ -76,6 +76,7 @@ typedef enum tc_arg_type {
     TC_ARG_SOURCE,
     TC_ARG_BEGIN_SOURCE,
     TC_ARG_END_SOURCE,
+    TC_ARG_NOTHING, /* gives a JSON event "args", even if those are empty. No name. */
 } tc_arg_type;
 
 typedef struct tc_arg {

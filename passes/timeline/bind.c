@@ -312,6 +312,7 @@ tc_status bind_flow(pairer *p, pair_thread *thread, tc_record *event)
     tc_flow_link link;
     TC_TRY(tc_follow_flow(&p->flows, p->batch, event, slot ? pair_held(p, slot)->time : event->time,
                           &link));
+    p->survey->timeline.facts.has_instant_arrows |= link.is_instant;
     if (event->kind == TC_REMOVED)
         return TC_OK;
     if (!tc_find_arg_of_type(event, TC_ARG_BINDS_NEXT))

@@ -13,8 +13,9 @@ typedef struct open_flow {
     tc_key id;
     uint64_t number;
     uint64_t arrow; /* the one that leaves its latest event */
-
     int64_t latest_start;
+    int64_t latest_time;
+    uint64_t latest_tid;
     tc_kept_names names;
 } open_flow;
 
@@ -76,7 +77,9 @@ tc_status tc_follow_flow(tc_flows *flows, tc_batch *batch, tc_record *event, int
     if (!flow || event->kind == TC_FLOW_BEGIN)
         TC_TRY(begin_flow(flows, batch, event, &flow));
     else
-        *link = (tc_flow_link){flow->arrow, 0, flow->latest_start};
+        *link = (tc_flow_link){.arrow_in = flow->arrow, .source_start = flow->latest_start};
+    link->is_instant =
+        link->arrow_in && event->time == flow->latest_time && event->thread.tid != flow->latest_tid;
 
     if (flows->form != TC_FLOWS_AS_GIVEN)
         event->as.id = flow->number;
@@ -90,7 +93,8 @@ tc_status tc_follow_flow(tc_flows *flows, tc_batch *batch, tc_record *event, int
         return TC_OK;
     }
     link->arrow_out = flow->arrow = ++flows->arrow_count;
-
     flow->latest_start = slice_start;
+    flow->latest_time = event->time;
+    flow->latest_tid = event->thread.tid;
     return TC_OK;
 }

@@ -18,7 +18,7 @@ typedef struct tc_flow_link {
     uint64_t arrow_in;
     uint64_t arrow_out;
     int64_t source_start; /* of the slice that arrow_in comes from */
-
+    bool is_instant;      /* arrow_in comes from another thread at this very time */
 } tc_flow_link;
 
 tc_flows tc_flows_new(tc_context *context, tc_flow_form form);

@@ -22,6 +22,8 @@ typedef struct edge_history {
     int64_t latest;
     edge_run run;
     bool nests_empty_slices;
+    bool has_touching_slices;
+    bool has_bare_begins;
 } edge_history;
 
 typedef struct surveyed_thread {
@@ -72,9 +74,12 @@ static tc_status check_name(surveyed_thread *thread, const tc_record *edge)
 TC_INLINE void note_edge(edge_history *history, const tc_record *edge)
 {
     const bool is_end = edge->kind == TC_END_SLICE;
-    const edge_run before = edge->time == history->latest ? history->run : AFTER_END;
+    const bool ties = edge->time == history->latest;
+    const edge_run before = ties ? history->run : AFTER_END;
+    history->has_touching_slices |= ties & (before != AFTER_BEGIN);
     history->nests_empty_slices |= is_end & (before == AFTER_EMPTY_PAIR);
     history->run = !is_end ? AFTER_BEGIN : before == AFTER_BEGIN ? AFTER_EMPTY_PAIR : AFTER_END;
+    history->has_bare_begins |= !is_end & (edge->arg_count == 0);
     history->latest = edge->time;
 }
 
@@ -90,6 +95,7 @@ TC_INLINE tc_status survey_edge(const tc_survey *survey, surveyed_thread *thread
         TC_TRY(check_name(thread, edge));
     else
         drop_end_names(edge);
+    thread->edges.has_touching_slices |= edge->time < thread->edges.latest; /* for all we know */
     note_edge(&thread->edges, edge);
     return TC_OK;
 }
@@ -119,12 +125,26 @@ static void survey_span_flow(tc_timeline *timeline, tc_record *event)
     event->kind = TC_REMOVED;
 }
 
+/* For the events of a thread that has complete ones. */
+TC_INLINE void note_touches(tc_survey *survey, const tc_record *event)
+{
+    if (tc_is_one_of(event, EDGE_KINDS)) {
+        tc_note_touch(&survey->touching, event, event->time, event->kind == TC_END_SLICE);
+    } else if (event->kind == TC_COMPLETE && event->as.slice.end > event->time) {
+        tc_note_touch(&survey->touching, event, event->time, false);
+        tc_note_touch(&survey->touching, event, event->as.slice.end, true);
+        survey->timeline.facts.has_bare_slices |= event->arg_count == 0;
+    }
+}
+
 TC_INLINE tc_status survey_event(tc_survey *survey, tc_record *event)
 {
     surveyed_thread *thread = tc_table_find(&survey->threads, tc_thread_key(event->thread));
     if (TC_UNLIKELY(!thread))
         TC_TRY(add_thread(survey, event, &thread));
     thread->kinds |= TC_KIND(event->kind);
+    if ((thread->kinds & TC_KIND(TC_COMPLETE)) && survey->timeline.options.needs_ends)
+        note_touches(survey, event);
     if (tc_is_one_of(event, EDGE_KINDS))
         return survey_edge(survey, thread, event);
     if (tc_is_flow(event) && tc_find_arg_of_type(event, TC_ARG_BINDS_SPAN))
@@ -189,6 +209,8 @@ TC_INLINE tc_status survey_record(tc_survey *survey, tc_record *record)
 static tc_record *survey_following_edges(tc_survey *survey, tc_record *edge, const tc_record *last)
 {
     surveyed_thread *found = tc_table_find(&survey->threads, tc_thread_key(edge->thread));
+    if (found->kinds & TC_KIND(TC_COMPLETE))
+        return edge;
     const tc_thread id = edge->thread;
     const bool drops_args = survey->timeline.options.drops_slice_args;
     edge_history history = found->edges; /* a local, which stores to records cannot alias */
@@ -323,7 +345,10 @@ static void settle_pairing(tc_survey *survey)
     for (size_t i = 0; i < survey->threads.count; i++) {
         timeline->facts.threads_with_slices += (threads[i].kinds & TC_THREAD_SLICE_KINDS) != 0;
         timeline->facts.nests_empty_slices |= threads[i].edges.nests_empty_slices;
+        timeline->facts.has_touching_slices |= threads[i].edges.has_touching_slices;
+        timeline->facts.has_bare_slices |= threads[i].edges.has_bare_begins;
     }
+    timeline->facts.has_touching_slices |= tc_touches_closely(&survey->touching);
     survey->needs_ends =
         timeline->options.needs_ends && timeline->options.needs_ends(&timeline->facts);
 

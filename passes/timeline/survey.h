@@ -5,6 +5,7 @@
 
 #include "core/held.h"
 #include "passes/timeline/timeline.h"
+#include "passes/timeline/touching.h"
 
 /* What pairing makes of the slices of a thread. Async spans are always wholes. */
 typedef enum tc_pairing_style {
@@ -33,6 +34,7 @@ typedef struct tc_survey {
     tc_record anchor; /* its kind is TC_CLOCK if it waits for the shift */
     tc_held span;     /* an async begin that ended a batch, and may be followed by its end */
     bool holds_span;
+    tc_touching touching;
 } tc_survey;
 
 /* The pipeline owns *survey. */

@@ -23,9 +23,12 @@ typedef struct tc_trace_facts {
     int64_t time_offset; /* what an earlier conversion subtracted from every time */
     uint64_t kinds;      /* of the records that go on */
     size_t threads_with_slices;
-    bool nests_empty_slices; /* a pair of no length lies at the very end of another */
-    bool may_overlap;        /* some slices are nested by their times, and not by begins and ends */
+    bool nests_empty_slices;  /* a pair of no length lies at the very end of another */
+    bool has_touching_slices; /* one may end where another starts or ends */
+    bool has_bare_slices;     /* which start with no argument */
+    bool may_overlap; /* some slices are nested by their times, and not by begins and ends */
     bool has_span_flows;
+    bool has_instant_arrows; /* a flow goes from one thread to another in no time */
     bool
         ties_with_unfinished; /* a slice that was paired starts together with one that never ends */
     /* Perfetto binds a flow event to the latest slice of its thread to start, until an end event

@@ -79,7 +79,7 @@ static void expect_json_and_copy(tc_bytes cut, tc_compression compression)
         return;
     expect_cut_findings(yielded.size, compression != TC_PLAIN);
     cJSON *document = tc_parse_json(&got.output);
-    cr_expect_eq(tc_count_json_events(document, "X"),
+    cr_expect_eq(tc_count_json_events(document, "X") + tc_count_json_events(document, "E"),
                  slices_before(end_of_whole_records(yielded.size)), "cut at %zu", cut.size);
     cJSON_Delete(document);
 

@@ -82,6 +82,36 @@ Test(json, beside_a_complete_event_every_slice_is_one)
                   "{'ph':'X'," OWN "'ts':2,'dur':0.007,'name':'work'}]");
 }
 
+/* As doubles, 0.1 + 0.2 is more than 0.3. */
+Test(json, complete_events_that_touch_at_a_fraction_are_pairs)
+{
+    TC_APPEND(&trace, TC_COMPLETE, 100, .extra = 300, .name = "a",
+              .args = TC_ARGS(TC_NUMBER_ARG("n", TC_ARG_INT32, 1)));
+    TC_APPEND(&trace, TC_COMPLETE, 300, .extra = 400, .name = "b",
+              .args = TC_ARGS(TC_NUMBER_ARG("n", TC_ARG_INT32, 2)));
+    expect_events("[{'ph':'B'," OWN "'ts':0.1,'name':'a','args':{'n':1}},"
+                  "{'ph':'E'," OWN "'ts':0.3,'name':'a'},"
+                  "{'ph':'B'," OWN "'ts':0.3,'name':'b','args':{'n':2}},"
+                  "{'ph':'E'," OWN "'ts':0.4,'name':'b'}]");
+}
+
+Test(json, those_that_touch_at_whole_microseconds_stay_complete)
+{
+    TC_APPEND(&trace, TC_COMPLETE, 1000, .extra = 3000, .name = "a");
+    TC_APPEND(&trace, TC_COMPLETE, 3000, .extra = 4000, .name = "b");
+    expect_events("[{'ph':'X'," OWN "'ts':1,'dur':2,'name':'a'},"
+                  "{'ph':'X'," OWN "'ts':3,'dur':1,'name':'b'}]");
+}
+
+Test(json, an_end_differs_from_the_begin_of_a_namesake_that_touches_it)
+{
+    TC_APPEND(&trace, TC_COMPLETE, 1000, .extra = 3000, .name = "a");
+    TC_APPEND(&trace, TC_COMPLETE, 3000, .extra = 4000, .name = "a");
+    expect_events(
+        "[{'ph':'B'," OWN "'ts':1,'name':'a'},{'ph':'E'," OWN "'ts':3,'name':'a','args':{}},"
+        "{'ph':'B'," OWN "'ts':3,'name':'a'},{'ph':'E'," OWN "'ts':4,'name':'a','args':{}}]");
+}
+
 Test(json, a_flow_event_after_a_child_makes_pairs_of_one_thread_after_another)
 {
     TC_APPEND(&trace, TC_BEGIN, 1000, .name = "a");

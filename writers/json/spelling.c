@@ -15,6 +15,7 @@ typedef struct open_slice {
     int64_t start;
     int64_t end;
     bool is_joined;
+    bool has_args;
 } open_slice;
 
 typedef struct open_flow {
@@ -27,6 +28,7 @@ typedef struct speller {
     const tc_timeline *timeline;
     bool is_settled;
     bool writes_pairs;
+    bool parts_namesakes;
     _Atomic bool goes_by_thread;
     tc_buffer slices; /* by slot */
     tc_table flows;
@@ -39,6 +41,8 @@ static bool has_several_threads(const tc_trace_facts *facts)
 
 bool tc_json_needs_ends(const tc_trace_facts *facts)
 {
+    if (facts->has_touching_slices && !(facts->kinds & TC_FLOW_KINDS))
+        return false;
     return (facts->kinds & TC_KIND(TC_COMPLETE)) ||
            (has_several_threads(facts) && !facts->nests_empty_slices);
 }
@@ -48,7 +52,9 @@ static void settle(speller *s)
     const tc_trace_facts *facts = &s->timeline->facts;
 
     s->is_settled = true;
-    s->writes_pairs = !tc_json_needs_ends(facts) || facts->flows_need_ends;
+    s->writes_pairs = !tc_json_needs_ends(facts) || facts->flows_need_ends ||
+                      (facts->has_touching_slices && !facts->has_instant_arrows);
+    s->parts_namesakes = facts->has_touching_slices && facts->has_bare_slices;
     s->goes_by_thread = (s->writes_pairs || facts->ties_with_unfinished) &&
                         (has_several_threads(facts) || facts->may_overlap);
     if (!s->writes_pairs && facts->complete_flows_need_ends)
@@ -67,7 +73,15 @@ static tc_status spell_edge(speller *s, tc_record *edge)
         const bool follows_begin = fields->parent && !parent->is_joined &&
                                    parent->start == edge->time && fields->end > edge->time;
         *slice = (open_slice){edge->time, fields->end,
-                              !s->writes_pairs && fields->end != TC_NEVER && !follows_begin};
+                              !s->writes_pairs && fields->end != TC_NEVER && !follows_begin,
+                              edge->arg_count > 0};
+    } else if (s->parts_namesakes && !slice->has_args && edge->arg_count == 0 &&
+               edge->time > slice->start) {
+        /* speedscope takes a begin ahead of an end of its time if their names and arguments are
+         * equal, which would join two calls into one. */
+        static const tc_arg nothing = {.name = &tc_empty_string, .type = TC_ARG_NOTHING};
+        edge->args = &nothing;
+        edge->arg_count = 1;
     }
     if (slice->is_joined)
         edge->kind = edge->kind == TC_BEGIN ? TC_COMPLETE : TC_REMOVED;
@@ -106,7 +120,7 @@ static tc_status spell_job(void *state, tc_job *job)
         tc_record *record = &tc_batch_records(&job->batch)[i];
         if (TC_UNLIKELY(!s->is_settled) && tc_has_time(record))
             settle(s);
-        if (s->writes_pairs && !s->goes_by_thread)
+        if (s->writes_pairs && !s->goes_by_thread && !s->parts_namesakes)
             break;
         if (tc_is_one_of(record, TC_THREAD_SLICE_KINDS))
             TC_TRY(spell_edge(s, record));

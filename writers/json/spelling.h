@@ -3,7 +3,8 @@
  * DevTools keeps one stack of begins for all threads, so slices are complete events, unless the
  * input has just begins and ends on one thread. But only begins and ends can keep a slice of no
  * length at the very end of its parent, or show Perfetto a flow event that follows a child. A trace
- * that has those is written as begins and ends, one thread after another. */
+ * that has those is written as begins and ends, one thread after another. So is one whose slices
+ * touch, which speedscope misorders as complete events, unless that order could move a flow. */
 #ifndef TC_WRITERS_JSON_SPELLING_H
 #define TC_WRITERS_JSON_SPELLING_H
 
