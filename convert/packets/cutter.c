@@ -28,6 +28,7 @@ typedef struct cutter {
     pcut_queue on_edge;
     tc_spool waiting;
     bool has_waiting;
+    bool last_event_waits;
 } cutter;
 
 static bool is_single(const cutter *c)
@@ -157,7 +158,7 @@ static tc_status wait_on_edge(cutter *c, const pcut_part *part)
 {
     if (!is_event(part))
         return TC_OK;
-    c->has_waiting = true;
+    c->has_waiting = c->last_event_waits = true;
     TC_TRY(pcut_add_record(&c->on_edge.job, part, &c->on_edge.size));
     return pcut_is_full(&c->on_edge) ? pcut_spool_queue(&c->on_edge, &c->waiting) : TC_OK;
 }
@@ -180,6 +181,11 @@ static tc_status take_part(cutter *c, pcut_part *part)
     const bool is_on_edge = part->time == c->edge;
     if (TC_UNLIKELY(c->is_inside && !c->is_open) && !is_on_edge && is_event(part))
         TC_TRY(open_window(c));
+    /* The values that an end implies follow it at once, and are on its side of the edge. */
+    if (is_event(part))
+        c->last_event_waits = false;
+    else if (is_on_edge && part->role == PCUT_VALUE && !c->last_event_waits)
+        part->time--;
     if (part->role == PCUT_END)
         return take_end(c, part);
     if (part->role == PCUT_BEGIN)

@@ -136,6 +136,12 @@ Test(packets, deltas_of_time_and_of_counters_take_in_those_left_out)
         "1{10:1 8:150 11{9:4 11:5 44~0.1}}");
 }
 
+Test(packets, a_value_that_comes_with_an_end_on_the_edge_carries_in)
+{
+    expect_cut("1{10:1 8:10 11{9:1 11:2}} 1{10:1 8:100 11{9:2 11:2 31:5 12:7}} 1{8:150 900''}",
+               "1{8:100 58:6 10:1 11{9:4 11:5 30:7}} 1{8:150 900''}");
+}
+
 Test(packets, a_clock_that_outlives_a_clearing_gives_whole_times)
 {
     expect_cut("1{10:1 13:1 " DELTA_CLOCK "} 1{10:1 13:1 8:150 58:64 900''}",
