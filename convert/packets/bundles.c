@@ -17,7 +17,6 @@ static const struct {
 } readings[] = {
     {FTRACE_CPU_FREQUENCY, FTRACE_CPU_FREQUENCY, {CPU_STATE_CPU}},
     {FTRACE_CPU_IDLE, FTRACE_CPU_IDLE, {CPU_STATE_CPU}},
-    {FTRACE_RENAME, FTRACE_RENAME, {NAMED_TASK_TID}},
     {12, 12, {3}},      /* cpu_frequency_limits: CPU */
     {14, 14, {1}},      /* clock_enable: name */
     {15, 14, {1}},      /* clock_disable */

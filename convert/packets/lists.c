@@ -25,6 +25,8 @@ static const list_layout layouts[] = {
     {40, .row = 2, .definitions = 1, .key = 1, .time = 2, BOOTTIME_CLOCK, NS_PER_MS},
     /* gpu_counter_event */
     {.payload = 52, .row = 2, .definitions = 1, .key = 1},
+    /* etw_events */
+    {.payload = 95, .row = 2, .time = 1, .clock_id = BOOTTIME_CLOCK, .unit = 1},
 };
 
 /* Builds the packet at hand with another payload, in in->encoded. */

@@ -23,6 +23,7 @@ typedef struct track_event {
     uint64_t track;
     bool has_track;
     pb_field value;
+    pb_field old_deltas[3]; /* of time, thread time and instructions */
     tc_bytes name;
     tc_bytes legacy;
     char phase;
@@ -72,7 +73,7 @@ static tc_status take_old_delta(pcut_intake *in, unsigned sum, pb_field field, t
     return pcut_append_delta(&in->deltas, delta);
 }
 
-static tc_status take_field(pcut_intake *in, track_event *event, pb_field field)
+static void take_field(pcut_intake *in, track_event *event, pb_field field)
 {
     const unsigned number = pcut_number(&field);
     if (number == EVENT_EXTRA_VALUE || number == EVENT_EXTRA_TRACK)
@@ -107,13 +108,17 @@ static tc_status take_field(pcut_intake *in, track_event *event, pb_field field)
         set_old_time(in, field.value);
         break;
     case PB_NUMBER(EVENT_TIME_DELTA_US):
+        event->old_deltas[0] = field;
+        break;
     case PB_NUMBER(EVENT_CPU_TIME_DELTA_US):
+        event->old_deltas[1] = field;
+        break;
     case PB_NUMBER(EVENT_INSTRUCTIONS_DELTA):
-        return take_old_delta(in, number, field, event->fields);
+        event->old_deltas[2] = field;
+        break;
     default:
         break;
     }
-    return TC_OK;
 }
 
 /* Sets *delta, which has no place unless the counter is incremental. */
@@ -338,9 +343,14 @@ tc_status pcut_take_track_event(pcut_intake *in)
                          .track = in->heard->sequence->defaults.track};
     pcut_walk walk = {.rest = event.fields};
     while (pcut_step(&walk))
-        TC_TRY(take_field(in, &event, walk.field));
+        take_field(in, &event, walk.field);
     if (walk.is_broken)
         return TC_OK;
+    for (size_t i = 0; i < TC_COUNT_OF(event.old_deltas); i++) {
+        const pb_field *delta = &event.old_deltas[i];
+        if (delta->tag)
+            TC_TRY(take_old_delta(in, pcut_number(delta), *delta, event.fields));
+    }
     if (!event.name.data && event.legacy.data)
         event.name =
             interned(in, PFTRACE_NAMES, pcut_get(event.legacy, PB_NUMBER(LEGACY_NAME_IID)).value);

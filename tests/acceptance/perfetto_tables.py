@@ -37,7 +37,8 @@ union all select json_array('counter', ts, null, track.name, owner, cpu.cpu, quo
   where track_id not in (select id from perf_counter_track)  -- the samples have these
 union all select json_array('thread state', ts, dur, tid, state, cpu)
   from thread_state join thread using (utid)
-union all select json_array('turn', ts, dur, cpu, tid, priority) from sched join thread using (utid)
+union all select json_array('turn', ts, dur, cpu, tid, priority, process.name)
+  from sched join thread using (utid) left join process using (upid)
 union all select json_array('ftrace', ts, null, name, cpu) from ftrace_event
 union all select json_array('log', ts, null, prio, tag, msg) from android_logs
 union all select json_array('sample', ts, null, tid, c.depth, f.name, f.rel_pc)
