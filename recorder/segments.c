@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    MAX_STEP = 4 << 20, /* up to which each segment doubles the file */
+    MAX_STEP = 4 << 20,
     SIZE_FOR_THREAD = 1 << 20,
 };
 
@@ -77,7 +77,8 @@ static void prepare(tc_segments *segments, size_t wanted_size)
 {
     unmap_all(&segments->to_unmap);
     const off_t offset = segments->file_size;
-    const size_t step = offset < MAX_STEP ? (size_t)offset : MAX_STEP;
+    /* A much larger one than the last would not be ready by the time that is full. */
+    const size_t step = offset / 2 < MAX_STEP ? (size_t)offset / 2 : MAX_STEP;
     const size_t size = extend(segments, wanted_size > step ? wanted_size : step);
     segments->prepared = size > 0 ? map(segments, offset, size) : NULL;
 }

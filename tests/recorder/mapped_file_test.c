@@ -173,7 +173,7 @@ static void expect_full_after(uint64_t events, int error)
 Test(threads_mapped_file, a_full_disk_drops_and_counts)
 {
     /* Each write is of 64 KiB. The last of these fails on the thread that works ahead. */
-    static const size_t good_writes[] = {0, 1, 2, 5, 17};
+    static const size_t good_writes[] = {0, 1, 2, 5, 18};
     for (size_t i = 0; i < TC_COUNT_OF(good_writes); i++) {
         const uint64_t events = (good_writes[i] + 2) * EVENTS_IN_A_MEBIBYTE / 16;
         tc_take_open(&take, tc_mapped_file(), 0);

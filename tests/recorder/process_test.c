@@ -42,6 +42,14 @@ typedef struct progress {
 } progress;
 static progress *shared;
 
+static bool is_child;
+
+/* A child has the memory of the test runner's threads, but not the stacks that lead to it. */
+int __lsan_is_turned_off(void) /* NOLINT(bugprone-reserved-identifier): the sanitizer's name */
+{
+    return is_child;
+}
+
 /* Criterion's assertions are not for a child. */
 static void require(bool condition)
 {
@@ -71,6 +79,7 @@ static int run_child(void (*program)(void))
 {
     const pid_t child = fork();
     if (child == 0) {
+        is_child = true;
         (void)alarm(HANG_SECONDS);
         program();
         exit(EXIT_SUCCESS);
@@ -313,13 +322,28 @@ static void use_inherited_handles(void)
             traceconv_recording_close(recording, NULL) == TRACECONV_OK);
 }
 
+static pthread_key_t last_key;
+
+/* Ends a process in the second round of its thread's destructors, so after the library's. The
+ * sanitizers do not survive an exit that comes later still. */
+static void exit_after_destructors(void *round)
+{
+    if (round == &last_key)
+        _exit(EXIT_SUCCESS);
+    require(pthread_setspecific(last_key, &last_key) == 0);
+}
+
 /* The child's copy of this thread returns, which closes its recorder. */
 static void *fork_and_return(void *unused)
 {
     record_until(1, FEW_EVENTS);
     int status = 0;
     const pid_t child = fork();
-    require(child == 0 || (waitpid(child, &status, 0) == child && status == 0));
+    if (child == 0)
+        require(pthread_key_create(&last_key, exit_after_destructors) == 0 &&
+                pthread_setspecific(last_key, &is_child) == 0);
+    else
+        require(waitpid(child, &status, 0) == child && status == 0);
     return unused;
 }
 
