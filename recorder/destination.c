@@ -2,6 +2,7 @@
 
 #include "core/options.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 traceconv_status traceconv_destination_custom(const traceconv_destination_callbacks *callbacks,
@@ -54,6 +55,14 @@ traceconv_status traceconv_destination_close(traceconv_destination *destination)
     const traceconv_status status =
         closing.callbacks.close ? closing.callbacks.close(closing.state) : TRACECONV_OK;
     return closing.failure != TRACECONV_OK ? closing.failure : status;
+}
+
+traceconv_status tc_write_status(int error)
+{
+    if (!error)
+        return TRACECONV_OK;
+    errno = error;
+    return TRACECONV_ERR_WRITE;
 }
 
 bool tc_destination_is_spent(const traceconv_destination *destination)

@@ -18,6 +18,9 @@ struct traceconv_destination {
 traceconv_status tc_destination_new(const traceconv_destination_callbacks *callbacks, void *state,
                                     traceconv_destination **destination);
 
+/* What closing a file returns, given the errno value of its first failure or 0. Sets errno. */
+traceconv_status tc_write_status(int error);
+
 /* Whether it will never take anything again. */
 bool tc_destination_is_spent(const traceconv_destination *destination);
 

@@ -105,10 +105,7 @@ static traceconv_status close_file(void *state)
     tc_buffer_free(&file->encoded);
     const int error = file->error;
     free(file);
-    if (!error)
-        return TRACECONV_OK;
-    errno = error;
-    return TRACECONV_ERR_WRITE;
+    return tc_write_status(error);
 }
 
 static bool ends_with(const char *path, const char *ending)

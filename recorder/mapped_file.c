@@ -127,10 +127,7 @@ static traceconv_status close_file(void *state)
     tc_segments_settle(&file->segments);
     const int error = file->error;
     free(file);
-    if (!error)
-        return TRACECONV_OK;
-    errno = error;
-    return TRACECONV_ERR_WRITE;
+    return tc_write_status(error);
 }
 
 bool tc_is_mapped_file(const traceconv_destination *destination)

@@ -54,11 +54,13 @@ class Endings(PackagingTest):
                               [("read_table", None), ("parse_row", "row 3000")])
 
     def test_returning_from_main_keeps_every_thread(self) -> None:
-        for linkage, options, name in (("static", [], "t.fxt"), ("shared", [], "t.fxt.gz"),
-                                       ("shared", [f"-I{RELEASED_INCLUDE}"], "t.fxt")):
-            with self.subTest(name, linkage=linkage, options=options):
+        current = prefix() / "include"
+        for linkage, include, name in (("static", current, "t.fxt"),
+                                       ("shared", current, "t.fxt.gz"),
+                                       ("shared", RELEASED_INCLUDE, "t.fxt")):
+            with self.subTest(name, linkage=linkage, include=include):
                 trace = new_folder() / name
-                run(build_program(PROGRAMS / "two_threads.c", linkage, *options), trace)
+                run(build_program(PROGRAMS / "two_threads.c", linkage, f"-I{include}"), trace)
                 self.assertEqual(findings(trace), [])
                 self.assert_shows_two_threads(meaning_of(read_plain(trace)))
 
