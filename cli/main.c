@@ -6,6 +6,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 /* A file that took the number of a closed standard stream would receive its messages. The stand-in
  * is opened the wrong way round, so that using the stream still fails. */
 static void occupy_closed_streams(void)
@@ -14,6 +18,16 @@ static void occupy_closed_streams(void)
         if (fcntl(fd, F_GETFD) < 0)
             (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     }
+}
+
+/* Once a large block has been freed, glibc takes later ones of up to 32 MB from its heaps, where a
+ * table that grows leaves holes which are never given back. */
+static void keep_large_blocks_apart(void)
+{
+#ifdef __GLIBC__
+    (void)mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    (void)mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
 }
 
 static exit_status run(const options *given)
@@ -30,6 +44,7 @@ static exit_status run(const options *given)
 int main(int argc, char **argv)
 {
     occupy_closed_streams();
+    keep_large_blocks_apart();
     /* Whole lines, so that the messages of parallel runs do not mix. */
     (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     handle_signals();

@@ -28,13 +28,18 @@ tc_write_options tc_writing_for(const tc_read_options *reading, const tc_write_o
     return options;
 }
 
+/* `whole` may be NULL. */
 static tc_status add_selection(tc_pipeline *pipeline, const tc_selection *selection,
                                tc_properties properties, const tc_timeline **whole)
 {
-    const tc_timeline_options options = tc_timeline_for(selection, properties);
+    const tc_timeline *timeline;
+    tc_timeline_options options = tc_timeline_for(selection, properties);
+    options.forgets_tracks = whole == NULL;
     TC_TRY(tc_add_whole_blobs(pipeline));
-    TC_TRY(tc_add_timeline(pipeline, &options, whole));
-    return tc_add_selector(pipeline, *whole, selection, NULL);
+    TC_TRY(tc_add_timeline(pipeline, &options, &timeline));
+    if (whole)
+        *whole = timeline;
+    return tc_add_selector(pipeline, timeline, selection, NULL);
 }
 
 tc_status tc_add_writing(tc_pipeline *pipeline, tc_byte_sink sink, const tc_write_options *writing,
@@ -46,8 +51,7 @@ tc_status tc_add_writing(tc_pipeline *pipeline, tc_byte_sink sink, const tc_writ
         return tc_add_output(pipeline, sink, options.compression);
     }
     if (options.selection && !options.format->is_summary) {
-        const tc_timeline *whole;
-        TC_TRY(add_selection(pipeline, options.selection, origin.properties, &whole));
+        TC_TRY(add_selection(pipeline, options.selection, origin.properties, NULL));
         origin.properties = tc_properties_of_selection(origin.properties);
         options.sort = true;
     }

@@ -8,6 +8,7 @@
 #include "convert/perfetto_copy.h"
 #include "convert/split_count.h"
 #include "convert/split_plan.h"
+#include "convert/split_queue.h"
 #include "parser/json/reader.h"
 #include "passes/sort/spool.h"
 #include "passes/sort/whole_blobs.h"
@@ -26,7 +27,7 @@ typedef struct splitter {
     tc_write_options writing;
     tc_pieces pieces;
     const tc_input *input;
-    uint64_t carried_size;
+    tc_split_load load;
 
     tc_pipeline piece; /* has stages while a piece is open */
     size_t piece_count;
@@ -112,7 +113,9 @@ static tc_status add_cutting(splitter *s, tc_pipeline *pipeline)
     if (s->packets)
         return pcut_add_cutter(pipeline, s->packets, &s->pieces);
     TC_TRY(tc_add_nesting(pipeline, s->timeline));
-    return tc_add_selector(pipeline, s->timeline, s->selection, &s->pieces);
+    /* To write a copy takes no memory for the slices that are open. */
+    return s->excerpt ? tc_add_selector(pipeline, s->timeline, s->selection, &s->pieces)
+                      : tc_add_queued_selector(pipeline, s->timeline, s->selection, &s->pieces);
 }
 
 static tc_status write_round(splitter *s, double size, tc_pipeline *pipeline)
@@ -161,7 +164,7 @@ static tc_status judge_growth(void *state, tc_job *job)
     const uint64_t far_larger = MAX_GROWTH * tc_input_offset(s->input) + SMALL_GROWTH;
     const uint64_t written = s->context->progress.bytes_written;
     if (written > far_larger &&
-        (s->excerpt || s->packets || s->carried_size > tc_input_offset(s->input)))
+        (s->excerpt || s->packets || s->load.carried_size > tc_input_offset(s->input)))
         tc_found(s->context, TC_FOUND_REPEATS_IN_PIECES, TC_NOWHERE);
     return TC_END;
 }
@@ -207,7 +210,7 @@ tc_status tc_split(tc_context *context, tc_byte_source source, const tc_read_opt
         .selection = writing->selection ? writing->selection : &everything,
         .writing = tc_writing_for(reading, writing),
         .pieces = {.every = splitting->every,
-                   .carried_size = &s.carried_size,
+                   .load = &s.load,
                    .state = &s,
                    .take = take,
                    .end_piece = end_piece},

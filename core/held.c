@@ -10,7 +10,7 @@ static size_t copy_size(const tc_string *string)
 }
 
 /* Copies a string to *room unless it lasts, and moves *room past the copy. */
-static const tc_string *copy_string(const tc_string *string, uint8_t **room)
+TC_INLINE const tc_string *copy_string(const tc_string *string, uint8_t **room)
 {
     if (tc_string_lasts(string))
         return string;
@@ -22,7 +22,7 @@ static const tc_string *copy_string(const tc_string *string, uint8_t **room)
     return copy;
 }
 
-static size_t event_copy_size(const tc_record *event)
+TC_INLINE size_t event_copy_size(const tc_record *event)
 {
     size_t size = copy_size(event->category) + copy_size(event->name);
     for (uint32_t i = 0; i < event->arg_count; i++) {
@@ -34,19 +34,15 @@ static size_t event_copy_size(const tc_record *event)
     return size;
 }
 
-tc_status tc_hold(tc_held *held, const tc_record *event)
+/* Only strings need slack. */
+static size_t room_for(const tc_record *event, size_t size)
 {
-    held->record = *event;
-    held->record.fxt.leftovers = NULL;
-    held->size = event_copy_size(event);
-    held->memory = NULL;
-    if (held->size == 0)
-        return TC_OK;
-    held->memory = malloc(held->size + TC_SLACK);
-    if (!held->memory)
-        return TC_ERR_MEMORY;
+    return size > event->arg_count * sizeof(tc_arg) ? size + TC_SLACK : size;
+}
 
-    tc_arg *args = held->memory;
+/* Copies the arguments to `args`, and after them the strings that do not last. */
+TC_INLINE tc_kept_names copy_event(const tc_record *event, tc_arg *args)
+{
     uint8_t *room = (uint8_t *)(args + event->arg_count);
     for (uint32_t i = 0; i < event->arg_count; i++) {
         args[i] = event->args[i];
@@ -55,10 +51,59 @@ tc_status tc_hold(tc_held *held, const tc_record *event)
         if (tc_arg_has_string(&args[i]))
             args[i].value.string = copy_string(args[i].value.string, &room);
     }
-    held->record.args = args;
-    held->record.category = copy_string(event->category, &room);
-    held->record.name = copy_string(event->name, &room);
+    const tc_string *category = copy_string(event->category, &room);
+    return (tc_kept_names){category, copy_string(event->name, &room)};
+}
+
+tc_status tc_hold(tc_held *held, const tc_record *event)
+{
+    held->record = *event;
+    held->record.fxt.leftovers = NULL;
+    held->size = event_copy_size(event);
+    held->memory = NULL;
+    if (held->size == 0)
+        return TC_OK;
+    held->memory = malloc(room_for(event, held->size));
+    if (!held->memory)
+        return TC_ERR_MEMORY;
+    const tc_kept_names names = copy_event(event, held->memory);
+    held->record.args = held->memory;
+    held->record.category = names.category;
+    held->record.name = names.name;
     return TC_OK;
+}
+
+tc_status tc_hold_details(tc_held_details *held, const tc_record *record)
+{
+    const size_t size = event_copy_size(record);
+    if (size == 0 && record->track == 0) {
+        held->symbols =
+            (uint64_t)record->category->symbol << 32 | (uint64_t)record->name->symbol << 1 | 1;
+        return TC_OK;
+    }
+    held->symbols = 0;
+    held->block = malloc(sizeof *held->block + room_for(record, size));
+    if (!held->block)
+        return TC_ERR_MEMORY;
+    const tc_kept_names names = copy_event(record, held->block->args);
+    *held->block =
+        (tc_details_block){names.category, names.name, record->track, record->arg_count, size};
+    return TC_OK;
+}
+
+static const tc_string *string_of(const tc_symbols *symbols, uint32_t symbol)
+{
+    return symbol ? tc_symbols_string(symbols, symbol) : &tc_empty_string;
+}
+
+void tc_restore_details(tc_held_details held, const tc_symbols *symbols, tc_record *record)
+{
+    const tc_details_block *block = tc_details_memory(held);
+    record->category = block ? block->category : string_of(symbols, (uint32_t)(held.symbols >> 32));
+    record->name = block ? block->name : string_of(symbols, (uint32_t)held.symbols >> 1);
+    record->track = block ? block->track : 0;
+    record->arg_count = block ? block->arg_count : 0;
+    record->args = block ? block->args : NULL;
 }
 
 tc_status tc_held_release(tc_held *held, tc_batch *batch)

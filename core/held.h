@@ -26,6 +26,33 @@ TC_INLINE bool tc_string_lasts(const tc_string *string)
     return (string->symbol && !string->fxt_padding) || string == &tc_empty_string;
 }
 
+/* The category, name, arguments and track of a record, for a stage that keeps very many and has its
+ * own room for the other fields. Zeroed, it holds nothing. */
+typedef union tc_held_details {
+    struct tc_details_block *block;
+    uint64_t symbols; /* if odd: there are only two names, and these are their symbols */
+} tc_held_details;
+
+typedef struct tc_details_block {
+    const tc_string *category;
+    const tc_string *name;
+    uint32_t track;
+    uint32_t arg_count;
+    size_t size; /* of the arguments and the strings that follow */
+    tc_arg args[];
+} tc_details_block;
+
+tc_status tc_hold_details(tc_held_details *held, const tc_record *record);
+
+/* What to free(), or NULL. */
+TC_INLINE tc_details_block *tc_details_memory(tc_held_details held)
+{
+    return held.symbols & 1 ? NULL : held.block;
+}
+
+/* Sets those fields of `record`, which then points into `held`. */
+void tc_restore_details(tc_held_details held, const tc_symbols *symbols, tc_record *record);
+
 /* A copy of `text` in one block from malloc, or NULL. */
 tc_string *tc_string_new(tc_bytes text);
 

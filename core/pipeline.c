@@ -4,8 +4,8 @@
 
 #include <assert.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <sched.h>
+#include <stdlib.h>
 
 enum {
     SPARE_JOBS = TC_MAX_JOBS - TC_MAX_WORKERS,
@@ -244,8 +244,13 @@ tc_status tc_pipeline_run(tc_pipeline *pipeline)
 
     tc_status status = TC_OK;
     for (size_t i = 0; i < pipeline->stage_count && status == TC_OK; i++) {
-        if (pipeline->stages[i].drain)
+        tc_stage *stage = &pipeline->stages[i];
+        if (stage->drain)
             status = drain_stage(pipeline, i, jobs);
+        if (stage->is_transient) {
+            stage->destroy(stage->state);
+            *stage = (tc_stage){0};
+        }
     }
 
     for (unsigned i = 0; i < TC_MAX_JOBS; i++)

@@ -35,6 +35,8 @@ typedef struct tc_stage {
      * stage that only drains. */
     tc_job_function *drain;
     void (*destroy)(void *state);
+    /* Nothing else uses its state, so tc_pipeline_run() destroys it as soon as its work is done. */
+    bool is_transient;
 } tc_stage;
 
 /* Zeroed but for its context, a pipeline is empty and ready. */

@@ -323,6 +323,7 @@ typedef struct tc_record {
         struct {
             uint64_t id;
             uint8_t type;
+            bool is_extra_row;   /* a thread that a writer made up, and that no CPU runs */
             uint32_t label_size; /* how much a merge has added to the end of the name */
         } object;
         struct {

@@ -110,6 +110,14 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
         {TC_LOSS, "lost_flow_end",
          "a flow ends that never began, or before a slice that never comes; no arrow is drawn",
          NULL},
+    [TC_FOUND_FORGOTTEN_FLOW] = {TC_LOSS, "forgotten_flow",
+                                 "too many flows are open, so one that has long been idle is taken "
+                                 "never to end; if it does go on, it lacks that arrow",
+                                 NULL},
+    [TC_FOUND_CROWDED_SLICE] = {TC_LOSS, "crowded_slice",
+                                "a slice has no room for more arrows, so a flow event in it is "
+                                "drawn as an instant",
+                                NULL},
     [TC_FOUND_LOST_SCHEDULING] = {TC_LOSS, "lost_scheduling",
                                   "scheduling on a CPU past 1023 is left out", NULL},
     [TC_FOUND_LOST_PACKETS] = {TC_LOSS, "lost_packets",

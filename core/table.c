@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 enum {
-    FIRST_BUCKET_COUNT = 64
+    FIRST_BUCKET_COUNT = 64,
+    LARGE_COUNT = 1 << 16, /* from here on, memory matters more than short probes */
 };
 
 static size_t home_bucket(const tc_table *table, tc_key key)
@@ -54,7 +55,8 @@ static bool grow_buckets(tc_table *table)
 
 void *tc_table_add(tc_table *table, tc_key key)
 {
-    if (3 * table->count >= table->bucket_mask && !grow_buckets(table))
+    const size_t buckets_per_entry = table->count < LARGE_COUNT ? 3 : 2;
+    if (buckets_per_entry * table->count >= table->bucket_mask && !grow_buckets(table))
         return NULL;
     tc_key *entry = tc_buffer_push(&table->entries, table->entry_size);
     if (!entry)

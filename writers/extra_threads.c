@@ -35,11 +35,14 @@ typedef struct mover {
 static tc_status add_thread(const mover *m, uint64_t pid, const tc_string *name, const char *label,
                             uint64_t *tid)
 {
-    TC_TRY(tc_id_map_take_spare(m->tids, tid));
+    *tid = tc_id_map_take_spare(m->tids);
     tc_record *object = tc_batch_insert(m->batch, m->index);
-    return object ? tc_make_name_object(m->batch, TC_OBJECT_THREAD, (tc_thread){pid, *tid}, name,
-                                        label, object)
-                  : TC_ERR_MEMORY;
+    if (!object)
+        return TC_ERR_MEMORY;
+    TC_TRY(tc_make_name_object(m->batch, TC_OBJECT_THREAD, (tc_thread){pid, *tid}, name, label,
+                               object));
+    object->as.object.is_extra_row = true;
+    return TC_OK;
 }
 
 static tc_status move_from_lane(mover *m, tc_record *record)

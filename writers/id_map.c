@@ -10,6 +10,8 @@ tc_id_map tc_id_map_new(void)
 
 static bool is_free(tc_id_map *map, uint64_t shown)
 {
+    if (shown > map->next_spare && shown <= INT32_MAX)
+        return false;
     const tc_mapped_id *same = tc_table_find(&map->ids, tc_word_key(shown));
     return !(same && same->shown == shown) && !tc_table_find(&map->taken, tc_word_key(shown));
 }
@@ -19,12 +21,11 @@ static tc_status take(tc_id_map *map, uint64_t shown)
     return tc_table_add(&map->taken, tc_word_key(shown)) ? TC_OK : TC_ERR_MEMORY;
 }
 
-tc_status tc_id_map_take_spare(tc_id_map *map, uint64_t *shown)
+uint64_t tc_id_map_take_spare(tc_id_map *map)
 {
     while (!is_free(map, map->next_spare))
         map->next_spare--;
-    *shown = map->next_spare--;
-    return take(map, *shown);
+    return map->next_spare--;
 }
 
 static tc_status choose_id(tc_id_map *map, uint64_t original, bool can_stay, uint64_t *shown)
@@ -33,8 +34,10 @@ static tc_status choose_id(tc_id_map *map, uint64_t original, bool can_stay, uin
     if (can_stay && is_free(map, original))
         return TC_OK;
     *shown = original & INT32_MAX;
-    return *shown != 0 && is_free(map, *shown) ? take(map, *shown)
-                                               : tc_id_map_take_spare(map, shown);
+    if (*shown != 0 && is_free(map, *shown))
+        return take(map, *shown);
+    *shown = tc_id_map_take_spare(map);
+    return TC_OK;
 }
 
 tc_mapped_id *tc_id_map_get(tc_id_map *map, uint64_t original, bool can_stay)

@@ -11,9 +11,9 @@ typedef struct tc_mapped_id {
 } tc_mapped_id;
 
 typedef struct tc_id_map {
-    tc_table ids;   /* of tc_mapped_id */
-    tc_table taken; /* the shown ids that are not their own original */
-    uint64_t next_spare;
+    tc_table ids;        /* of tc_mapped_id */
+    tc_table taken;      /* the shown ids that are neither their own original nor spare */
+    uint64_t next_spare; /* those above it are all taken */
 } tc_id_map;
 
 tc_id_map tc_id_map_new(void);
@@ -23,7 +23,7 @@ tc_id_map tc_id_map_new(void);
 tc_mapped_id *tc_id_map_get(tc_id_map *map, uint64_t original, bool can_stay);
 
 /* Takes an id that no original has. */
-tc_status tc_id_map_take_spare(tc_id_map *map, uint64_t *shown);
+uint64_t tc_id_map_take_spare(tc_id_map *map);
 
 void tc_id_map_free(tc_id_map *map);
 

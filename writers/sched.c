@@ -12,8 +12,8 @@ enum {
 
 typedef struct named_thread {
     tc_key tid;
-    tc_string *name;
-    bool is_respelled; /* and not yet reported */
+    const tc_string *name; /* kept */
+    bool is_respelled;     /* and not yet reported */
 } named_thread;
 
 typedef struct cpu_state {
@@ -51,8 +51,9 @@ static tc_status learn_name(namer *n, const tc_record *object)
             thread->is_respelled = true;
         }
     }
-    free(thread->name);
-    thread->name = tc_string_new((tc_bytes){text, size});
+    free(tc_string_memory(thread->name));
+    thread->name =
+        thread->is_respelled ? tc_string_new((tc_bytes){text, size}) : tc_string_keep(object->name);
     return thread->name ? TC_OK : TC_ERR_MEMORY;
 }
 
@@ -140,7 +141,8 @@ static tc_status name_job(void *state, tc_job *job)
         if (tc_is_sched(&records[i]))
             TC_TRY(name_record(state, &job->batch, i));
         else if (TC_UNLIKELY(records[i].kind == TC_KERNEL_OBJECT) &&
-                 records[i].as.object.type == TC_OBJECT_THREAD && records[i].name->size > 0)
+                 records[i].as.object.type == TC_OBJECT_THREAD && records[i].name->size > 0 &&
+                 !records[i].as.object.is_extra_row)
             TC_TRY(learn_name(state, &records[i]));
     }
     return tc_batch_apply_insertions(&job->batch);
@@ -150,7 +152,7 @@ static void destroy(void *state)
 {
     namer *n = state;
     for (size_t i = 0; i < n->threads.count; i++)
-        free(((named_thread *)tc_table_at(&n->threads, i))->name);
+        free(tc_string_memory(((named_thread *)tc_table_at(&n->threads, i))->name));
     tc_table_free(&n->threads);
     free(n);
 }

@@ -19,18 +19,27 @@ tc_record tc_mark_buffer_full(const tc_record *record, tc_arg *provider)
     return mark;
 }
 
+static const tc_string *with_label(tc_batch *batch, const tc_string *name, const char *label)
+{
+    const size_t label_size = strlen(label);
+    if (label_size == 0)
+        return name;
+    tc_string *joined = tc_arena_alloc(&batch->arena, sizeof *joined + name->size + label_size + 1);
+    if (!joined)
+        return NULL;
+    char *bytes = memcpy(joined + 1, name->bytes, name->size);
+    memcpy(bytes + name->size, label, label_size + 1);
+    *joined = (tc_string){.bytes = bytes, .size = name->size + (uint32_t)label_size};
+    return joined;
+}
+
 tc_status tc_make_name_object(tc_batch *batch, uint8_t type, tc_thread thread,
                               const tc_string *name, const char *label, tc_record *object)
 {
     static const tc_string process = TC_STRING("process");
-    const size_t label_size = strlen(label);
-    tc_string *joined = tc_arena_alloc(&batch->arena, sizeof *joined + name->size + label_size + 1);
+    const tc_string *joined = with_label(batch, name, label);
     if (!joined)
         return TC_ERR_MEMORY;
-    char *bytes = memcpy(joined + 1, name->bytes, name->size);
-    memcpy(bytes + name->size, label, label_size + 1);
-    *joined = (tc_string){.bytes = bytes, .size = name->size + (uint32_t)label_size};
-
     tc_record_init(object, TC_KERNEL_OBJECT);
     object->thread = thread;
     object->name = joined;

@@ -159,7 +159,9 @@ static tc_status renumber_process_only(renumberer *r, tc_record *record)
 static tc_status renumber_object(renumberer *r, tc_record *object)
 {
     const bool is_thread = object->as.object.type == TC_OBJECT_THREAD;
-    TC_TRY(tc_note_description(&r->originals, object));
+    tc_record name = *object;
+    name.arg_count = 0;
+    TC_TRY(tc_note_description(&r->originals, &name));
     if (r->range == TC_IDS_FOR_VIEWERS) {
         if (object->arg_count > (is_thread && object->thread.pid != TC_NO_PID))
             tc_found(r->context, TC_FOUND_LOST_ARGUMENT, object->offset);
@@ -251,7 +253,8 @@ static tc_status announce_process(const renumberer *r, tc_batch *batch, const tc
     const uint64_t original = tc_shared_id(pid->original.first);
     if (r->range == TC_IDS_FOR_FXT && pid->shown == original)
         return TC_OK;
-    const tc_record *given = tc_description_of(&r->originals, TC_PROCESSES, pid->original);
+    tc_record room;
+    const tc_record *given = tc_description_of(&r->originals, TC_PROCESSES, pid->original, &room);
     const bool has_name = given && given->name->size > 0;
     const bool is_renumbered = pid->shown != original && original != TC_STAND_IN_PID &&
                                original != TC_NO_PID && !tc_is_made_up(original);
@@ -270,7 +273,8 @@ static tc_status announce_thread(renumberer *r, tc_batch *batch, const known_thr
     tc_thread shown = thread->shown;
     if (r->range == TC_IDS_FOR_FXT && shown.tid == original.tid)
         return TC_OK;
-    const tc_record *given = tc_thread_object(&r->originals, original);
+    tc_record room;
+    const tc_record *given = tc_thread_object(&r->originals, original, &room);
     const bool has_name = given && given->name->size > 0;
     const uint64_t tid = tc_shared_id(original.tid);
     const bool is_renumbered =

@@ -2,50 +2,76 @@
 
 #include "core/limits.h"
 
-/* A counter's series, held as an event with that one argument; or a CPU, with its last switch. */
-typedef struct latest {
-    tc_key key;
-    tc_held held;
-    uint64_t bits; /* of a series' value, which changes more often than is worth holding again */
+#include <stdlib.h>
+
+/* The first event of a counter's series, with its latest value. */
+typedef struct carried_series {
+    tc_key key; /* whose second word is the counter's id */
+    tc_held_details counter;
+    const tc_string *name; /* kept */
+    tc_thread thread;
+    uint64_t offset;
+    uint64_t bits;
     tc_arg_type type;
-} latest;
+} carried_series;
+
+typedef struct carried_cpu {
+    tc_key number;
+    tc_held last_switch;
+} carried_cpu;
 
 select_carry select_carry_new(select_threads *threads)
 {
     return (select_carry){.threads = threads,
-                          .series = TC_TABLE_OF(latest),
-                          .cpus = TC_TABLE_OF(latest),
+                          .series = TC_TABLE_OF(carried_series),
+                          .cpus = TC_TABLE_OF(carried_cpu),
                           .standing = tc_spool_new(threads->window->context)};
 }
 
-static void free_entries(tc_table *table)
+static tc_held *last_switch(const select_carry *carry, size_t index)
 {
-    for (size_t i = 0; i < table->count; i++)
-        tc_held_free(&((latest *)tc_table_at(table, i))->held);
-    tc_table_free(table);
+    return &((carried_cpu *)tc_table_at(&carry->cpus, index))->last_switch;
 }
 
 void select_carry_free(select_carry *carry)
 {
-    free_entries(&carry->series);
-    free_entries(&carry->cpus);
+    for (size_t i = 0; i < carry->series.count; i++) {
+        const carried_series *series = tc_table_at(&carry->series, i);
+        free(tc_details_memory(series->counter));
+        free(tc_string_memory(series->name));
+    }
+    for (size_t i = 0; i < carry->cpus.count; i++)
+        tc_held_free(last_switch(carry, i));
+    tc_table_free(&carry->series);
+    tc_table_free(&carry->cpus);
     tc_spool_free(&carry->standing);
+}
+
+static tc_status start_series(select_window *window, carried_series *series, tc_record counter,
+                              const tc_string *name)
+{
+    counter.arg_count = 0;
+    series->thread = counter.thread;
+    series->offset = counter.offset;
+    series->name = tc_string_keep(name);
+    if (!series->name)
+        return TC_ERR_MEMORY;
+    window->held_size += tc_string_lasts(name) ? 0 : name->size;
+    TC_TRY(select_hold(&series->counter, &counter, &window->held_size));
+    return select_check_held_size(window, counter.offset);
 }
 
 static tc_status note_value(select_carry *carry, const tc_record *counter, const tc_arg *value)
 {
     select_window *window = carry->threads->window;
     const tc_key key = tc_series_key(counter, value);
-    latest *series = tc_table_find(&carry->series, key);
+    carried_series *series = tc_table_find(&carry->series, key);
     if (!series) {
         if (carry->series.count == TC_MAX_TRACKS)
             return tc_fail_limit(window->context, counter->offset, TC_MAX_TRACKS, "counter series");
         if (!(series = tc_table_add(&carry->series, key)))
             return TC_ERR_MEMORY;
-        tc_record alone = *counter;
-        alone.args = value;
-        alone.arg_count = 1;
-        TC_TRY(select_hold(window, &series->held, &alone));
+        TC_TRY(start_series(window, series, *counter, value->name));
     }
     series->bits = value->value.u;
     series->type = value->type;
@@ -63,11 +89,15 @@ tc_status select_note_counter(select_carry *carry, const tc_record *counter)
 
 tc_status select_note_switch(select_carry *carry, const tc_record *context_switch)
 {
-    latest *cpu = tc_table_get(&carry->cpus, tc_word_key(context_switch->as.sched.cpu));
+    select_window *window = carry->threads->window;
+    carried_cpu *cpu = tc_table_get(&carry->cpus, tc_word_key(context_switch->as.sched.cpu));
     if (!cpu)
         return TC_ERR_MEMORY;
-    TC_TRY(select_release(carry->threads->window, &cpu->held));
-    return select_hold(carry->threads->window, &cpu->held, context_switch);
+    window->held_size -= cpu->last_switch.size;
+    TC_TRY(tc_held_release(&cpu->last_switch, window->batch));
+    TC_TRY(tc_hold(&cpu->last_switch, context_switch));
+    window->held_size += cpu->last_switch.size;
+    return select_check_held_size(window, context_switch->offset);
 }
 
 tc_status select_note_standing(select_carry *carry, const tc_record *record)
@@ -109,15 +139,21 @@ static tc_status carry_standing(select_carry *carry)
     return TC_OK;
 }
 
-static tc_status carry_value(select_carry *carry, const latest *series)
+static tc_status carry_value(select_carry *carry, const carried_series *series)
 {
     select_window *window = carry->threads->window;
-    tc_record counter = series->held.record;
+    TC_TRY(select_make_room(window));
     tc_arg *value = tc_arena_alloc(&window->batch->arena, sizeof *value);
     if (!value)
         return TC_ERR_MEMORY;
-    *value = (tc_arg){.name = counter.args->name, .value.u = series->bits, .type = series->type};
+    *value = (tc_arg){.name = series->name, .value.u = series->bits, .type = series->type};
+    tc_record counter;
+    select_restore(window, series->counter, TC_COUNTER, &counter);
+    counter.thread = series->thread;
+    counter.offset = series->offset;
+    counter.as.id = series->key.second;
     counter.args = value;
+    counter.arg_count = 1;
     window->carried_size += tc_guess_size(&counter);
     TC_TRY(select_use_thread_of(carry->threads, counter.thread, counter.offset));
     TC_TRY(select_use_track(carry->threads, counter.track));
@@ -132,7 +168,7 @@ tc_status select_carry_in(select_carry *carry)
     for (size_t i = 0; i < carry->series.count && (i == 0 || !window->is_only_counted); i++)
         TC_TRY(carry_value(carry, tc_table_at(&carry->series, i)));
     for (size_t i = 0; i < carry->cpus.count; i++) {
-        tc_record entering = ((const latest *)tc_table_at(&carry->cpus, i))->held.record;
+        tc_record entering = last_switch(carry, i)->record;
         select_make_idle(&entering, false);
         TC_TRY(select_use_thread_of(carry->threads, entering.as.sched.next, entering.offset));
         TC_TRY(select_write_at(window, &entering, window->begin));
@@ -165,7 +201,7 @@ size_t select_count_busy_cpus(const select_carry *carry)
 {
     size_t count = 0;
     for (size_t i = 0; i < carry->cpus.count; i++)
-        count += !enters_idle(&((const latest *)tc_table_at(&carry->cpus, i))->held.record);
+        count += !enters_idle(&last_switch(carry, i)->record);
     return count;
 }
 
@@ -173,7 +209,7 @@ tc_status select_clip_cpus(select_carry *carry, int64_t edge)
 {
     select_window *window = carry->threads->window;
     for (size_t i = 0; i < carry->cpus.count; i++) {
-        tc_record leaving = ((const latest *)tc_table_at(&carry->cpus, i))->held.record;
+        tc_record leaving = last_switch(carry, i)->record;
         tc_sched *sched = &leaving.as.sched;
         leaving.thread = sched->next;
         sched->priority = sched->next_priority;

@@ -8,6 +8,8 @@
 typedef struct select_flows {
     select_window *window;
     tc_table runs;
+    uint64_t event_count;
+    size_t held_size;
 } select_flows;
 
 select_flows select_flows_new(select_window *window);
@@ -16,7 +18,7 @@ void select_flows_free(select_flows *flows);
 /* Takes each flow event of the window, in time order. */
 tc_status select_take_flow(select_flows *flows, const tc_record *event, bool is_kept);
 
-/* For a window that is closing. */
+/* For a window that is closing: ends flows while the batch has room. */
 tc_status select_end_flows(select_flows *flows);
 
 #endif

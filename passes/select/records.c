@@ -39,7 +39,7 @@ TC_INLINE tc_status take_begin(select_selector *s, tc_record *record, select_thr
     select_test_slice(&s->slices, record, &is_kept);
     if (is_kept)
         TC_TRY(admit(s, record, &thread));
-    return select_begin_slice(&s->slices, record, is_kept);
+    return select_begin_slice(&s->slices, thread, record, is_kept);
 }
 
 /* A flow event goes with the slice that it is in. */

@@ -20,6 +20,7 @@ typedef struct cutter {
     int64_t edge; /* where the window next begins or ends */
 
     bool is_over;
+    bool is_draining;
     bool has_drained;
 } cutter;
 
@@ -63,8 +64,9 @@ static void place_window(cutter *c, int64_t time)
     c->edge = window->end;
 }
 
-static tc_status hand_over(cutter *c)
+static tc_status hand_over(void *state)
 {
+    cutter *c = state;
     if (c->pieces && tc_batch_count(&c->piece.batch) > 0)
         TC_TRY(c->pieces->take(c->pieces->state, &c->piece));
     tc_job_reset(&c->piece);
@@ -75,47 +77,55 @@ static tc_status end_piece(cutter *c)
 {
     TC_TRY(hand_over(c));
     const select_window *window = &c->selector.window;
-    if (c->pieces && c->pieces->carried_size)
-        *c->pieces->carried_size = window->carried_size;
+    if (c->pieces && c->pieces->load)
+        *c->pieces->load =
+            (tc_split_load){window->carried_size, select_most_slices(&c->selector.slices)};
     return c->pieces ? c->pieces->end_piece(c->pieces->state, window->begin, window->end) : TC_OK;
 }
 
-/* `edge` is TC_NEVER where the trace ends first. */
-static tc_status leave_window(cutter *c, int64_t edge, size_t *open_count)
+/* Writes what ends with the open window while the batch has room, and closes the window once that
+ * is all. `edge` is TC_NEVER where the trace ends first. */
+static tc_status go_on_closing(select_selector *s, int64_t edge)
 {
-    select_selector *s = &c->selector;
-    /* Nothing that is kept is open, and to look at all the rest at each edge takes quadratic time.
-     */
-    if (s->is_inside && !s->window.is_open) {
-        s->is_inside = false;
-        return TC_OK;
-    }
-    TC_TRY(select_clip_slices(&s->slices, edge, open_count));
-
-    *open_count += select_count_busy_cpus(&s->carry);
-    s->is_inside = false;
-    if (!s->window.is_open)
-        return TC_OK;
+    TC_TRY(select_clip_slices(&s->slices, edge));
     TC_TRY(select_end_flows(&s->flows));
-    if (edge != TC_NEVER)
-        TC_TRY(select_clip_cpus(&s->carry, edge));
+    if (!select_has_room(&s->window))
+        return TC_OK;
     s->window.is_open = false;
+    return edge == TC_NEVER ? TC_OK : select_clip_cpus(&s->carry, edge);
+}
+
+static tc_status close_piece(cutter *c, int64_t edge)
+{
+    select_start_clipping(&c->selector.slices);
+    while (c->selector.window.is_open) {
+        TC_TRY(select_make_room(&c->selector.window));
+        TC_TRY(go_on_closing(&c->selector, edge));
+    }
     return end_piece(c);
 }
 
+static bool has_any_open_at(const select_selector *s, int64_t edge)
+{
+    /* Else the window would be open; and to look at each edge takes quadratic time. */
+    if (s->is_inside && !s->window.is_open)
+        return false;
+    return select_has_slice_past(&s->slices, edge) || select_count_busy_cpus(&s->carry) > 0;
+}
+
 /* With nothing open at the edge, the next window is the one that has `now`, and it opens only once
- * something is kept. */
+ * something is kept. The one window of a cut is left to be closed in draining. */
 static TC_COLD tc_status cross_edge(cutter *c, int64_t now)
 {
-    size_t open_count = 0;
-    TC_TRY(leave_window(c, c->edge, &open_count));
-    const bool opens_at_once = open_count > 0 || !c->pieces;
+    const bool opens_at_once = !c->pieces || has_any_open_at(&c->selector, c->edge);
+    if (c->pieces && c->selector.window.is_open)
+        TC_TRY(close_piece(c, c->edge));
     const int64_t time = opens_at_once ? c->edge : now;
     c->is_over = time >= c->until;
+    c->selector.is_inside = !c->is_over;
     if (c->is_over)
         return TC_OK;
     place_window(c, time);
-    c->selector.is_inside = true;
     return opens_at_once ? select_open_window(&c->selector) : TC_OK;
 }
 
@@ -155,18 +165,24 @@ static tc_status select_job(void *state, tc_job *job)
 static tc_status drain(void *state, tc_job *job)
 {
     cutter *c = state;
+    select_window *window = &c->selector.window;
     if (c->has_drained)
         return TC_END;
-    c->has_drained = true;
-    select_window *window = &c->selector.window;
-    window->batch = c->pieces ? &c->piece.batch : &job->batch;
-
-    size_t open_count = 0;
-    TC_TRY(leave_window(c, TC_NEVER, &open_count));
-    if (!window->has_events)
+    if (c->pieces) {
+        /* Even with no window open, since records without a time may have started a piece. */
+        window->batch = &c->piece.batch;
+        TC_TRY(close_piece(c, TC_NEVER));
+    } else if (window->is_open) {
+        window->batch = &job->batch;
+        if (!c->is_draining)
+            select_start_clipping(&c->selector.slices);
+        c->is_draining = true;
+        TC_TRY(go_on_closing(&c->selector, c->is_over ? c->edge : TC_NEVER));
+    }
+    c->has_drained = !window->is_open;
+    if (c->has_drained && !window->has_events)
         tc_found(window->context, TC_FOUND_NOTHING_LEFT, TC_NOWHERE);
-    /* Records without a time may have started a piece that no window went into. */
-    return end_piece(c);
+    return TC_OK;
 }
 
 static void destroy(void *state)
@@ -192,16 +208,20 @@ tc_status tc_add_selector(tc_pipeline *pipeline, const tc_timeline *timeline,
     s->window = (select_window){.context = pipeline->context,
                                 .filter = select_filter_new(selection),
                                 .last_time = INT64_MIN,
+                                .hand_over = pieces ? hand_over : NULL,
+                                .hand_over_state = c,
                                 .is_only_counted = pieces && pieces->are_only_counted};
     s->threads = select_threads_new(&s->window, &timeline->tracks);
     s->slices = (select_slices){.threads = &s->threads};
 
     s->flows = select_flows_new(&s->window);
     s->carry = select_carry_new(&s->threads);
-    tc_pipeline_add(
-        pipeline,
-        (tc_stage){
-            .state = c, .run = select_job, .ordered = true, .drain = drain, .destroy = destroy});
+    tc_pipeline_add(pipeline, (tc_stage){.state = c,
+                                         .run = select_job,
+                                         .ordered = true,
+                                         .drain = drain,
+                                         .destroy = destroy,
+                                         .is_transient = true});
     return TC_OK;
 }
 

@@ -66,13 +66,18 @@ TC_INLINE size_t tc_guess_size(const tc_record *record)
     return RECORD_GUESS + (size_t)record->arg_count * ARG_GUESS + tc_text_size(record);
 }
 
+typedef struct tc_split_load {
+    uint64_t carried_size; /* tc_guess_size() of all that has carried in so far */
+    size_t most_open;      /* slices and async spans, at one time */
+} tc_split_load;
+
 /* Where pieces start, and who takes them. A piece in which nothing happens is skipped. */
 typedef struct tc_pieces {
     int64_t every;       /* from the start of the selection; 0 to go by `cuts` */
     const int64_t *cuts; /* increasing times */
     size_t cut_count;
-    bool are_only_counted;  /* so that each needs only some of what carries into it */
-    uint64_t *carried_size; /* NULL, or set to tc_guess_size() of all that has carried in */
+    bool are_only_counted; /* so that each needs only some of what carries into it */
+    tc_split_load *load;   /* NULL, or set before each piece ends */
     void *state;
     /* Gets the next records of a piece, which last only for the call. */
     tc_job_function *take;

@@ -2,6 +2,8 @@
 
 #include "core/slots.h"
 
+#include <stdlib.h>
+
 static select_slice *slice_at(const select_slices *slices, uint32_t slot)
 {
     return &TC_ITEMS(select_slice, &slices->by_slot)[slot];
@@ -10,11 +12,11 @@ static select_slice *slice_at(const select_slices *slices, uint32_t slot)
 void select_slices_free(select_slices *slices)
 {
     for (uint32_t slot = 0; slot < TC_ITEM_COUNT(select_slice, &slices->by_slot); slot++)
-        tc_held_free(&slice_at(slices, slot)->begin);
+        free(tc_details_memory(slice_at(slices, slot)->details));
     tc_buffer_free(&slices->by_slot);
 }
 
-static uint64_t kept_depth_around(const select_slices *slices, const tc_record *begin)
+static uint32_t kept_depth_around(const select_slices *slices, const tc_record *begin)
 {
     return begin->as.slice.parent ? slice_at(slices, begin->as.slice.parent)->kept_depth : 0;
 }
@@ -33,48 +35,82 @@ void select_test_slice(const select_slices *slices, const tc_record *begin, bool
     *passes &= selection->max_depth == 0 || kept_depth_around(slices, begin) < selection->max_depth;
 }
 
-tc_status select_begin_slice(select_slices *slices, const tc_record *begin, bool is_kept)
+static select_form form_of(const tc_record *begin)
 {
+    if (begin->kind == TC_ASYNC_BEGIN)
+        return begin->as.slice.is_local ? SELECT_AS_LOCAL_SPAN : SELECT_AS_SPAN;
+    return begin->as.slice.is_complete ? SELECT_AS_COMPLETE : SELECT_AS_PAIR;
+}
+
+tc_status select_begin_slice(select_slices *slices, const select_thread *thread,
+                             const tc_record *begin, bool is_kept)
+{
+    select_window *window = slices->threads->window;
     const uint32_t slot = begin->as.slice.slot;
     select_slice *slice = tc_beside_slot(&slices->by_slot, sizeof *slice, slot);
     if (!slice)
         return TC_ERR_MEMORY;
-    slice->start = begin->time;
-    slice->kept_depth = kept_depth_around(slices, begin) + is_kept;
-    slice->is_kept = is_kept;
+    const select_form form = is_kept ? form_of(begin) : SELECT_NOT_KEPT;
+    slice->kept_depth = (kept_depth_around(slices, begin) + is_kept) & UINT32_MAX >> 3;
+    slice->form = form & 7U;
     if (!is_kept)
         return TC_OK;
+    slice->id = begin->as.id;
+    slice->offset = begin->offset;
+    slice->start = begin->time;
+    slice->end = known_end(begin);
+    slice->thread = select_thread_number(slices->threads, thread);
     slice->older = slices->newest;
     slice->newer = 0;
     *(slice->older ? &slice_at(slices, slice->older)->newer : &slices->oldest) = slot;
     slices->newest = slot;
-    return select_hold(slices->threads->window, &slice->begin, begin);
+    TC_TRY(select_hold(&slice->details, begin, &window->held_size));
+    return select_check_held_size(window, begin->offset);
 }
 
 static bool is_shown(const select_window *window, const select_slice *slice, int64_t end)
 {
-    return slice->is_kept && window->is_open &&
+    return slice->form != SELECT_NOT_KEPT && window->is_open &&
            (end > window->begin || slice->start >= window->begin);
 }
 
 bool select_shows_slice(const select_slices *slices, uint32_t slot)
 {
     const select_slice *slice = slice_at(slices, slot);
-    return is_shown(slices->threads->window, slice, known_end(&slice->begin.record));
+    return is_shown(slices->threads->window, slice, slice->end);
+}
+
+/* Makes `begin` what starts a slice in this window. */
+TC_INLINE void restore_begin(const select_slices *slices, const select_slice *slice,
+                             tc_record *begin)
+{
+    const select_window *window = slices->threads->window;
+    select_restore(window, slice->details,
+                   slice->form >= SELECT_AS_SPAN ? TC_ASYNC_BEGIN : TC_BEGIN, begin);
+    begin->offset = slice->offset;
+    begin->time = slice->start > window->begin ? slice->start : window->begin;
+    begin->thread = select_thread_id(slices->threads, slice->thread);
+    begin->as.id = slice->id;
+    begin->as.slice.is_local = slice->form == SELECT_AS_LOCAL_SPAN;
 }
 
 /* Writes a slice in the form that its input had, for another timeline to take. */
-static tc_status write_slice(select_window *window, const select_slice *slice, tc_record *end)
+TC_INLINE tc_status write_slice(const select_slices *slices, const select_slice *slice,
+                                tc_record *end)
 {
-    tc_record begin = slice->begin.record;
-    const bool is_complete =
-        begin.kind == TC_BEGIN && begin.as.slice.is_complete && end->time != TC_NEVER;
+    select_window *window = slices->threads->window;
+    tc_record *begin = tc_batch_push(window->batch);
+    if (!begin)
+        return TC_ERR_MEMORY;
     window->has_events = true;
-    begin.kind = is_complete ? TC_COMPLETE : begin.kind;
-    begin.as.slice =
-        (tc_slice_fields){.id = begin.as.id, .end = end->time, .is_local = begin.as.slice.is_local};
-    TC_TRY(tc_batch_add(window->batch, &begin));
-    return is_complete || end->time == TC_NEVER ? TC_OK : select_write_at(window, end, end->time);
+    restore_begin(slices, slice, begin);
+    begin->as.slice.end = end->time;
+    if (end->time == TC_NEVER)
+        return TC_OK;
+    if (slice->form != SELECT_AS_COMPLETE)
+        return select_write_at(window, end, end->time);
+    begin->kind = TC_COMPLETE;
+    return TC_OK;
 }
 
 /* An end follows its begin, whatever its own thread. */
@@ -82,37 +118,57 @@ tc_status select_end_slice(select_slices *slices, select_thread *thread, tc_reco
 {
     select_window *window = slices->threads->window;
     select_slice *slice = slice_at(slices, end->as.slice.slot);
-    if (!slice->is_kept)
+    if (slice->form == SELECT_NOT_KEPT)
         return TC_OK;
     if (is_shown(window, slice, end->time)) {
         if (thread->is_kept)
             TC_TRY(select_use_thread(slices->threads, thread));
         else
-            end->thread = slice->begin.record.thread;
-        TC_TRY(write_slice(window, slice, end));
+            end->thread = select_thread_id(slices->threads, slice->thread);
+        TC_TRY(write_slice(slices, slice, end));
     } else if (window->number > 1 && end->time == window->begin && end->arg_count > 0) {
         /* An end on the edge between two pieces has come once the first was written. */
         tc_found(window->context, TC_FOUND_LOST_ARGUMENT, end->offset);
     }
     *(slice->older ? &slice_at(slices, slice->older)->newer : &slices->oldest) = slice->newer;
     *(slice->newer ? &slice_at(slices, slice->newer)->older : &slices->newest) = slice->older;
-    return select_release(window, &slice->begin);
+    return select_release(window, &slice->details, &window->held_size);
 }
 
-tc_status select_clip_slices(select_slices *slices, int64_t edge, size_t *open_count)
+bool select_has_slice_past(const select_slices *slices, int64_t edge)
 {
-    select_window *window = slices->threads->window;
-    for (uint32_t slot = slices->newest; slot; slot = slice_at(slices, slot)->older) {
-        const select_slice *slice = slice_at(slices, slot);
-        tc_record end = slice->begin.record;
-        *open_count += known_end(&end) > edge;
-        end.kind = end.kind == TC_BEGIN ? TC_END_SLICE : TC_ASYNC_END;
+    uint32_t slot = slices->newest;
+    while (slot && slice_at(slices, slot)->end <= edge)
+        slot = slice_at(slices, slot)->older;
+    return slot != 0;
+}
+
+size_t select_most_slices(const select_slices *slices)
+{
+    return TC_ITEM_COUNT(select_slice, &slices->by_slot);
+}
+
+void select_start_clipping(select_slices *slices)
+{
+    slices->next_to_clip = slices->newest;
+}
+
+tc_status select_clip_slices(select_slices *slices, int64_t edge)
+{
+    const select_window *window = slices->threads->window;
+    while (slices->next_to_clip && select_has_room(window)) {
+        const select_slice *slice = slice_at(slices, slices->next_to_clip);
+        slices->next_to_clip = slice->older;
+        if (!is_shown(window, slice, edge))
+            continue;
+        tc_record end;
+        restore_begin(slices, slice, &end);
+        end.kind = end.kind == TC_ASYNC_BEGIN ? TC_ASYNC_END : TC_END_SLICE;
         end.time = edge;
         end.arg_count = 0;
-        if (is_shown(window, slice, edge))
-            TC_TRY(write_slice(window, slice, &end));
-        if (window->is_only_counted && *open_count > 0)
-            break;
+        TC_TRY(write_slice(slices, slice, &end));
+        if (window->is_only_counted)
+            slices->next_to_clip = 0;
     }
     return TC_OK;
 }
@@ -123,14 +179,18 @@ tc_status select_carry_slices(select_slices *slices)
     if (window->is_only_counted)
         return TC_OK;
     for (uint32_t slot = slices->oldest; slot; slot = slice_at(slices, slot)->newer) {
-        tc_record *begin = &slice_at(slices, slot)->begin.record;
+        select_slice *slice = slice_at(slices, slot);
         if (!select_shows_slice(slices, slot))
             continue;
-        window->carried_size += tc_guess_size(begin);
-        begin->time = window->begin;
-        select_keep_in_order(window, begin);
-        TC_TRY(select_use_thread_of(slices->threads, begin->thread, begin->offset));
-        TC_TRY(select_use_track(slices->threads, begin->track));
+        tc_record begin;
+        restore_begin(slices, slice, &begin);
+        select_keep_in_order(window, &begin);
+        slice->offset = begin.offset;
+        window->carried_size += tc_guess_size(&begin);
+        TC_TRY(select_make_room(window));
+        TC_TRY(
+            select_use_thread(slices->threads, select_thread_at(slices->threads, slice->thread)));
+        TC_TRY(select_use_track(slices->threads, begin.track));
     }
     return TC_OK;
 }

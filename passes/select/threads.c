@@ -41,8 +41,9 @@ static tc_status test_id(select_window *window, tc_filter_field field, uint64_t 
 
 tc_status select_test_process(select_threads *threads, uint64_t pid, bool *passes)
 {
+    tc_record room;
     const tc_string name =
-        name_of(tc_description_of(threads->tracks, TC_PROCESSES, tc_word_key(pid)));
+        name_of(tc_description_of(threads->tracks, TC_PROCESSES, tc_word_key(pid), &room));
     return test_id(threads->window, TC_BY_PID, pid, &name, passes);
 }
 
@@ -63,7 +64,8 @@ tc_status select_judge_thread(select_threads *threads, tc_thread id, uint64_t of
         return TC_ERR_MEMORY;
 
     id = with_process(threads, tc_thread_key(id));
-    const tc_string name = name_of(tc_thread_object(threads->tracks, id));
+    tc_record room;
+    const tc_string name = name_of(tc_thread_object(threads->tracks, id, &room));
     bool *is_kept = &(*thread)->is_kept;
     *is_kept = true;
     TC_TRY(select_test_process(threads, id.pid, is_kept));
@@ -71,31 +73,35 @@ tc_status select_judge_thread(select_threads *threads, tc_thread id, uint64_t of
     return select_test_text(&threads->window->filter, TC_BY_THREAD, &name, is_kept);
 }
 
-/* Sets *written to the description, or to NULL if there is none or the window has it already. */
+/* Sets *written to the description, until the batch next grows; or to NULL if there is none or the
+ * window has it already. */
 static tc_status describe(select_threads *threads, tc_track_class which, tc_key key,
                           const tc_record **written)
 {
-    *written = tc_description_of(threads->tracks, which, key);
-    if (!*written)
+    tc_batch *batch = threads->window->batch;
+    named *entry = tc_table_find(&threads->named[which], key);
+    tc_record description;
+    *written = NULL;
+    if ((entry && entry->window == threads->window->number) ||
+        !tc_description_of(threads->tracks, which, key, &description))
         return TC_OK;
-    named *entry = tc_table_get(&threads->named[which], key);
-    if (!entry)
+    if (!entry && !(entry = tc_table_add(&threads->named[which], key)))
         return TC_ERR_MEMORY;
-    if (entry->window == threads->window->number)
-        *written = NULL;
     entry->window = threads->window->number;
-    return *written ? tc_batch_add(threads->window->batch, *written) : TC_OK;
+    TC_TRY(tc_batch_add(batch, &description));
+    *written = &tc_batch_records(batch)[tc_batch_count(batch) - 1];
+    return TC_OK;
 }
 
 /* Sets *track to the one that the process or thread stands in for, if that is news, or else 0. */
 static tc_status describe_owner(select_threads *threads, tc_thread id, uint32_t *track)
 {
-    const tc_record *process;
-    const tc_record *thread;
-    TC_TRY(describe(threads, TC_PROCESSES, tc_word_key(id.pid), &process));
-    TC_TRY(describe(threads, TC_THREADS, (tc_key){TC_NO_PID, id.tid}, &thread));
-    TC_TRY(describe(threads, TC_THREADS, tc_thread_key(id), &thread));
-    *track = thread && thread->track ? thread->track : process ? process->track : 0;
+    const tc_record *object;
+    TC_TRY(describe(threads, TC_PROCESSES, tc_word_key(id.pid), &object));
+    const uint32_t of_process = object ? object->track : 0;
+    TC_TRY(describe(threads, TC_THREADS, (tc_key){TC_NO_PID, id.tid}, &object));
+    TC_TRY(describe(threads, TC_THREADS, tc_thread_key(id), &object));
+    *track = object && object->track ? object->track : of_process;
     return TC_OK;
 }
 

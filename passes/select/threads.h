@@ -33,6 +33,23 @@ TC_INLINE tc_status select_get_thread(select_threads *threads, tc_thread id, uin
     return TC_LIKELY(*thread) ? TC_OK : select_judge_thread(threads, id, offset, thread);
 }
 
+/* A thread's number stays valid. */
+TC_INLINE uint32_t select_thread_number(const select_threads *threads, const select_thread *thread)
+{
+    return (uint32_t)(thread - TC_ITEMS(select_thread, &threads->threads.entries));
+}
+
+TC_INLINE select_thread *select_thread_at(const select_threads *threads, uint32_t number)
+{
+    return &TC_ITEMS(select_thread, &threads->threads.entries)[number];
+}
+
+TC_INLINE tc_thread select_thread_id(const select_threads *threads, uint32_t number)
+{
+    const tc_key id = select_thread_at(threads, number)->id;
+    return (tc_thread){id.first, id.second};
+}
+
 /* Clears *passes if the process is not kept. */
 tc_status select_test_process(select_threads *threads, uint64_t pid, bool *passes);
 

@@ -1,7 +1,5 @@
 #include "passes/select/window.h"
 
-#include "core/limits.h"
-
 tc_status select_write_at(select_window *window, const tc_record *record, int64_t time)
 {
     tc_record moved = *record;
@@ -10,20 +8,9 @@ tc_status select_write_at(select_window *window, const tc_record *record, int64_
     return tc_batch_add(window->batch, &moved);
 }
 
-tc_status select_hold(select_window *window, tc_held *held, const tc_record *record)
+tc_status select_make_room(const select_window *window)
 {
-    TC_TRY(tc_hold(held, record));
-    window->held_size += held->size;
-    if (window->held_size <= TC_MAX_HELD_BYTES)
-        return TC_OK;
-    return tc_fail_limit(window->context, record->offset, TC_MAX_HELD_BYTES,
-                         "bytes in open slices, flows and names");
-}
-
-tc_status select_release(select_window *window, tc_held *held)
-{
-    if (!held->memory)
-        return TC_OK;
-    window->held_size -= held->size;
-    return tc_held_release(held, window->batch);
+    return select_has_room(window) || !window->hand_over
+               ? TC_OK
+               : window->hand_over(window->hand_over_state);
 }

@@ -41,14 +41,19 @@ static tc_status load_block(tc_spool *spool)
     return TC_OK;
 }
 
-static bool has_more(const tc_spool *spool)
+static bool has_more(const tc_spool *spool, uint64_t end)
 {
-    return spool->is_in_block || spool->position < spool->spill.size;
+    return spool->is_in_block || spool->position < end;
 }
 
 tc_status tc_spool_read(tc_spool *spool, tc_batch *batch)
 {
-    if (!has_more(spool))
+    return tc_spool_read_until(spool, spool->spill.size, batch);
+}
+
+tc_status tc_spool_read_until(tc_spool *spool, uint64_t end, tc_batch *batch)
+{
+    if (!has_more(spool, end))
         return TC_END;
     size_t text_size = 0;
     do {
@@ -58,7 +63,7 @@ tc_status tc_spool_read(tc_spool *spool, tc_batch *batch)
         TC_TRY(sort_unpack(&spool->unpacker, NULL, spool->spill.context, batch, &text_size,
                            &block_ended));
         spool->is_in_block = !block_ended;
-    } while (has_more(spool) && tc_batch_has_room(batch, text_size));
+    } while (has_more(spool, end) && tc_batch_has_room(batch, text_size));
     return TC_OK;
 }
 
@@ -81,4 +86,5 @@ void tc_spool_free(tc_spool *spool)
     tc_spill_free(&spool->spill);
     tc_buffer_free(&spool->entries);
     tc_buffer_free(&spool->block);
+    tc_spool_rewind(spool);
 }

@@ -22,7 +22,10 @@ tc_status tc_spool_append(tc_spool *spool, const tc_record *records, size_t coun
 /* Adds the next records to `batch`: one, and more while it has room. TC_END if there are none. */
 tc_status tc_spool_read(tc_spool *spool, tc_batch *batch);
 
-/* The same, for the last reading: at the end it frees the spool. */
+/* The same, but no further than `end`, which was the size of the spill between two appends. */
+tc_status tc_spool_read_until(tc_spool *spool, uint64_t end, tc_batch *batch);
+
+/* As tc_spool_read(), for the last reading: at the end it frees the spool. */
 tc_status tc_spool_drain(tc_spool *spool, tc_batch *batch);
 
 void tc_spool_rewind(tc_spool *spool);

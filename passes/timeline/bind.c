@@ -5,6 +5,7 @@
 
 enum {
     FIRST_SWEEP = 64,
+    NEARLY_FULL = TC_MAX_HELD_BYTES / 16 * 15,
     TWINS_TO_TRY = 64, /* slices of one start, so that binding does not take quadratic time */
 };
 
@@ -128,13 +129,14 @@ static tc_status add_arrows(pairer *p, uint32_t slot, uint32_t rival, const tc_f
                : TC_OK;
 }
 
-/* A flow event in no slice becomes an instant that carries its arrows. */
-static tc_status add_unbound(pairer *p, tc_record instant, const tc_flow_link *link)
+/* A flow event that no slice takes becomes an instant that carries its arrows. */
+static tc_status add_unbound(pairer *p, tc_record instant, const tc_flow_link *link,
+                             tc_finding reason)
 {
     uint32_t slot = 0;
     instant.kind = TC_INSTANT;
     instant.as.slice = (tc_slice_fields){.end = instant.time};
-    tc_found(p->context, TC_FOUND_UNBOUND_FLOW, instant.offset);
+    tc_found(p->context, reason, instant.offset);
     TC_TRY(tc_hold_slice(&p->open, &instant, &slot));
     TC_TRY(add_arrows(p, slot, 0, link));
     TC_TRY(tc_release_slice(&p->open, slot, p->batch, &instant));
@@ -199,7 +201,7 @@ static tc_status bind_to(pairer *p, pair_thread *thread, uint32_t slot, tc_recor
                          const tc_flow_link *link)
 {
     if (draws_arrows(p) && !slot)
-        return add_unbound(p, *event, link);
+        return add_unbound(p, *event, link, TC_FOUND_UNBOUND_FLOW);
     const bool is_in_span = slot && pair_held(p, slot)->kind == TC_ASYNC_BEGIN;
     if (draws_arrows(p)) {
         if (event->arg_count > is_in_span)
@@ -299,6 +301,22 @@ static tc_status await_slice(pairer *p, pair_thread *thread, const tc_record *ev
     return tc_buffer_append(&thread->awaiting, &waiting, sizeof waiting);
 }
 
+/* Arrows are held until their slice ends, and one around the whole trace may get any number. */
+static bool is_crowded(const pairer *p, uint32_t slot)
+{
+    const size_t count = TC_ITEM_COUNT(tc_arrow, &tc_open_slice_at(&p->open, slot)->arrows);
+    return count + 2 > TC_MAX_EVENT_FLOWS || p->open.held_size > NEARLY_FULL;
+}
+
+static TC_COLD tc_status bind_beside(pairer *p, tc_record *event)
+{
+    tc_flow_link link;
+    TC_TRY(tc_remove_args(p->batch, event, TC_ARG_BINDS_SPAN));
+    TC_TRY(tc_follow_flow(&p->flows, p->batch, event, event->time, &link));
+    return event->kind == TC_REMOVED ? TC_OK
+                                     : add_unbound(p, *event, &link, TC_FOUND_CROWDED_SLICE);
+}
+
 tc_status bind_flow(pairer *p, pair_thread *thread, tc_record *event)
 {
     TC_TRY(pop_ended_before(p, thread, event->time));
@@ -308,6 +326,9 @@ tc_status bind_flow(pairer *p, pair_thread *thread, tc_record *event)
     const uint32_t slot = spans ? spans->innermost : enclosing_slice(p, thread, event);
     if (binding && !spans)
         TC_TRY(tc_remove_args(p->batch, event, TC_ARG_BINDS_SPAN));
+    const bool binds_next = tc_find_arg_of_type(event, TC_ARG_BINDS_NEXT) != NULL;
+    if (slot && TC_UNLIKELY(is_crowded(p, slot)) && draws_arrows(p) && !binds_next)
+        return bind_beside(p, event);
 
     tc_flow_link link;
     TC_TRY(tc_follow_flow(&p->flows, p->batch, event, slot ? pair_held(p, slot)->time : event->time,
@@ -315,7 +336,7 @@ tc_status bind_flow(pairer *p, pair_thread *thread, tc_record *event)
     p->survey->timeline.facts.has_instant_arrows |= link.is_instant;
     if (event->kind == TC_REMOVED)
         return TC_OK;
-    if (!tc_find_arg_of_type(event, TC_ARG_BINDS_NEXT))
+    if (!binds_next)
         return bind_to(p, thread, slot, event, &link);
     TC_TRY(tc_remove_args(p->batch, event, TC_ARG_BINDS_NEXT));
     /* The sort puts a complete event ahead of a flow event of the same time. */

@@ -3,18 +3,35 @@
 #define TC_PASSES_TIMELINE_DUE_H
 
 #include "core/buffer.h"
+#include "core/limits.h"
 
 #include <stdbool.h>
 
+enum {
+    NEST_SLOT_BITS = 23
+};
+
+_Static_assert(TC_MAX_OPEN_SLICES + TC_MAX_OPEN_IDS < 1 << NEST_SLOT_BITS, "slots must fit");
+
 typedef struct nest_due {
     int64_t time;
-    uint64_t number; /* in the order of starting, since the later of a tie ends first */
-    uint32_t slot;
+    uint64_t number_and_slot;
 } nest_due;
+
+/* `number` is in the order of starting, since the later of a tie ends first. */
+TC_INLINE nest_due nest_due_of(int64_t time, uint64_t number, uint32_t slot)
+{
+    return (nest_due){time, number << NEST_SLOT_BITS | slot};
+}
+
+TC_INLINE uint32_t nest_due_slot(nest_due due)
+{
+    return due.number_and_slot & ((1U << NEST_SLOT_BITS) - 1);
+}
 
 TC_INLINE bool nest_ends_first(const nest_due *a, const nest_due *b)
 {
-    return a->time != b->time ? a->time < b->time : a->number > b->number;
+    return a->time != b->time ? a->time < b->time : a->number_and_slot > b->number_and_slot;
 }
 
 TC_INLINE tc_status nest_push_due(tc_buffer *ends, nest_due end)

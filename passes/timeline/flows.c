@@ -1,7 +1,6 @@
 #include "passes/timeline/flows.h"
 
 #include "core/held.h"
-#include "core/limits.h"
 #include "core/text.h"
 
 /* Each later event of a flow repeats its names, which must not make a batch grow without bound. */
@@ -47,8 +46,6 @@ static tc_status begin_flow(tc_flows *flows, tc_batch *batch, tc_record *event, 
     *flow = tc_table_get(&flows->open, tc_word_key(event->as.id));
     if (!*flow)
         return TC_ERR_MEMORY;
-    if (flows->open.count > TC_MAX_OPEN_IDS)
-        return tc_fail_limit(flows->context, event->offset, TC_MAX_OPEN_IDS, "open flows");
     event->kind = TC_FLOW_BEGIN;
     (*flow)->number = ++flows->flow_count;
     if (flows->form != TC_FLOWS_UNIFORM)
@@ -57,10 +54,26 @@ static tc_status begin_flow(tc_flows *flows, tc_batch *batch, tc_record *event, 
     TC_TRY(shorten(flows, batch, event->offset, &event->category));
     TC_TRY(shorten(flows, batch, event->offset, &event->name));
     TC_TRY(tc_release_names(&(*flow)->names, batch, &flows->held_size));
-    TC_TRY(tc_keep_names(&(*flow)->names, event, &flows->held_size));
-    if (flows->held_size > TC_MAX_HELD_BYTES)
-        return tc_fail_limit(flows->context, event->offset, TC_MAX_HELD_BYTES,
-                             "bytes in open flows");
+    return tc_keep_names(&(*flow)->names, event, &flows->held_size);
+}
+
+static tc_status close_flow(tc_flows *flows, tc_batch *batch, open_flow *flow)
+{
+    TC_TRY(tc_release_names(&flow->names, batch, &flows->held_size));
+    tc_table_remove(&flows->open, flow);
+    return TC_OK;
+}
+
+static TC_COLD tc_status forget_idle_flows(tc_flows *flows, tc_batch *batch, uint64_t offset)
+{
+    const size_t count = flows->open.count;
+    for (size_t i = count; i-- > 0;) {
+        open_flow *flow = tc_table_at(&flows->open, i);
+        if (!tc_is_idle_flow(flows->arrow_count - flow->arrow, count))
+            continue;
+        tc_found(flows->context, TC_FOUND_FORGOTTEN_FLOW, offset);
+        TC_TRY(close_flow(flows, batch, flow));
+    }
     return TC_OK;
 }
 
@@ -87,14 +100,13 @@ tc_status tc_follow_flow(tc_flows *flows, tc_batch *batch, tc_record *event, int
         event->category = flow->names.category;
         event->name = flow->names.name;
     }
-    if (event->kind == TC_FLOW_END) {
-        TC_TRY(tc_release_names(&flow->names, batch, &flows->held_size));
-        tc_table_remove(&flows->open, flow);
-        return TC_OK;
-    }
+    if (event->kind == TC_FLOW_END)
+        return close_flow(flows, batch, flow);
     link->arrow_out = flow->arrow = ++flows->arrow_count;
     flow->latest_start = slice_start;
     flow->latest_time = event->time;
     flow->latest_tid = event->thread.tid;
+    while (TC_UNLIKELY(tc_are_too_many_flows(flows->open.count, flows->held_size)))
+        TC_TRY(forget_idle_flows(flows, batch, event->offset));
     return TC_OK;
 }

@@ -32,19 +32,23 @@ typedef struct nest_lane {
     uint32_t next_free; /* the number of another empty lane, or 0 */
 } nest_lane;
 
-typedef struct nest_stack {
-    tc_key key;
-    uint32_t newest;
-
+/* What few stacks need. */
+typedef struct nest_extras {
     uint32_t recent_lane;
     uint32_t first_free;
-    nest_lane first_lane;
-    tc_buffer more_lanes;
+    tc_buffer lanes; /* from number 1 on */
     /* What waits for a flow event of the present time: first ends, and then complete events. */
     tc_buffer due_ends;   /* of slots */
     tc_buffer due_starts; /* of tc_held */
     uint32_t ends_taken;
     uint32_t starts_taken;
+} nest_extras;
+
+typedef struct nest_stack {
+    tc_key key;
+    uint32_t newest;
+    uint32_t innermost;  /* on lane 0 */
+    nest_extras *extras; /* or NULL */
 } nest_stack;
 
 typedef struct nest_lanes {
@@ -59,11 +63,19 @@ TC_INLINE nest_slice *nest_slice_at(const nest_lanes *lanes, uint32_t slot)
     return TC_SLOT(nest_slice, &lanes->slices, slot);
 }
 
-TC_INLINE nest_lane *nest_lane_at(nest_stack *stack, uint32_t number)
+/* `number` is not 0. */
+TC_INLINE nest_lane *nest_lane_at(const nest_stack *stack, uint32_t number)
 {
-    return TC_LIKELY(number == 0) ? &stack->first_lane
-                                  : &TC_ITEMS(nest_lane, &stack->more_lanes)[number - 1];
+    return &TC_ITEMS(nest_lane, &stack->extras->lanes)[number - 1];
 }
+
+TC_INLINE uint32_t *nest_innermost(nest_stack *stack, uint32_t lane)
+{
+    return TC_LIKELY(lane == 0) ? &stack->innermost : &nest_lane_at(stack, lane)->innermost;
+}
+
+/* Makes sure that the stack has its extras. */
+tc_status nest_need_extras(nest_stack *stack);
 
 /* An empty lane other than 0. */
 tc_status nest_spare_lane(nest_lanes *lanes, nest_stack *stack, uint64_t offset, uint32_t *number);
@@ -76,25 +88,23 @@ tc_status nest_choose_lane(nest_lanes *lanes, nest_stack *stack, const tc_record
 TC_INLINE void nest_enter(const nest_lanes *lanes, nest_stack *stack, uint32_t slot)
 {
     nest_slice *slice = nest_slice_at(lanes, slot);
-    nest_lane *lane = nest_lane_at(stack, slice->lane);
+    uint32_t *innermost = nest_innermost(stack, slice->lane);
     slice->fields.slot = slot;
-    slice->fields.parent = lane->innermost;
-    slice->fields.depth =
-        lane->innermost ? nest_slice_at(lanes, lane->innermost)->fields.depth + 1 : 0;
+    slice->fields.parent = *innermost;
+    slice->fields.depth = *innermost ? nest_slice_at(lanes, *innermost)->fields.depth + 1 : 0;
     slice->older = stack->newest;
     slice->newer = 0;
     if (slice->older)
         nest_slice_at(lanes, slice->older)->newer = slot;
-    lane->innermost = stack->newest = slot;
+    *innermost = stack->newest = slot;
 }
 
 TC_INLINE void nest_leave(const nest_lanes *lanes, nest_stack *stack, const nest_slice *slice)
 {
-    nest_lane *lane = nest_lane_at(stack, slice->lane);
-    lane->innermost = slice->fields.parent;
-    if (TC_UNLIKELY(slice->lane > 0) && !lane->innermost) {
-        lane->next_free = stack->first_free;
-        stack->first_free = slice->lane;
+    *nest_innermost(stack, slice->lane) = slice->fields.parent;
+    if (TC_UNLIKELY(slice->lane > 0) && !slice->fields.parent) {
+        nest_lane_at(stack, slice->lane)->next_free = stack->extras->first_free;
+        stack->extras->first_free = slice->lane;
     }
     *(slice->newer ? &nest_slice_at(lanes, slice->newer)->older : &stack->newest) = slice->older;
     if (slice->older)

@@ -137,7 +137,7 @@ TC_INLINE tc_status begin_slice(nester *n, nest_stack *stack, tc_record *begin, 
 
     if (!is_edge) {
         slice->fields.has_end = slice->fields.is_complete = true;
-        TC_TRY(nest_push_due(&n->heap, (nest_due){slice->fields.end, n->complete_count++, slot}));
+        TC_TRY(nest_push_due(&n->heap, nest_due_of(slice->fields.end, n->complete_count++, slot)));
     }
     begin->kind = is_span ? TC_ASYNC_BEGIN : TC_BEGIN;
     begin->lane = is_span ? 0 : slice->lane;
@@ -177,7 +177,8 @@ TC_INLINE tc_status end_slice(nester *n, nest_stack *stack, uint32_t slot, tc_re
     n->open_counts[slice->is_span]--;
 
     nest_leave(&n->lanes, stack, slice);
-    if (slice->is_span && !stack->newest && stack->due_starts.size == 0) {
+    if (slice->is_span && !stack->newest &&
+        (!stack->extras || stack->extras->due_starts.size == 0)) {
         nest_free_stack(&n->lanes, stack);
         tc_table_remove(&n->spans, stack);
     }
@@ -214,7 +215,15 @@ static tc_status add_end(nester *n, uint32_t slot, int64_t time)
 
 static bool is_waiting(const nest_stack *stack)
 {
-    return stack->due_ends.size + stack->due_starts.size > 0;
+    const nest_extras *extras = stack->extras;
+    return extras && extras->due_ends.size + extras->due_starts.size > 0;
+}
+
+static tc_status start_waiting(nester *n, stack_name name, nest_stack *stack)
+{
+    if (!is_waiting(stack))
+        TC_TRY(tc_buffer_append(&n->waiting, &name, sizeof name));
+    return nest_need_extras(stack);
 }
 
 static void move_last_to_front(const tc_buffer *slots, size_t front)
@@ -231,14 +240,14 @@ static tc_status end_or_wait(nester *n, uint32_t slot)
     const nest_slice *slice = nest_slice_at(&n->lanes, slot);
     const stack_name name = stack_of(n, slice);
     nest_stack *stack = find_stack(name);
-    if (!slice->fields.ends_after_flow && (stack->due_ends.size == 0 || slot == stack->newest))
+    const bool has_due_ends = stack->extras && stack->extras->due_ends.size > 0;
+    if (!slice->fields.ends_after_flow && (!has_due_ends || slot == stack->newest))
         return add_end(n, slot, n->now);
-    if (!is_waiting(stack))
-        TC_TRY(tc_buffer_append(&n->waiting, &name, sizeof name));
-    TC_TRY(tc_buffer_append(&stack->due_ends, &slot, sizeof slot));
+    TC_TRY(start_waiting(n, name, stack));
+    TC_TRY(tc_buffer_append(&stack->extras->due_ends, &slot, sizeof slot));
     /* One of no length has only just started, inside those that wait to end. */
     if (slot == stack->newest)
-        move_last_to_front(&stack->due_ends, stack->ends_taken);
+        move_last_to_front(&stack->extras->due_ends, stack->extras->ends_taken);
     return TC_OK;
 }
 
@@ -247,7 +256,8 @@ TC_INLINE tc_status add_due_ends(nester *n)
     while (n->heap.size > 0 && TC_ITEMS(nest_due, &n->heap)->time <= n->now &&
            n->ends_size < MAX_ENDS_SIZE) {
         const nest_due due = nest_pop_due(&n->heap);
-        TC_TRY(due.time == n->now ? end_or_wait(n, due.slot) : add_end(n, due.slot, due.time));
+        const uint32_t slot = nest_due_slot(due);
+        TC_TRY(due.time == n->now ? end_or_wait(n, slot) : add_end(n, slot, due.time));
     }
     return TC_OK;
 }
@@ -255,14 +265,15 @@ TC_INLINE tc_status add_due_ends(nester *n)
 /* Adds one of the complete events that a stack has held back. */
 static tc_status start_held(nester *n, nest_stack *stack, tc_held *held)
 {
-    tc_held *first = &TC_ITEMS(tc_held, &stack->due_starts)[stack->starts_taken];
+    nest_extras *extras = stack->extras;
+    tc_held *first = &TC_ITEMS(tc_held, &extras->due_starts)[extras->starts_taken];
     tc_record begin = held->record;
     TC_TRY(tc_held_release(held, n->batch));
     n->held_size -= sizeof *held + held->size;
     memmove(first + 1, first, (size_t)(held - first) * sizeof *held);
     first->memory = NULL;
-    if (++stack->starts_taken == TC_ITEM_COUNT(tc_held, &stack->due_starts))
-        stack->due_starts.size = stack->starts_taken = 0;
+    if (++extras->starts_taken == TC_ITEM_COUNT(tc_held, &extras->due_starts))
+        extras->due_starts.size = extras->starts_taken = 0;
     TC_TRY(begin_slice(n, stack, &begin, begin.kind == TC_COMPLETE_SPAN, false));
     TC_TRY(tc_batch_add(n->batch, &begin));
     return add_due_ends(n);
@@ -270,11 +281,12 @@ static tc_status start_held(nester *n, nest_stack *stack, tc_held *held)
 
 static tc_status stop_waiting_for_one(nester *n, nest_stack *stack)
 {
-    if (stack->due_ends.size == 0)
-        return start_held(n, stack, &TC_ITEMS(tc_held, &stack->due_starts)[stack->starts_taken]);
-    const uint32_t slot = TC_ITEMS(uint32_t, &stack->due_ends)[stack->ends_taken++];
-    if (stack->ends_taken == TC_ITEM_COUNT(uint32_t, &stack->due_ends))
-        stack->due_ends.size = stack->ends_taken = 0;
+    nest_extras *extras = stack->extras;
+    if (extras->due_ends.size == 0)
+        return start_held(n, stack, &TC_ITEMS(tc_held, &extras->due_starts)[extras->starts_taken]);
+    const uint32_t slot = TC_ITEMS(uint32_t, &extras->due_ends)[extras->ends_taken++];
+    if (extras->ends_taken == TC_ITEM_COUNT(uint32_t, &extras->due_ends))
+        extras->due_ends.size = extras->ends_taken = 0;
     return add_end(n, slot, n->now);
 }
 
@@ -299,9 +311,8 @@ static tc_status take_complete(nester *n, stack_name name, tc_record *complete)
     if (TC_LIKELY(!complete->as.slice.starts_after_flow && !is_waiting(stack)))
         return begin_slice(n, stack, complete, complete->kind == TC_COMPLETE_SPAN, false);
 
-    if (!is_waiting(stack))
-        TC_TRY(tc_buffer_append(&n->waiting, &name, sizeof name));
-    tc_held *held = tc_buffer_push(&stack->due_starts, sizeof *held);
+    TC_TRY(start_waiting(n, name, stack));
+    tc_held *held = tc_buffer_push(&stack->extras->due_starts, sizeof *held);
     if (!held)
         return TC_ERR_MEMORY;
     TC_TRY(tc_hold(held, complete));
@@ -317,14 +328,14 @@ static bool is_target(const tc_record *event, uint64_t offset)
 }
 
 /* The last target among the complete events that a stack holds back, or NULL. */
-static tc_held *waiting_target(const nest_stack *stack, const tc_record *event)
+static tc_held *waiting_target(const nest_extras *extras, const tc_record *event)
 {
     tc_held *found = NULL;
-    const size_t count = TC_ITEM_COUNT(tc_held, &stack->due_starts);
-    for (size_t i = stack->starts_taken; i < count && i < stack->starts_taken + STARTS_TO_TRY;
+    const size_t count = TC_ITEM_COUNT(tc_held, &extras->due_starts);
+    for (size_t i = extras->starts_taken; i < count && i < extras->starts_taken + STARTS_TO_TRY;
          i++) {
-        if (is_target(event, TC_ITEMS(tc_held, &stack->due_starts)[i].record.offset))
-            found = &TC_ITEMS(tc_held, &stack->due_starts)[i];
+        if (is_target(event, TC_ITEMS(tc_held, &extras->due_starts)[i].record.offset))
+            found = &TC_ITEMS(tc_held, &extras->due_starts)[i];
     }
     return found;
 }
@@ -339,7 +350,7 @@ static bool is_in_target(const nester *n, const nest_stack *stack, const tc_reco
 static tc_status reach_target(nester *n, stack_name name, const tc_record *event)
 {
     for (nest_stack *stack; (stack = find_stack(name)) && is_waiting(stack);) {
-        tc_held *target = waiting_target(stack, event);
+        tc_held *target = waiting_target(stack->extras, event);
         const bool is_in_empty = stack->newest && nest_slice_at(&n->lanes, stack->newest)->is_empty;
         if (target && target->record.as.slice.end == n->now && !is_in_empty)
             return start_held(n, stack, target);
@@ -494,6 +505,7 @@ tc_status tc_add_nesting(tc_pipeline *pipeline, const tc_timeline *timeline)
                   .max_depth = timeline->options.any_depth ? UINT32_MAX : LANE_DEPTH},
         .threads = TC_TABLE_OF(nest_stack),
         .spans = TC_TABLE_OF(nest_stack)};
-    const tc_stage stage = {.run = nest_job, .ordered = true, .drain = drain, .destroy = destroy};
+    const tc_stage stage = {
+        .run = nest_job, .ordered = true, .drain = drain, .destroy = destroy, .is_transient = true};
     return tc_pipeline_add_copy(pipeline, stage, &initial, sizeof initial) ? TC_OK : TC_ERR_MEMORY;
 }

@@ -182,6 +182,7 @@ static void destroy(void *state)
     tc_table_free(&p->spans);
     tc_flows_free(&p->flows);
     tc_open_slices_free(&p->open);
+    tc_forget_habits(p->survey);
     free(p);
 }
 
@@ -194,6 +195,7 @@ tc_status tc_add_pairing(tc_pipeline *pipeline, tc_survey *survey)
                                 tc_flows_new(pipeline->context, survey->timeline.options.flows),
                             .threads = TC_TABLE_OF(pair_thread),
                             .spans = TC_TABLE_OF(tc_open_stack)};
-    const tc_stage stage = {.run = pair_job, .ordered = true, .drain = drain, .destroy = destroy};
+    const tc_stage stage = {
+        .run = pair_job, .ordered = true, .drain = drain, .destroy = destroy, .is_transient = true};
     return tc_pipeline_add_copy(pipeline, stage, &initial, sizeof initial) ? TC_OK : TC_ERR_MEMORY;
 }

@@ -171,8 +171,12 @@ TC_INLINE void note_time(tc_survey *survey, const tc_record *record)
 static tc_status survey_untimed(tc_survey *survey, tc_record *record)
 {
     tc_timeline *timeline = &survey->timeline;
-    if (tc_is_name(record) || record->kind == TC_TRACK)
-        return tc_note_description(&timeline->tracks, record);
+    if (tc_is_name(record) || record->kind == TC_TRACK) {
+        /* Only a selection writes a description again, and so needs more than its name. */
+        tc_record description = *record;
+        description.arg_count = timeline->options.is_preliminary ? record->arg_count : 0;
+        return tc_note_description(&timeline->tracks, &description);
+    }
 
     if (record->kind == TC_TIME_OFFSET)
         timeline->facts.time_offset =
@@ -373,12 +377,17 @@ static tc_status drain(void *state, tc_job *job)
     return survey->timeline.options.shifts ? settle_shift(survey, &job->batch) : TC_OK;
 }
 
-static void destroy(void *state)
+void tc_forget_habits(tc_survey *survey)
 {
-    tc_survey *survey = state;
     for (size_t i = 0; i < survey->threads.count; i++)
         tc_buffer_free(&((surveyed_thread *)tc_table_at(&survey->threads, i))->open_names);
     tc_table_free(&survey->threads);
+}
+
+static void destroy(void *state)
+{
+    tc_survey *survey = state;
+    tc_forget_habits(survey);
     tc_held_free(&survey->span);
     tc_tracks_free(&survey->timeline.tracks);
     free(survey);

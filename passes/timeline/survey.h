@@ -43,6 +43,9 @@ tc_status tc_add_survey(tc_pipeline *pipeline, const tc_timeline_options *option
 
 tc_thread_habits tc_habits_of(const tc_survey *survey, tc_thread thread);
 
+/* Frees what tc_habits_of() needs. */
+void tc_forget_habits(tc_survey *survey);
+
 /* Makes an async begin a TC_COMPLETE_SPAN, whose arguments live in `batch`. */
 tc_status tc_complete_span(tc_batch *batch, tc_record *begin, const tc_record *end);
 

@@ -33,8 +33,8 @@ static tc_status shift_job(void *state, tc_job *job)
     return TC_OK;
 }
 
-tc_status tc_add_time_order(tc_pipeline *pipeline, const tc_timeline_options *options,
-                            const tc_timeline **timeline)
+static tc_status add_time_order(tc_pipeline *pipeline, const tc_timeline_options *options,
+                                tc_timeline **timeline)
 {
     tc_survey *survey;
     TC_TRY(tc_add_survey(pipeline, options, &survey));
@@ -46,9 +46,30 @@ tc_status tc_add_time_order(tc_pipeline *pipeline, const tc_timeline_options *op
     return tc_add_sort(pipeline, options->kinds, &survey->needs_pairing);
 }
 
+tc_status tc_add_time_order(tc_pipeline *pipeline, const tc_timeline_options *options,
+                            const tc_timeline **timeline)
+{
+    tc_timeline *made = NULL;
+    const tc_status status = add_time_order(pipeline, options, &made);
+    *timeline = made;
+    return status;
+}
+
+static void forget_tracks(void *state)
+{
+    tc_tracks_free(state);
+}
+
 tc_status tc_add_timeline(tc_pipeline *pipeline, const tc_timeline_options *options,
                           const tc_timeline **timeline)
 {
-    TC_TRY(tc_add_time_order(pipeline, options, timeline));
-    return tc_add_nesting(pipeline, *timeline);
+    tc_timeline *made;
+    TC_TRY(add_time_order(pipeline, options, &made));
+    *timeline = made;
+    TC_TRY(tc_add_nesting(pipeline, made));
+    if (options->forgets_tracks)
+        tc_pipeline_add(
+            pipeline,
+            (tc_stage){.state = &made->tracks, .destroy = forget_tracks, .is_transient = true});
+    return TC_OK;
 }

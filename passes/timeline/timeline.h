@@ -57,6 +57,7 @@ typedef struct tc_timeline_options {
     bool (*needs_ends)(const tc_trace_facts *facts);
     bool any_depth;       /* no slice changes lane just because viewers cannot nest so deep */
     bool is_preliminary;  /* another timeline follows, and reports the overlaps */
+    bool forgets_tracks;  /* once its last record has gone through the pipeline */
     bool ends_unfinished; /* what never ends gets an end last of all, at the time TC_NEVER */
 } tc_timeline_options;
 

@@ -7,7 +7,16 @@
 
 typedef struct description {
     tc_key key;
-    tc_held held;
+    tc_held_details details;
+    uint64_t offset;
+    tc_thread thread;
+    union {
+        tc_track track;
+        struct {
+            uint64_t id;
+            uint32_t label_size;
+        } object;
+    } as;
 } description;
 
 typedef struct tid_owner {
@@ -28,7 +37,7 @@ void tc_tracks_free(tc_tracks *tracks)
     for (tc_table *table = tracks->descriptions; table < tracks->descriptions + TC_TRACK_CLASSES;
          table++) {
         for (size_t i = 0; i < table->count; i++)
-            tc_held_free(&((description *)tc_table_at(table, i))->held);
+            free(tc_details_memory(((description *)tc_table_at(table, i))->details));
         tc_table_free(table);
     }
     tc_table_free(&tracks->pids_by_tid);
@@ -55,6 +64,20 @@ static size_t text_size(const tc_record *record)
     return size;
 }
 
+static tc_status keep(description *entry, const tc_record *record)
+{
+    entry->offset = record->offset;
+    entry->thread = record->thread;
+    if (record->kind == TC_TRACK) {
+        entry->as.track = record->as.track;
+    } else {
+        entry->as.object.id = record->as.object.id;
+        entry->as.object.label_size = record->as.object.label_size;
+    }
+    free(tc_details_memory(entry->details));
+    return tc_hold_details(&entry->details, record);
+}
+
 static tc_status describe(tc_tracks *tracks, tc_track_class which, tc_key key,
                           const tc_record *record)
 {
@@ -68,9 +91,10 @@ static tc_status describe(tc_tracks *tracks, tc_track_class which, tc_key key,
     if (!entry && !(entry = tc_table_add(table, key)))
         return TC_ERR_MEMORY;
 
-    tracks->held_size -= entry->held.record.name ? text_size(&entry->held.record) : 0;
-    tc_held_free(&entry->held);
-    TC_TRY(tc_hold(&entry->held, record));
+    tc_record old;
+    tc_restore_details(entry->details, &tracks->context->symbols, &old);
+    tracks->held_size -= text_size(&old);
+    TC_TRY(keep(entry, record));
     tracks->held_size += text_size(record);
     if (tracks->held_size > TC_MAX_STRING_BYTES)
         return tc_fail_limit(tracks->context, record->offset, TC_MAX_STRING_BYTES,
@@ -88,10 +112,24 @@ tc_status tc_note_description(tc_tracks *tracks, const tc_record *record)
     return describe(tracks, TC_THREADS, tc_thread_key(record->thread), record);
 }
 
-const tc_record *tc_description_of(const tc_tracks *tracks, tc_track_class which, tc_key key)
+const tc_record *tc_description_of(const tc_tracks *tracks, tc_track_class which, tc_key key,
+                                   tc_record *room)
 {
     const description *entry = tc_table_peek(&tracks->descriptions[which], key);
-    return entry ? &entry->held.record : NULL;
+    if (!entry)
+        return NULL;
+    tc_record_init(room, which == TC_DESCRIBED_TRACKS ? TC_TRACK : TC_KERNEL_OBJECT);
+    tc_restore_details(entry->details, &tracks->context->symbols, room);
+    room->offset = entry->offset;
+    room->thread = entry->thread;
+    if (which == TC_DESCRIBED_TRACKS) {
+        room->as.track = entry->as.track;
+    } else {
+        room->as.object.id = entry->as.object.id;
+        room->as.object.type = which == TC_THREADS ? TC_OBJECT_THREAD : TC_OBJECT_PROCESS;
+        room->as.object.label_size = entry->as.object.label_size;
+    }
+    return room;
 }
 
 uint64_t tc_pid_of(const tc_tracks *tracks, uint64_t tid)
@@ -100,24 +138,26 @@ uint64_t tc_pid_of(const tc_tracks *tracks, uint64_t tid)
     return owner ? owner->pid : TC_NO_PID;
 }
 
-const tc_record *tc_thread_object(const tc_tracks *tracks, tc_thread thread)
+const tc_record *tc_thread_object(const tc_tracks *tracks, tc_thread thread, tc_record *room)
 {
-    const tc_record *object = tc_description_of(tracks, TC_THREADS, tc_thread_key(thread));
+    const tc_record *object = tc_description_of(tracks, TC_THREADS, tc_thread_key(thread), room);
     const tc_record *by_tid =
         object && object->name->size > 0
             ? NULL
-            : tc_description_of(tracks, TC_THREADS, (tc_key){TC_NO_PID, thread.tid});
+            : tc_description_of(tracks, TC_THREADS, (tc_key){TC_NO_PID, thread.tid}, room);
     return by_tid ? by_tid : object;
 }
 
 const tc_string *tc_process_name(const tc_tracks *tracks, uint64_t pid)
 {
-    const tc_record *object = tc_description_of(tracks, TC_PROCESSES, tc_word_key(pid));
+    tc_record room;
+    const tc_record *object = tc_description_of(tracks, TC_PROCESSES, tc_word_key(pid), &room);
     return object ? object->name : &tc_empty_string;
 }
 
 const tc_string *tc_thread_name(const tc_tracks *tracks, tc_thread thread)
 {
-    const tc_record *object = tc_thread_object(tracks, thread);
+    tc_record room;
+    const tc_record *object = tc_thread_object(tracks, thread, &room);
     return object ? object->name : &tc_empty_string;
 }

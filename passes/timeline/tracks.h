@@ -30,14 +30,15 @@ tc_status tc_note_description(tc_tracks *tracks, const tc_record *record);
 /* Takes a thread that has events. */
 tc_status tc_note_thread(tc_tracks *tracks, tc_thread thread, uint64_t offset);
 
-/* The record that describes a pid, a thread or a track's number, or NULL. */
-const tc_record *tc_description_of(const tc_tracks *tracks, tc_track_class which, tc_key key);
+/* The record that describes a pid, a thread or a track's number, made in `room`; or NULL. */
+const tc_record *tc_description_of(const tc_tracks *tracks, tc_track_class which, tc_key key,
+                                   tc_record *room);
 
 /* Scheduling gives only tids. This is the process that has the thread, or TC_NO_PID. */
 uint64_t tc_pid_of(const tc_tracks *tracks, uint64_t tid);
 
 /* The object of a thread, or for lack of a name that of its tid alone; or NULL. */
-const tc_record *tc_thread_object(const tc_tracks *tracks, tc_thread thread);
+const tc_record *tc_thread_object(const tc_tracks *tracks, tc_thread thread, tc_record *room);
 
 /* Empty if there is none. */
 const tc_string *tc_process_name(const tc_tracks *tracks, uint64_t pid);

@@ -59,14 +59,19 @@ static int discard(void *state, const uint8_t *data, size_t size)
     return 0;
 }
 
+static void convert(generator *g, tc_trial trial, tc_outcome *got)
+{
+    tc_start_trace(&g->chunk);
+    tc_append_thread_slot(&g->chunk, 1, (tc_thread){TC_TEST_PID, TC_TEST_TID});
+    g->unread = (tc_bytes){g->chunk.data, g->chunk.size};
+    tc_try_streams(got, (tc_byte_source){generate, g}, (tc_byte_sink){discard, NULL}, trial);
+    tc_buffer_free(&g->chunk);
+}
+
 static void expect_refusal(generator g, tc_trial trial, int limit, const char *things)
 {
-    tc_start_trace(&g.chunk);
-    tc_append_thread_slot(&g.chunk, 1, (tc_thread){TC_TEST_PID, TC_TEST_TID});
-    g.unread = (tc_bytes){g.chunk.data, g.chunk.size};
     tc_outcome got = {0};
-    tc_try_streams(&got, (tc_byte_source){generate, &g}, (tc_byte_sink){discard, NULL}, trial);
-    tc_buffer_free(&g.chunk);
+    convert(&g, trial, &got);
 
     char message[sizeof got.error.message];
     (void)snprintf(message, sizeof message, "over the limit of %d %s", limit, things);
@@ -253,17 +258,45 @@ Test(limits, bytes_in_open_slices)
                    (tc_trial){.to = "perfetto"}, TC_MAX_HELD_BYTES, "bytes in open slices");
 }
 
+/* The last two are the ends of the first flow and of the latest. */
 static void flow(tc_buffer *trace, uint64_t number)
 {
-    TC_APPEND(trace, TC_FLOW_BEGIN, number, .thread_slot = 1, .extra = number);
+    const uint64_t last = TC_MAX_OPEN_IDS;
+    const uint64_t ended = number == last + 1 ? 0 : last;
+    TC_APPEND(trace, number <= last ? TC_FLOW_BEGIN : TC_FLOW_END, number, .thread_slot = 1,
+              .extra = number <= last ? number : ended);
 }
 
-Test(limits, open_flows)
+static void expect_forgotten_flows(generator g, tc_trial trial, uint64_t lost_ends)
 {
+    tc_outcome got = {0};
+    convert(&g, trial, &got);
+    cr_expect_eq(got.status, TC_OK, "%s", got.error.message);
+    cr_expect_gt(got.findings[TC_FOUND_FORGOTTEN_FLOW].count, 0);
+    cr_expect_eq(got.findings[TC_FOUND_LOST_FLOW_END].count, lost_ends);
+}
+
+Test(limits, too_many_open_flows_cost_only_the_oldest)
+{
+    static const tc_selection cut = {.no_args = true};
     skip_under_sanitizers();
-    const generator flows = one_past(TC_MAX_OPEN_IDS, flow);
-    expect_refusal(flows, (tc_trial){.to = "json"}, TC_MAX_OPEN_IDS, "open flows");
-    expect_refusal(flows, (tc_trial){.to = "perfetto"}, TC_MAX_OPEN_IDS, "open flows");
+    const generator flows = {.append = flow, .count = TC_MAX_OPEN_IDS + 3};
+    expect_forgotten_flows(flows, (tc_trial){.to = "json", .stream = true}, 1);
+    expect_forgotten_flows(flows, (tc_trial){.to = "perfetto", .selection = &cut}, 1);
+}
+
+static void flow_in_one_slice(tc_buffer *trace, uint64_t number)
+{
+    TC_APPEND(trace, number ? TC_FLOW_BEGIN : TC_BEGIN, number, .thread_slot = 1, .extra = number);
+}
+
+Test(limits, arrows_past_those_that_a_slice_holds_go_on_instants)
+{
+    generator flows = {.append = flow_in_one_slice, .count = TC_MAX_EVENT_FLOWS + 10};
+    tc_outcome got = {0};
+    convert(&flows, (tc_trial){.to = "perfetto"}, &got);
+    cr_expect_eq(got.status, TC_OK, "%s", got.error.message);
+    cr_expect_eq(got.findings[TC_FOUND_CROWDED_SLICE].count, 10);
 }
 
 static void long_flow(tc_buffer *trace, uint64_t number)
@@ -273,12 +306,12 @@ static void long_flow(tc_buffer *trace, uint64_t number)
 }
 
 /* The pool takes the same text once for both names. */
-Test(limits, bytes_in_open_flows)
+Test(limits, too_many_bytes_in_open_flows_cost_only_the_oldest)
 {
     skip_under_sanitizers();
     generator flows = past_bytes(TC_MAX_HELD_BYTES, 2 * (uint64_t)LONGEST_FLOW_NAME, long_flow);
     flows.count += MOST_POOLED_BYTES / (2 * LONGEST_FLOW_NAME);
-    expect_refusal(flows, (tc_trial){.to = "json"}, TC_MAX_HELD_BYTES, "bytes in open flows");
+    expect_forgotten_flows(flows, (tc_trial){.to = "json"}, 0);
 }
 
 static void span(tc_buffer *trace, uint64_t number)

@@ -12,9 +12,8 @@
      TC_KIND(TC_BACKTRACE) | TC_KIND(TC_BLOB_EVENT))
 
 typedef struct open_slice {
-    int64_t start;
+    int64_t begin_event; /* its time, or TC_NEVER if the slice is joined into one event */
     int64_t end;
-    bool is_joined;
     bool has_args;
 } open_slice;
 
@@ -32,6 +31,7 @@ typedef struct speller {
     _Atomic bool goes_by_thread;
     tc_buffer slices; /* by slot */
     tc_table flows;
+    size_t sweep_at;
 } speller;
 
 static bool has_several_threads(const tc_trace_facts *facts)
@@ -70,28 +70,43 @@ static tc_status spell_edge(speller *s, tc_record *edge)
     if (edge->kind == TC_BEGIN) {
         /* Perfetto would put a complete event ahead of a begin of the same time. */
         const open_slice *parent = &TC_ITEMS(open_slice, &s->slices)[fields->parent];
-        const bool follows_begin = fields->parent && !parent->is_joined &&
-                                   parent->start == edge->time && fields->end > edge->time;
-        *slice = (open_slice){edge->time, fields->end,
-                              !s->writes_pairs && fields->end != TC_NEVER && !follows_begin,
-                              edge->arg_count > 0};
+        const bool follows_begin =
+            fields->parent && parent->begin_event == edge->time && fields->end > edge->time;
+        const bool is_joined = !s->writes_pairs && fields->end != TC_NEVER && !follows_begin;
+        *slice = (open_slice){is_joined ? TC_NEVER : edge->time, fields->end, edge->arg_count > 0};
     } else if (s->parts_namesakes && !slice->has_args && edge->arg_count == 0 &&
-               edge->time > slice->start) {
+               edge->time > slice->begin_event) {
         /* speedscope takes a begin ahead of an end of its time if their names and arguments are
          * equal, which would join two calls into one. */
         static const tc_arg nothing = {.name = &tc_empty_string, .type = TC_ARG_NOTHING};
         edge->args = &nothing;
         edge->arg_count = 1;
     }
-    if (slice->is_joined)
+    if (slice->begin_event == TC_NEVER)
         edge->kind = edge->kind == TC_BEGIN ? TC_COMPLETE : TC_REMOVED;
     return TC_OK;
+}
+
+/* So that flows which never end take no memory. */
+static void forget_past_flows(speller *s, int64_t now)
+{
+    enum {
+        FIRST_SWEEP = 1 << 12
+    };
+    for (size_t i = s->flows.count; i-- > 0;) {
+        open_flow *flow = tc_table_at(&s->flows, i);
+        if (flow->time < now)
+            tc_table_remove(&s->flows, flow);
+    }
+    s->sweep_at = 2 * s->flows.count + FIRST_SWEEP;
 }
 
 /* Viewers take equal times in the order of the file, so an event that would come before the last
  * one of its flow is written 1 ns later. */
 static tc_status keep_flow_in_order(speller *s, tc_record *event)
 {
+    if (s->flows.count >= s->sweep_at)
+        forget_past_flows(s, event->time);
     open_flow *flow = tc_table_get(&s->flows, tc_word_key(event->as.id));
     const open_slice *slice = tc_beside_slot(&s->slices, sizeof *slice, event->as.flow.slot);
     if (!flow || !slice)

@@ -36,7 +36,9 @@ static void free_owners(tc_table *owners)
 {
     for (size_t i = 0; i < owners->count; i++) {
         perfetto_owner *owner = tc_table_at(owners, i);
-        tc_held_free(&owner->object);
+        if (owner->object)
+            tc_held_free(owner->object);
+        free(owner->object);
         free(tc_string_memory(owner->labels));
     }
     tc_table_free(owners);
@@ -143,8 +145,7 @@ static tc_status owner_track(perfetto_tracks *tracks, uint8_t type, tc_thread id
         tc_record nameless = tc_record_of(TC_KERNEL_OBJECT);
         nameless.thread = id;
         nameless.as.object.type = type;
-        TC_TRY(describe_owner(tracks, owner,
-                              owner->object.record.track ? &owner->object.record : &nameless));
+        TC_TRY(describe_owner(tracks, owner, owner->object ? &owner->object->record : &nameless));
     }
     *uuid = owner->track.uuid;
     return TC_OK;
@@ -161,7 +162,7 @@ void perfetto_join_threads_to_processes(perfetto_tracks *tracks)
         const perfetto_owner *thread = tc_table_at(&tracks->threads, i);
         const perfetto_owner *process =
             tc_table_find(&tracks->processes, tc_word_key(thread->track.key.first));
-        if (process && !thread->object.record.track)
+        if (process && !thread->object)
             perfetto_repeat_with(&tracks->repeats, thread->track.uuid, process->track.uuid);
     }
 }
@@ -176,11 +177,13 @@ tc_status perfetto_describe_object(perfetto_tracks *tracks, const tc_record *obj
         return TC_ERR_MEMORY;
     process->has_threads |= process != owner;
     if (object->track && !owner->has_threads) {
-        tc_held_free(&owner->object);
-        return tc_hold(&owner->object, object);
+        if (!owner->object && !(owner->object = calloc(1, sizeof *owner->object)))
+            return TC_ERR_MEMORY;
+        tc_held_free(owner->object);
+        return tc_hold(owner->object, object);
     }
-    if (process->object.record.track && process->track.uuid == 0)
-        TC_TRY(describe_owner(tracks, process, &process->object.record));
+    if (process->object && process->track.uuid == 0)
+        TC_TRY(describe_owner(tracks, process, &process->object->record));
     return describe_owner(tracks, owner, object);
 }
 
@@ -359,7 +362,8 @@ tc_status perfetto_global_track(perfetto_tracks *tracks, uint64_t *uuid)
 static tc_status thread_track(perfetto_tracks *tracks, tc_thread id, uint64_t *uuid)
 {
     const perfetto_owner *thread = tc_table_find(&tracks->threads, tc_thread_key(id));
-    const uint32_t number = thread && thread->track.uuid == 0 ? thread->object.record.track : 0;
+    const uint32_t number =
+        thread && thread->track.uuid == 0 && thread->object ? thread->object->record.track : 0;
     if (number == TC_PLAIN_TRACK)
         TC_TRY(perfetto_process_track(tracks, id.pid, uuid));
     if (!find_node(tracks, number))

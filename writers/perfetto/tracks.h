@@ -15,7 +15,7 @@ typedef struct perfetto_track {
 /* A process or thread. */
 typedef struct perfetto_owner {
     perfetto_track track;
-    tc_held object;   /* of one that stands in for a track, and is described only if need be */
+    tc_held *object;  /* NULL unless it stands in for a track, and is described only if need be */
     bool has_threads; /* of a process, other than stand-ins */
     bool has_order;
     int32_t order;
