@@ -19,7 +19,9 @@ static void require_sound_string(const tc_context *context, const tc_string *str
 static void require_sound_record(const tc_context *context, const tc_record *record)
 {
     require(record->kind < TC_REMOVED, "a record is of a known kind");
-    require(record->offset <= context->progress.bytes_read, "a record lies within the input");
+    /* The records of one Perfetto packet take successive offsets, which may lead past its end. */
+    require(record->offset <= context->progress.bytes_read + context->progress.records,
+            "a record lies within the input");
     require(record->kind != TC_COMPLETE || record->as.slice.end >= record->time,
             "a complete event does not end before it starts");
     require_sound_string(context, record->category);
