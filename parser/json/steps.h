@@ -34,6 +34,7 @@ typedef struct json_transcript {
     bool is_wanted;
     tc_buffer text;       /* for the next record */
     const tc_string *key; /* NULL if it is no symbol */
+    uint64_t key_offset;
     bool starts_key;
     bool skips_value;
     unsigned system_depth; /* 1 in "systemTraceEvents" as an object, and 2 in its events */

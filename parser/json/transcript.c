@@ -63,6 +63,8 @@ static tc_status add_text(json_walker *w, unsigned type, const tc_record *spelle
     }
     if ((type & TC_PART_BITS) >= TC_PART_KEY && t->key)
         text.name = t->key;
+    if ((type & TC_PART_BITS) == TC_PART_KEY)
+        text.offset = t->key_offset;
     text.as.blob.type = (uint8_t)(type | (spelled ? TC_SPELLS_PREVIOUS : 0) |
                                   (t->has_entered_events ? TC_AFTER_EVENTS : 0));
     TC_TRY(tc_buffer_reserve(&t->text, 0));
@@ -118,6 +120,7 @@ static tc_status start_key(json_walker *w, tc_bytes text)
         return TC_OK;
     TC_TRY(json_name(&w->builder, &key, &t->key));
     t->key = tc_string_lasts(t->key) ? t->key : NULL;
+    t->key_offset = w->builder.offset;
     t->starts_key = true;
     t->system_depth = w->place == JSON_IN_SYSTEM;
     t->has_system_members = false;

@@ -2,6 +2,7 @@
 #include "core/limits.h"
 #include "tests/parser/json_harness.h"
 #include "tests/support/json.h"
+#include "tests/support/random.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -24,6 +25,13 @@ static void free_case(void)
 
 TestSuite(json_oddities, .fini = free_case);
 
+static void expect_valid_copy(void)
+{
+    cJSON *parsed = cJSON_ParseWithOpts((const char *)copy.output.data, NULL, true);
+    cr_expect_not_null(parsed, "%s from %s", copy.output.data, c.input.data);
+    cJSON_Delete(parsed);
+}
+
 static void expect_same_in_batches_of(size_t size)
 {
     tc_try_converting(&other, &c.input, (tc_trial){.to = "json", .batch_size = size});
@@ -36,9 +44,7 @@ static void read_and_copy(const char *text)
 {
     json_convert(&c, text);
     tc_try_converting(&copy, &c.input, (tc_trial){.to = "json"});
-    cJSON *parsed = cJSON_ParseWithOpts((const char *)copy.output.data, NULL, true);
-    cr_expect_not_null(parsed, "%s", copy.output.data);
-    cJSON_Delete(parsed);
+    expect_valid_copy();
     for (size_t size = 1; size < 12 && c.input.size < 4096; size++)
         expect_same_in_batches_of(size);
     tc_try_converting(&other, &copy.output,
@@ -244,4 +250,29 @@ Test(json_oddities, the_limits_on_nesting_and_arguments_inside_garbage_are_no_fa
     json_append(&c, "\n" B "]");
     cr_expect_eq(count_begins(), 2);
     cr_expect_eq(other.findings[TC_FOUND_BAD_EVENT].count, 2);
+}
+
+Test(json_oddities, any_mix_of_oddities_is_copied_as_valid_json_in_batches_of_any_size)
+{
+    static const char *const pieces[] = {
+        A, A ",\n", CUT_IN_ARGS "\n", "{'ph':'B','ts':1", ",5", ",", "\n", "'k':", "7", "[", "]", "{",
+        "}", "}", "'a\\q'", "'a\\n'", "'\\q\\'", "'\x01\xff'", "'", "#", "//", "/*", "*/", ",'k':2",
+        "],", "{'traceEvents':", "'traceEvents':[", "'samples':[", "'systemTraceEvents':", "\\n",
+        "'baseTimeNanoseconds':1", ""};
+    uint64_t seed = 1;
+    for (int round = 0; round < 40000; round++) {
+        c.input.size = 0;
+        json_append(&c, round % 3 ? "{'traceEvents':[" A : "[" A);
+        json_append(&c, round % 3 == 1 ? "]," : ",");
+        for (int i = 0; i < round % 16; i++) {
+            const char *piece = pieces[tc_random_below(&seed, TC_COUNT_OF(pieces))];
+            if (*piece)
+                json_append(&c, piece);
+            else
+                append_bytes(0, 9);
+        }
+        tc_try_converting(&copy, &c.input, (tc_trial){.to = "json"});
+        expect_valid_copy();
+        expect_same_in_batches_of(1 + tc_random_below(&seed, 12));
+    }
 }
