@@ -374,11 +374,12 @@ typedef enum byte_order {
     BIG_ENDIAN_FXT
 } byte_order;
 
-static tc_status detect_byte_order(tc_bytes start, byte_order *order)
+/* TC_PAUSED if more of `start` may come, and could change the answer. */
+static tc_status detect_byte_order(tc_bytes start, bool may_grow, byte_order *order)
 {
     fxt_judge judge = {.providers = fxt_providers_new(NULL, 0),
                        .window = start,
-                       .window_is_last = start.size < TC_PROBE_SIZE};
+                       .window_is_last = start.size < TC_PROBE_SIZE && !may_grow};
     if (!judge.providers)
         return TC_ERR_MEMORY;
     *order = NOT_FXT;
@@ -391,13 +392,20 @@ static tc_status detect_byte_order(tc_bytes start, byte_order *order)
     }
     fxt_providers_free(judge.providers);
     tc_arena_free(&judge.scratch);
-    return judge.out_of_memory ? TC_ERR_MEMORY : TC_OK;
+    if (judge.out_of_memory)
+        return TC_ERR_MEMORY;
+    return may_grow && judge.starved ? TC_PAUSED : TC_OK;
+}
+
+static bool starts_with_magic(tc_bytes start, bool big_endian)
+{
+    return start.size >= TC_WORD && tc_load_word(start.data, big_endian) == FXT_MAGIC;
 }
 
 static tc_status probe(tc_bytes start, bool *matches)
 {
     byte_order order = NOT_FXT;
-    TC_TRY(detect_byte_order(start, &order));
+    TC_TRY(detect_byte_order(start, false, &order));
     *matches = order != NOT_FXT;
     return TC_OK;
 }
@@ -417,9 +425,11 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     tc_bytes start;
     byte_order order = NOT_FXT;
     TC_TRY(tc_input_peek(input, TC_PROBE_SIZE, &start));
-    TC_TRY(detect_byte_order(start, &order));
+    const bool may_grow = start.size < TC_PROBE_SIZE && !tc_input_has_ended(input);
+    const bool has_magic = starts_with_magic(start, false) || starts_with_magic(start, true);
+    TC_TRY(detect_byte_order(start, may_grow && !has_magic, &order));
     const bool big_endian = order == BIG_ENDIAN_FXT;
-    if (start.size < TC_WORD || tc_load_word(start.data, big_endian) != FXT_MAGIC)
+    if (!starts_with_magic(start, big_endian))
         tc_found(context, TC_FOUND_NO_MAGIC, 0);
 
     reader *r = malloc(sizeof *r);
