@@ -9,6 +9,7 @@
 typedef struct name_use {
     tc_key pid_and_name;
     uint64_t count;
+    uint64_t first_uuid;
 } name_use;
 
 pftrace_counters pftrace_counters_new(pftrace_tracks *tracks)
@@ -117,8 +118,12 @@ static tc_status split_name(pftrace_counters *counters, const pftrace_track *tra
     name_use *use = tc_table_get(&counters->names, (tc_key){track->thread.pid, tc_name_key(name)});
     if (!use)
         return TC_ERR_MEMORY;
-    if (use->count++ > 0)
-        counter->id = counter->id ? track->uuid.first : use->count;
+    if (use->count == 0)
+        *use = (name_use){use->pid_and_name, 1, track->uuid.first};
+    if (use->first_uuid == track->uuid.first)
+        return TC_OK;
+    use->count++;
+    counter->id = counter->id ? track->uuid.first : use->count;
     return TC_OK;
 }
 

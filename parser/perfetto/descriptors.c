@@ -270,6 +270,9 @@ static tc_status compare_own(pftrace_tracks *tracks, const descriptor *d, tc_byt
     track->name = &tc_empty_string;
     track->role = PFTRACE_UNUSED;
     track->number = 0;
+    track->is_nested = false;
+    if (track->counter)
+        track->counter->has_series = false;
     return TC_OK;
 }
 

@@ -8,6 +8,7 @@
 #include "parser/perfetto/ftrace.h"
 #include "parser/perfetto/listener.h"
 #include "parser/perfetto/process_tree.h"
+#include "parser/perfetto/queue.h"
 #include "parser/perfetto/skipped.h"
 #include "parser/perfetto/stacks.h"
 #include "parser/perfetto/statistics.h"
@@ -32,26 +33,6 @@ typedef enum long_payload {
     FRAME_TIMELINE,
 } long_payload;
 
-typedef struct queued_packet {
-    pftrace_packet packet;
-    uint64_t offset;
-} queued_packet;
-
-/* A snapshot or a process tree can follow the first packet that needs it, which waits with all that
- * come between. */
-typedef struct packet_queue {
-    bool is_filling;
-    uint32_t awaited_clock; /* or 0 for process trees, which are awaited until the queue is full */
-    tc_buffer packets;      /* of queued_packet */
-    size_t next;
-    size_t size;
-    tc_arena bytes;
-} packet_queue;
-
-enum {
-    MAX_QUEUE_SIZE = 8 << 20
-};
-
 typedef struct reader {
     size_t block_size;
     size_t batch_input_size;
@@ -63,7 +44,7 @@ typedef struct reader {
     long_payload unfinished;
     pb_cursor entries; /* of that payload */
     int64_t entries_time;
-    packet_queue queue;
+    pftrace_queue queue;
     pftrace_listener listener;
     bool echoes;
     tc_buffer *output; /* of the job at hand */
@@ -215,75 +196,12 @@ static TC_COLD tc_status read_other_payloads(reader *r, pftrace_sequence *sequen
     return TC_OK;
 }
 
-static tc_status enqueue(reader *r, pftrace_packet packet)
-{
-    packet_queue *queue = &r->queue;
-    uint8_t *copy = tc_arena_alloc(&queue->bytes, packet.fields.size);
-    if (!copy)
-        return TC_ERR_MEMORY;
-    if (packet.event.data)
-        packet.event.data = copy + (packet.event.data - packet.fields.data);
-    packet.fields.data = memcpy(copy, packet.fields.data, packet.fields.size);
-    queue->size += sizeof(queued_packet) + packet.fields.size;
-    if (queue->size > MAX_QUEUE_SIZE)
-        queue->is_filling = false;
-    return tc_buffer_append(&queue->packets, &(queued_packet){packet, r->sink.offset},
-                            sizeof(queued_packet));
-}
-
-static tc_status start_queue(reader *r, pftrace_packet packet, uint32_t awaited_clock)
-{
-    r->queue.is_filling = true;
-    r->queue.awaited_clock = awaited_clock;
-    r->queue.size = 0;
-    tc_arena_reset(&r->queue.bytes);
-    return enqueue(r, packet);
-}
-
-/* The packet has had its effect on its sequence, which it must not have again. */
-static TC_COLD tc_status await_snapshot(reader *r, pftrace_packet packet,
-                                        const pftrace_moment *moment)
-{
-    packet.timestamp = (uint64_t)moment->time;
-    packet.clock_id = moment->clock_id;
-    packet.has_state = packet.follows_loss = false;
-    packet.flags &= ~(uint32_t)SEQUENCE_CLEARED;
-    return start_queue(r, packet, moment->clock_id);
-}
-
-/* Starts the queue with a descriptor from the host whose ids only a later process tree can give. */
-static TC_COLD tc_status await_trees(reader *r, const pftrace_packet *packet)
-{
-    const pb_field descriptor =
-        pb_get(pftrace_open(&r->sink, packet->fields), PB_BYTES(PACKET_TRACK_DESCRIPTOR));
-    bool is_due = false;
-    r->tracks.owners.producer_pid = packet->producer_pid;
-    if (descriptor.tag && packet->machine_id == 0)
-        TC_TRY(pftrace_needs_outer_id(&r->tracks.owners, pb_content(&descriptor), &is_due));
-    if (!is_due)
-        return TC_OK;
-    r->sink.machine = 0;
-    return start_queue(r, *packet, 0);
-}
-
 static TC_COLD tc_status look_ahead(reader *r, const pftrace_packet *packet)
 {
     const pb_cursor fields = pftrace_open(&r->sink, packet->fields);
     pb_field packed = pb_get(fields, PB_BYTES(PACKET_DEFLATED));
     packed = packed.tag ? packed : pb_get(fields, PB_BYTES(PACKET_ZSTD));
-    if (packed.tag)
-        return start_unpacking(r, packed);
-    if (packet->machine_id != TC_ITEMS(queued_packet, &r->queue.packets)->packet.machine_id)
-        return enqueue(r, *packet);
-    const pb_field tree = pb_get(fields, PB_BYTES(PACKET_PROCESS_TREE));
-    const pb_field snapshot = pb_get(fields, PB_BYTES(PACKET_CLOCK_SNAPSHOT));
-    TC_TRY(pftrace_note_inner_ids(&r->tracks.owners, pb_content(&tree)));
-    if (snapshot.tag)
-        TC_TRY(pftrace_read_snapshot(&r->clocks, NULL, pb_content(&snapshot)));
-    r->sink.is_broken = false; /* that is found again in its turn */
-    if (r->queue.awaited_clock && pftrace_is_related(&r->clocks, r->queue.awaited_clock))
-        r->queue.is_filling = false;
-    return enqueue(r, *packet);
+    return packed.tag ? start_unpacking(r, packed) : pftrace_look_ahead(&r->queue, packet);
 }
 
 TC_INLINE tc_status read_packet(reader *r, const pftrace_packet *packet)
@@ -298,8 +216,8 @@ TC_INLINE tc_status read_packet(reader *r, const pftrace_packet *packet)
     if (packet->has_timestamp && (packet->event.data || !has_snapshot))
         pftrace_packet_moment(&r->clocks, sequence, packet, &moment);
     if (TC_UNLIKELY(moment.clock_id && moment.clock_id != r->clocks.trace_clock) &&
-        r->queue.packets.size == 0 && !pftrace_is_related(&r->clocks, moment.clock_id))
-        return await_snapshot(r, *packet, &moment);
+        pftrace_queue_is_empty(&r->queue) && !pftrace_is_related(&r->clocks, moment.clock_id))
+        return pftrace_await_snapshot(&r->queue, *packet, &moment);
     if (TC_UNLIKELY(packet->has_other_payload))
         TC_TRY(read_other_payloads(r, sequence, packet, &moment));
     if (TC_UNLIKELY(r->listener.hear))
@@ -312,19 +230,16 @@ TC_INLINE tc_status read_packet(reader *r, const pftrace_packet *packet)
 
 static TC_COLD tc_status read_queued_packet(reader *r)
 {
-    packet_queue *queue = &r->queue;
-    const queued_packet *queued = &TC_ITEMS(queued_packet, &queue->packets)[queue->next++];
-    r->sink.offset = queued->offset;
-    r->packet_size = queued->packet.size;
-    const tc_status status = read_packet(r, &queued->packet);
-    if (queue->next == TC_ITEM_COUNT(queued_packet, &queue->packets))
-        queue->next = queue->packets.size = 0;
+    const pftrace_packet *packet = pftrace_first_queued(&r->queue);
+    r->packet_size = packet->size;
+    const tc_status status = read_packet(r, packet);
+    pftrace_drop_queued(&r->queue);
     return status;
 }
 
 TC_INLINE tc_status read_next_packet(reader *r)
 {
-    if (TC_UNLIKELY(r->queue.packets.size > 0) && !r->queue.is_filling)
+    if (TC_UNLIKELY(!pftrace_queue_is_empty(&r->queue)) && !r->queue.is_filling)
         return read_queued_packet(r);
     pftrace_packet packet;
     const tc_status status =
@@ -349,7 +264,7 @@ TC_INLINE tc_status read_next_packet(reader *r)
     if (TC_UNLIKELY(r->queue.is_filling))
         return look_ahead(r, &packet);
     if (TC_UNLIKELY(packet.has_other_payload && packet.producer_pid))
-        TC_TRY(await_trees(r, &packet));
+        TC_TRY(pftrace_await_trees(&r->queue, &packet));
     return TC_UNLIKELY(r->queue.is_filling) ? TC_OK : read_packet(r, &packet);
 }
 
@@ -425,8 +340,7 @@ static void destroy(void *state)
     pftrace_scheduling_free(&r->scheduling);
     pftrace_frame_timeline_free(&r->frame_timeline);
     tc_buffer_free(&r->frames);
-    tc_buffer_free(&r->queue.packets);
-    tc_arena_free(&r->queue.bytes);
+    pftrace_queue_free(&r->queue);
     pftrace_sink_free(&r->sink);
     free(r);
 }
@@ -446,6 +360,7 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     r->sequences = pftrace_sequences_new(&r->sink);
     r->clocks = pftrace_clocks_new(&r->sink);
     r->tracks = pftrace_tracks_new(&r->sink);
+    r->queue = (pftrace_queue){.clocks = &r->clocks, .owners = &r->tracks.owners};
     r->frame_timeline.tracks = &r->tracks;
     r->events = (pftrace_events){
         .sink = &r->sink, .clocks = &r->clocks, .placer = pftrace_placer_new(&r->sink, &r->tracks)};

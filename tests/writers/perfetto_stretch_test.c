@@ -37,6 +37,7 @@ static void write_rounds(uint64_t events, bool has_scheduling)
 {
     static const uint64_t frames[] = {0x4020, 0x9000, 0};
     tc_append_thread_name(&trace, (tc_thread){10, 11}, "main");
+    TC_APPEND(&trace, TC_KERNEL_OBJECT, 0, .type = TC_OBJECT_PROCESS, .extra = 10, .name = "app");
     TC_APPEND(&trace, TC_MODULE, 1, .extra = 7, .name = "app", .payload = TC_BYTES("id"));
     TC_APPEND(&trace, TC_MAPPING, 1, .mapping = {0x4000, 0x800, 0x100, 7, 5});
     for (uint64_t round = 1; round <= events / EVENTS_PER_ROUND; round++) {
@@ -63,7 +64,7 @@ static uint64_t digest_of(const tc_seen *seen)
         return seen->meaning;
     return tc_hash_word(
         tc_hash_word(tc_hash_word(seen->kind, (uint64_t)seen->time), seen->thread.pid),
-        (uint8_t)seen->name[0]);
+        tc_hash_bytes((const uint8_t *)seen->name, sizeof seen->name / 2));
 }
 
 static uint64_t digest_from(const tc_outcome *outcome, int64_t time, size_t *count)
