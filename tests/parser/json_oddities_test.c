@@ -254,11 +254,38 @@ Test(json_oddities, the_limits_on_nesting_and_arguments_inside_garbage_are_no_fa
 
 Test(json_oddities, any_mix_of_oddities_is_copied_as_valid_json_in_batches_of_any_size)
 {
-    static const char *const pieces[] = {
-        A, A ",\n", CUT_IN_ARGS "\n", "{'ph':'B','ts':1", ",5", ",", "\n", "'k':", "7", "[", "]", "{",
-        "}", "}", "'a\\q'", "'a\\n'", "'\\q\\'", "'\x01\xff'", "'", "#", "//", "/*", "*/", ",'k':2",
-        "],", "{'traceEvents':", "'traceEvents':[", "'samples':[", "'systemTraceEvents':", "\\n",
-        "'baseTimeNanoseconds':1", ""};
+    static const char *const pieces[] = {A,
+                                         A ",\n",
+                                         CUT_IN_ARGS "\n",
+                                         "{'ph':'B','ts':1",
+                                         ",5",
+                                         ",",
+                                         "\n",
+                                         "'k':",
+                                         "7",
+                                         "[",
+                                         "]",
+                                         "{",
+                                         "}",
+                                         "}",
+                                         "'a\\q'",
+                                         "'a\\n'",
+                                         "'\\q\\'",
+                                         "'\x01\xff'",
+                                         "'",
+                                         "#",
+                                         "//",
+                                         "/*",
+                                         "*/",
+                                         ",'k':2",
+                                         "],",
+                                         "{'traceEvents':",
+                                         "'traceEvents':[",
+                                         "'samples':[",
+                                         "'systemTraceEvents':",
+                                         "\\n",
+                                         "'baseTimeNanoseconds':1",
+                                         ""};
     uint64_t seed = 1;
     for (int round = 0; round < 40000; round++) {
         c.input.size = 0;
