@@ -163,6 +163,8 @@ class Ftrace(IntEnum):
     COMPACT = 4
     TIMESTAMP = 1
     SWITCH = 4
+    CPU_FREQUENCY = 11
+    CPU_IDLE = 13
     WAKEUP = 17
     WAKING = 20
 
@@ -182,6 +184,13 @@ class Sched(IntEnum):
     WOKEN_TID = 2
     PREVIOUS_TID = 2
     NEXT_TID = 6
+
+
+class CpuState(IntEnum):
+    """cpu_frequency and cpu_idle."""
+
+    VALUE = 1
+    CPU = 2
 
 
 class TaskState(IntEnum):

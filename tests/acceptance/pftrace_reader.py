@@ -15,8 +15,8 @@ import pftrace_viewer
 from fxt_meaning import GLOBAL_SCOPE, PROCESS_SCOPE
 from fxt_reader import Kind, Record
 from json_reader import KINDS, OWN_FLOW_KINDS, UNDRAWN_PHASES
-from pftrace_fields import (Annotation, Clock, Compact, Counter, Event, EventType, Ftrace, Interned,
-                            Legacy, OldNested, Owner, Packet, Sched, StackSample, Table,
+from pftrace_fields import (Annotation, Clock, Compact, Counter, CpuState, Event, EventType, Ftrace,
+                            Interned, Legacy, OldNested, Owner, Packet, Sched, StackSample, Table,
                             TaskState, Track)
 from pftrace_viewer import BOOTTIME, LOG_BODY_IID, SNAPSHOT_CLOCK, STATE_CLEARED
 from protobuf import FIXED64, VARINT, Message
@@ -121,6 +121,7 @@ class Reader:
             yield from self._event(packet.message(Packet.TRACK_EVENT), sequence, time)
         elif packet.has(Packet.FTRACE):
             yield from scheduling(packet.message(Packet.FTRACE))
+            yield from cpu_states(packet.message(Packet.FTRACE))
         elif packet.has(Packet.TASK_STATE):
             yield from self._task_state(packet.message(Packet.TASK_STATE), time)
         elif packet.has(Packet.STACK_SAMPLE):
@@ -305,6 +306,15 @@ def scheduling(bundle: Message) -> Iterator[Record]:
     cpu = bundle.integer(Ftrace.CPU)
     yield from (Record(Kind.SWITCH, time, Thread(None, tid), extra=cpu) for time, tid in switches)
     yield from (Record(Kind.WAKEUP, time, Thread(None, tid)) for time, tid in wakeups)
+
+
+def cpu_states(bundle: Message) -> Iterator[Record]:
+    for event in bundle.messages(Ftrace.EVENT):
+        for number, what in ((Ftrace.CPU_FREQUENCY, "frequency"), (Ftrace.CPU_IDLE, "idle")):
+            for state in event.messages(number):
+                series = f"{state.integer(CpuState.CPU)} {what}"
+                yield Record(Kind.COUNTER, event.integer(Ftrace.TIMESTAMP), name="CPU",
+                             args=((series, state.integer(CpuState.VALUE)),))
 
 
 def read_records(data: bytes, only_drawn: bool = False) -> list[Record]:

@@ -10,6 +10,8 @@ from harness import AcceptanceTest, run, setting, traceconv
 Row = tuple[Any, ...]
 
 # Perfetto v58 shows defaults for some arguments of frames that a trace lacks; those are not listed.
+# v47 gives an app's expected frame its own token for the display's, and no layer, so only the
+# arguments of actual frames are compared.
 QUERY = """
 with arg as (select arg_set_id, replace(replace(key, 'args.', ''), 'debug.', '') name,
   coalesce(int_value, string_value) value from args)
@@ -21,8 +23,13 @@ union all select json_array('system', ts, cast(value as int), trim(t.name))
   from counter join track t on t.id = track_id where t.name glob 'Mem*' or t.name glob 'num_forks*'
 union all select json_array('frame', ts, dur, s.name, arg.name, value)
   from slice s join arg using (arg_set_id)
-  where track_id not in (select id from thread_track) and arg.name in
-    ('Display frame token', 'Layer name', 'Jank type', 'Jank tag', 'Present type')
+  where arg_set_id in (select arg_set_id from arg where name = 'Jank type') and arg.name in
+    ('Display frame token', 'Layer name', 'Jank type', 'Present type')
+union all select json_array('frame', ts, jank_tag) from (
+  select id, ts, jank_tag from actual_frame_timeline_slice
+  union select id, ts, value from slice join arg using (arg_set_id) where arg.name = 'Jank tag')
+union all select json_array('frame', ts, dur, s.name) from slice s join arg using (arg_set_id)
+  where arg.name = 'Display frame token'
 union all select json_array('log', ts, msg) from android_logs
 union all select json_array('log', ts, value) from slice s join arg using (arg_set_id)
   where s.name = 'log' and arg.name = 'message'
