@@ -98,7 +98,7 @@ class Shown:
                 yield start, *rest
         if kind == "counter":
             last = {tuple(track): value for time, _, *track, value in
-                    sorted(self.rows[kind], key=lambda row: row[0]) if time <= begin}
+                    sorted(self.rows[kind], key=lambda row: int(row[0])) if time <= begin}
             yield from ((begin, *track, value) for track, value in last.items())
 
 

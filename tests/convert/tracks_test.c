@@ -117,7 +117,7 @@ Test(tracks, samples_count_themselves)
     tc_bytes unread = tc_buffer_bytes(&trace);
     for (tc_proto_field packet; !sample.data && tc_proto_next(&unread, &packet);)
         sample = tc_proto_get(packet.content, 66).content;
-    cr_assert_geq(sample.size, 4);
+    cr_assert(sample.data && sample.size >= 4);
     cr_expect_arr_eq(sample.data + sample.size - 4, count_and_mode, 4);
 }
 

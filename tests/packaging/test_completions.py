@@ -87,7 +87,7 @@ class Completions(PackagingTest):
             "check my": {"my trace.fxt"},
             "in.fxt -o my": {"my trace.fxt"},
             "in.fxt --jobs ": set(),
-            "--from=f": {"--from=fxt"},
+            "--from=fx": {"--from=fxt"},
         }
         words = commands + formats
         expected |= {word[:-1]: {w for w in words if w.startswith(word[:-1])} for word in words}
