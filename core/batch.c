@@ -60,7 +60,8 @@ const tc_string *tc_batch_string(tc_batch *batch, const void *bytes, size_t size
     tc_string *string = tc_arena_alloc(&batch->arena, sizeof *string + size);
     if (!string)
         return NULL;
-    memcpy(string + 1, bytes, size);
+    if (size > 0)
+        memcpy(string + 1, bytes, size);
     *string = (tc_string){.bytes = (const char *)(string + 1), .size = (uint32_t)size};
     return string;
 }

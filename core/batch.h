@@ -73,7 +73,8 @@ TC_INLINE tc_status tc_batch_add(tc_batch *batch, const tc_record *record)
  * all earlier ones are done. On failure the caller still owns it. */
 tc_status tc_batch_adopt(tc_batch *batch, void *memory);
 
-/* A copy of `bytes` that lives as long as the batch, or NULL. */
+/* A copy of `bytes`, which may be NULL if there are none. It lives as long as the batch. NULL if
+ * out of memory. */
 const tc_string *tc_batch_string(tc_batch *batch, const void *bytes, size_t size);
 
 /* The parts joined: a symbol while the pool has room, and else a string of the batch. The parts
