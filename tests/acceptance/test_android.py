@@ -11,7 +11,7 @@ Row = tuple[Any, ...]
 
 # Perfetto v58 shows defaults for some arguments of frames that a trace lacks; those are not listed.
 # v47 gives an app's expected frame its own token for the display's, and no layer, so only the
-# arguments of actual frames are compared.
+# arguments of actual frames are compared. v58 puts a blank before a binary log's first field.
 QUERY = """
 with arg as (select arg_set_id, replace(replace(key, 'args.', ''), 'debug.', '') name,
   coalesce(int_value, string_value) value from args)
@@ -30,8 +30,8 @@ union all select json_array('frame', ts, jank_tag) from (
   union select id, ts, value from slice join arg using (arg_set_id) where arg.name = 'Jank tag')
 union all select json_array('frame', ts, dur, s.name) from slice s join arg using (arg_set_id)
   where arg.name = 'Display frame token'
-union all select json_array('log', ts, msg) from android_logs
-union all select json_array('log', ts, value) from slice s join arg using (arg_set_id)
+union all select json_array('log', ts, ltrim(msg)) from android_logs
+union all select json_array('log', ts, ltrim(value)) from slice s join arg using (arg_set_id)
   where s.name = 'log' and arg.name = 'message'
 union all select json_array('typed', ts, arg.name, value) from slice join arg using (arg_set_id)
   where arg.name glob 'chrome_*'
