@@ -10,7 +10,8 @@ static tc_status check_file(tc_context *context, const char *path, const options
     TC_TRY(tc_open_input(context, path, &input));
     progress_line *progress =
         given->quiet ? NULL : start_progress(&context->progress, tc_input_size(&input));
-    const tc_status status = tc_check(context, tc_source_from_fd(&input.fd), &given->reading);
+    const tc_status status = (given->checks_timeline ? tc_check_timeline : tc_check)(
+        context, tc_source_from_fd(&input.fd), &given->reading);
     stop_progress(progress);
     tc_close_input(&input);
     return status;
@@ -26,7 +27,7 @@ static bool check_files(const options *given, cJSON *files, exit_status *worst)
 {
     bool reported = true;
     for (size_t i = 0; i < given->operand_count && reported && flush_standard_output(); i++) {
-        tc_context context = {.threads = given->jobs};
+        tc_context context = {.threads = given->jobs, .sort_memory = given->sort_memory};
         checked_file file = {.path = given->operands[i], .context = &context};
         file.status = judge(&context, check_file(&context, file.path, given), given);
         *worst = worse_of(*worst, file.status);

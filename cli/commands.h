@@ -12,6 +12,8 @@ typedef enum command_id {
     COMMAND_DUMP = 1 << 2,
     COMMAND_STATS = 1 << 3,
     COMMAND_SPLIT = 1 << 4,
+    COMMAND_DIFF = 1 << 5,
+    COMMAND_SLOWEST = 1 << 6,
 } command_id;
 
 typedef struct command {
@@ -30,5 +32,7 @@ exit_status run_check(const options *given);
 exit_status run_dump(const options *given);
 exit_status run_stats(const options *given);
 exit_status run_split(const options *given);
+exit_status run_diff(const options *given);
+exit_status run_slowest(const options *given);
 
 #endif

@@ -62,20 +62,12 @@ tc_status open_job_output(tc_context *context, const conversion *job, const tc_i
     return TC_OK;
 }
 
-static shown_name inputs_name(const conversion *job)
-{
-    if (job->input_count == 1)
-        return input_name(job->inputs[0]);
-    shown_name name;
-    (void)snprintf(name.text, sizeof name.text, "%zu inputs", job->input_count);
-    return name;
-}
-
 static shown_name input_at(const conversion *job, uint64_t offset)
 {
     if (job->current_input)
         return input_name(job->current_input);
-    return offset == TC_NOWHERE ? inputs_name(job) : input_name(job->inputs[tc_source_of(offset)]);
+    return offset == TC_NOWHERE ? inputs_name(job->inputs, job->input_count)
+                                : input_name(job->inputs[tc_source_of(offset)]);
 }
 
 void say_job_findings(const tc_report *report, const conversion *job)
@@ -119,7 +111,7 @@ exit_status convert_file(tc_context *context, conversion *job)
     return close_job_output(context, job, status, &output);
 }
 
-static void say_failure(const tc_error *error, const conversion *job)
+void say_job_failure(const tc_error *error, const conversion *job)
 {
     const char *piece = (const char *)job->piece_path.data;
     if (error->status != TC_ERR_WRITE)
@@ -140,10 +132,10 @@ static void say_summary(const tc_progress *progress, const conversion *job, doub
         (void)snprintf(pieces, sizeof pieces, "%zu piece%s, ", job->piece_count,
                        plural(job->piece_count));
     const uint64_t events = progress->events;
-    say("%s (%s) -> %s (%s%s): %" PRIu64 " event%s%s in %.2f s", inputs_name(job).text,
-        readable_size(progress->bytes_read).text, output_name(job->output).text, pieces,
-        readable_size(progress->bytes_written).text, events, plural(events),
-        job->writing.selection ? " read" : "", seconds);
+    say("%s (%s) -> %s (%s%s): %" PRIu64 " event%s%s in %.2f s",
+        inputs_name(job->inputs, job->input_count).text, readable_size(progress->bytes_read).text,
+        output_name(job->output).text, pieces, readable_size(progress->bytes_written).text, events,
+        plural(events), job->writing.selection ? " read" : "", seconds);
 }
 
 exit_status run_conversion(conversion *job, conversion_work *work)
@@ -154,10 +146,10 @@ exit_status run_conversion(conversion *job, conversion_work *work)
     const double start = seconds_now();
     tc_context context = {.threads = given->jobs, .sort_memory = given->sort_memory};
     job->writing.input_names = (const char *const *)job->inputs;
-    job->writing.selection = tc_selects_everything(&given->selection) ? NULL : &given->selection;
+    job->writing.selection = selection_of(given);
     const exit_status result = work(&context, job);
     if (result == STATUS_FAILED)
-        say_failure(&context.error, job);
+        say_job_failure(&context.error, job);
     else if (job->summarise && !given->quiet)
         say_summary(&context.progress, job, seconds_now() - start);
     tc_context_free(&context);

@@ -43,5 +43,6 @@ struct progress_line *start_job_progress(const tc_context *context, const conver
                                          int output_fd, uint64_t input_size);
 
 void say_job_findings(const tc_report *report, const conversion *job);
+void say_job_failure(const tc_error *error, const conversion *job);
 
 #endif

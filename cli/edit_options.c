@@ -1,7 +1,8 @@
 #include "cli/edit_options.h"
 
-#include "cli/messages.h"
+#include "cli/commands.h"
 #include "cli/quantity.h"
+#include "core/ticks.h"
 
 #include <string.h>
 
@@ -59,20 +60,62 @@ bool add_shift(options *given, const char *value)
            tc_buffer_append(&given->shifts, &shift, sizeof shift) == TC_OK;
 }
 
+static bool append_glob(tc_selection *selection, tc_buffer *globs, tc_glob glob)
+{
+    if (tc_buffer_append(globs, &glob, sizeof glob) != TC_OK)
+        return false;
+    selection->globs = TC_ITEMS(tc_glob, globs);
+    selection->glob_count++;
+    return true;
+}
+
 bool add_glob(options *given, const char *value)
 {
     const option_entry *entry = given->current;
     const tc_glob glob = {entry->field, strncmp(entry->name, "exclude-", strlen("exclude-")) == 0,
                           value};
-    if (tc_buffer_append(&given->globs, &glob, sizeof glob) != TC_OK)
-        return false;
-    given->selection.globs = TC_ITEMS(tc_glob, &given->globs);
-    given->selection.glob_count++;
+    return append_glob(&given->selection, &given->globs, glob);
+}
+
+/* It also changes how the globs of --only match. */
+bool add_naming_argument(options *given, const char *value)
+{
+    const tc_glob glob = {TC_BY_ARGUMENT, false, value};
+    return *value != '\0' && append_glob(&given->selection, &given->globs, glob) &&
+           append_glob(&given->only, &given->only_globs, glob);
+}
+
+bool add_row_glob(options *given, const char *value)
+{
+    return append_glob(&given->only, &given->only_globs, (tc_glob){TC_BY_NAME, false, value});
+}
+
+bool set_window_length(options *given, const char *value)
+{
+    return parse_time(value, &given->window_length) && given->window_length > 0;
+}
+
+static bool apply_window_length(tc_selection *selection, int64_t length)
+{
+    if (selection->begin.is_set && selection->end.is_set)
+        return usage_error("--for goes with --begin or with --end, but not with both");
+    if (!selection->end.is_set) {
+        selection->end = (tc_moment){true, selection->begin.is_on_trace_clock,
+                                     tc_time_after(selection->begin.time, length)};
+    } else if (selection->end.is_on_trace_clock || selection->end.time > length) {
+        selection->begin = selection->end;
+        selection->begin.time = tc_time_after(selection->end.time, -length);
+    }
     return true;
 }
 
-bool check_selection(const tc_selection *selection)
+bool settle_selection(options *given)
 {
+    tc_selection *selection = &given->selection;
+    selection->guards_self_times =
+        given->command->id & (COMMAND_STATS | COMMAND_DIFF | COMMAND_SLOWEST);
+    if (given->window_length > 0 && !apply_window_length(selection, given->window_length))
+        return false;
     const tc_moment begin = selection->begin;
     const tc_moment end = selection->end;
     if (end.is_set && begin.is_on_trace_clock == end.is_on_trace_clock && end.time <= begin.time)

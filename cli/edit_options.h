@@ -6,6 +6,9 @@
 
 bool set_begin(options *given, const char *value);
 bool set_end(options *given, const char *value);
+bool set_window_length(options *given, const char *value);
+bool add_naming_argument(options *given, const char *value);
+bool add_row_glob(options *given, const char *value);
 bool set_min_duration(options *given, const char *value);
 bool set_max_depth(options *given, const char *value);
 bool set_piece_duration(options *given, const char *value);
@@ -16,7 +19,7 @@ bool add_shift(options *given, const char *value);
 /* Takes the field, and whether to exclude, from given->current. */
 bool add_glob(options *given, const char *value);
 
-/* On a window that ends before it begins, says so and returns false. */
-bool check_selection(const tc_selection *selection);
+/* Completes the selection once all options are in. On wrong usage, says why and returns false. */
+bool settle_selection(options *given);
 
 #endif

@@ -27,6 +27,8 @@ static const char closing_text[] =
     "  traceconv big.pb -o end.pb --begin 40s      keeps all kinds of packets\n"
     "  traceconv a.json b.fxt -o all.pftrace       merge\n"
     "  traceconv trace.fxt -o flames.svg           a flame graph\n"
+    "  traceconv slowest trace.fxt --only malloc   why some calls are slow\n"
+    "  traceconv diff old/* --vs new/* -o d.md     what a change has done\n"
     "  traceconv crash.fxt --repair -o clean.fxt   a clean copy of a damaged trace\n"
     "  traceconv check --strict *.fxt              in continuous integration\n"
     "  traceconv dump trace.fxt | grep malloc      find records\n"
@@ -35,13 +37,14 @@ static const char closing_text[] =
     "  0  all of the input was decoded\n"
     "  1  failed; an existing output file is untouched\n"
     "  2  wrong usage\n"
-    "  3  part of the input could not be decoded, and the rest was written\n";
+    "  3  part of the input could not be decoded, and the rest was written\n"
+    "  4  diff: a name got worse by more than --fail-above\n";
 
 static void print_commands(void)
 {
     printf("Usage:\n");
     for (const command *entry = commands; entry->run; entry++)
-        printf("  traceconv %-16s %s\n", entry->usage, entry->purpose);
+        printf("  traceconv %-17s %s\n", entry->usage, entry->purpose);
 }
 
 static void print_formats(void)

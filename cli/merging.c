@@ -1,7 +1,6 @@
 #include "cli/merging.h"
 
 #include "cli/progress.h"
-#include "core/limits.h"
 #include "core/losses.h"
 #include "core/ticks.h"
 
@@ -31,13 +30,8 @@ static size_t shift_count(const options *given)
 
 bool check_merge(const conversion *job)
 {
-    if (job->input_count > TC_MAX_INPUTS)
-        return usage_error("over the limit of %d inputs", TC_MAX_INPUTS);
-    size_t standard_inputs = 0;
-    for (size_t i = 0; i < job->input_count; i++)
-        standard_inputs += strcmp(job->inputs[i], "-") == 0;
-    if (standard_inputs > 1)
-        return usage_error("standard input is given twice");
+    if (!check_inputs(job->inputs, job->input_count))
+        return false;
     for (size_t s = 0; s < shift_count(job->given); s++) {
         const file_shift *shift = &TC_ITEMS(file_shift, &job->given->shifts)[s];
         bool is_used = false;

@@ -83,3 +83,12 @@ shown_name output_name(const char *path)
 {
     return printable(strcmp(path, "-") == 0 ? "standard output" : path);
 }
+
+shown_name inputs_name(char *const *paths, size_t count)
+{
+    if (count == 1)
+        return input_name(paths[0]);
+    shown_name name;
+    (void)snprintf(name.text, sizeof name.text, "%zu inputs", count);
+    return name;
+}

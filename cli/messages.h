@@ -41,4 +41,7 @@ bool close_standard_output(void);
 shown_name input_name(const char *path);
 shown_name output_name(const char *path);
 
+/* The name of one input, or the number of several. */
+shown_name inputs_name(char *const *paths, size_t count);
+
 #endif

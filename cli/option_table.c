@@ -59,6 +59,27 @@ static bool set_rate(options *given, const char *value)
     return *value != '\0';
 }
 
+static bool set_metric(options *given, const char *value)
+{
+    for (given->metric = 0; given->metric < TC_METRICS; given->metric++) {
+        if (strcmp(tc_metric_names[given->metric], value) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool set_gate(options *given, const char *value)
+{
+    given->criteria.has_gate = true;
+    return parse_percentage(value, &given->criteria.gate);
+}
+
+static bool set_min_change(options *given, const char *value)
+{
+    given->min_change = value;
+    return true;
+}
+
 static bool set_columns(options *given, const char *value)
 {
     given->reading.columns = value;
@@ -79,7 +100,8 @@ static bool add_pair(options *given, const char *value)
 
 #define EVERY_COMMAND UINT_MAX
 #define WRITING (COMMAND_CONVERT | COMMAND_SPLIT)
-#define SELECTING (WRITING | COMMAND_STATS)
+#define ANSWERING (COMMAND_STATS | COMMAND_SLOWEST | COMMAND_DIFF)
+#define SELECTING (WRITING | ANSWERING)
 #define FLAG(field) .flag = offsetof(options, field)
 #define VALUE(name, function, what) .value_name = (name), .set = (function), .expected = (what)
 #define GLOB(by) VALUE("GLOB", add_glob, "a glob"), .field = (by)
@@ -87,7 +109,7 @@ static bool add_pair(options *given, const char *value)
 #define DURATION "a time with a unit, such as 100ms or 20us"
 
 const option_entry option_table[] = {
-    {"output", 'o', WRITING | COMMAND_DUMP, VALUE("OUT", set_output, "a file name"),
+    {"output", 'o', WRITING | COMMAND_DUMP | COMMAND_DIFF, VALUE("OUT", set_output, "a file name"),
      .help = "where to write; its extension picks the format"},
     {"to", 0, WRITING,
      VALUE("FORMAT", set_output_format, "an output format, such as json or perfetto.zst"),
@@ -108,26 +130,44 @@ const option_entry option_table[] = {
      VALUE("HZ", set_tick_rate, "a whole number of ticks a second, such as 2.4e9 or 24MHz"),
      .help = "ticks a second, for a trace that states none"},
     {"strict", 0, EVERY_COMMAND, FLAG(strict), .help = "fail on any damage or quirk"},
-    {"json", 0, COMMAND_CHECK | COMMAND_STATS, FLAG(json),
-     .help = "print the results of check or stats as JSON"},
-    {"top", 0, COMMAND_STATS, VALUE("N", set_top, "a number of rows, from 1"),
-     .help = "rows in each list of stats (default: 10)"},
-    {"rate", 0, COMMAND_STATS, VALUE("ARG", set_rate, "the name of an argument"),
-     .help = "in stats, each name's sum of ARG, and its rate"},
+    {"timeline", 0, COMMAND_CHECK, FLAG(checks_timeline),
+     .help = "also check how slices and flows pair up"},
+    {"json", 0, COMMAND_CHECK | ANSWERING, FLAG(json), .help = "print the results as JSON"},
     {"jobs", 'j', EVERY_COMMAND, VALUE("N", set_jobs, "a number of threads, from 1"),
      .help = "threads to use (default: one for each CPU)"},
-    {"memory", 0, WRITING | COMMAND_STATS, VALUE("SIZE", set_memory, "a size, such as 512M or 2G"),
+    {"memory", 0, SELECTING | COMMAND_CHECK,
+     VALUE("SIZE", set_memory, "a size, such as 512M or 2G"),
      .help = "what sorting may hold before using $TMPDIR"},
     {"quiet", 'q', EVERY_COMMAND, FLAG(quiet),
      .help = "report only errors, damage and great losses"},
     {"help", 'h', EVERY_COMMAND, FLAG(help), .help = "show this help"},
     {"version", 'V', EVERY_COMMAND, FLAG(version), .help = "show the version"},
 
+    {"only", 0, ANSWERING, VALUE("GLOB", add_row_glob, "a glob"),
+     .help = "show these names, and leave the trace whole",
+     .heading = "For stats, slowest and diff"},
+    {"top", 0, ANSWERING, VALUE("N", set_top, "a number of rows, from 1"),
+     .help = "rows in each list (default: 10)"},
+    {"rate", 0, COMMAND_STATS, VALUE("ARG", set_rate, "the name of an argument"),
+     .help = "in stats, each name's sum of ARG, and its rate"},
+    {"vs", 0, COMMAND_DIFF, FLAG(has_vs), .help = "the runs that follow are from after the change"},
+    {"metric", 0, COMMAND_DIFF, VALUE("WHAT", set_metric, "self, total, count, p50 or p99"),
+     .help = "self (default), total, count, p50 or p99"},
+    {"fail-above", 0, COMMAND_DIFF, VALUE("PERCENT", set_gate, "a percentage, such as 10%"),
+     .help = "give status 4 if a name got that much worse"},
+    {"min-change", 0, COMMAND_DIFF, VALUE("T", set_min_change, DURATION),
+     .help = "ignore smaller changes (default: 0.1% of a run)"},
+
     {"begin", 0, SELECTING, VALUE("T", set_begin, MOMENT),
      .help = "start T after the earliest event, or at @T",
      .heading = "Cutting and filtering (each GLOB option can be repeated)"},
     {"end", 0, SELECTING, VALUE("T", set_end, MOMENT),
      .help = "stop at T; slices across an edge are clipped"},
+    {"for", 0, SELECTING, VALUE("T", set_window_length, DURATION),
+     .help = "stop T after --begin, or start T before --end"},
+    {"slowest", 0, SELECTING, GLOB(TC_BY_SLOWEST),
+     .help = "the longest such slice, its inside and parents"},
+    {"inside", 0, SELECTING, GLOB(TC_BY_INSIDE), .help = "keep such slices and all beneath them"},
     {"pid", 0, SELECTING, GLOB(TC_BY_PID), .help = "keep processes with this id"},
     {"exclude-pid", 0, SELECTING, GLOB(TC_BY_PID), .help = "leave them out"},
     {"tid", 0, SELECTING, GLOB(TC_BY_TID), .help = "keep threads with this id"},
@@ -143,6 +183,8 @@ const option_entry option_table[] = {
     {"max-depth", 0, SELECTING, VALUE("N", set_max_depth, "a number of levels, from 1"),
      .help = "keep the outer N levels of slices"},
     {"no-args", 0, SELECTING, FLAG(selection.no_args), .help = "leave out arguments"},
+    {"name-by", 0, SELECTING, VALUE("ARG", add_naming_argument, "the name of an argument"),
+     .help = "add the value of ARG to each event's name"},
 
     {"every", 0, COMMAND_SPLIT, VALUE("T", set_piece_duration, DURATION),
      .help = "split into pieces of this length", .heading = "Splitting and merging"},

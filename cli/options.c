@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/edit_options.h"
 #include "cli/processors.h"
+#include "cli/suggestion.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -11,6 +12,10 @@
 enum {
     OPERAND = 1,
     FIRST_LONG_CODE = 256
+};
+
+enum {
+    DEFAULT_TOP = 10
 };
 
 /* The option table, as getopt_long() takes it. */
@@ -62,6 +67,11 @@ static bool apply(options *given, const option_entry *entry, const char *value)
 {
     given->seen |= bit_of(entry);
     given->current = entry;
+    if (!entry->set && entry->flag == offsetof(options, has_vs)) {
+        if (given->has_vs)
+            return usage_error("--vs is given twice");
+        given->before_count = given->operand_count;
+    }
     if (!entry->set) {
         *(bool *)((char *)given + entry->flag) = true;
         return !value || usage_error("--%s takes no value", entry->name);
@@ -110,6 +120,7 @@ static void choose_command(options *given)
             given->command = entry;
             given->operands++;
             given->operand_count--;
+            given->before_count -= given->before_count > 0;
             return;
         }
     }
@@ -136,11 +147,27 @@ bool parse_options(int argc, char **argv, options *given)
     choose_command(given);
     if (given->operand_count == 0)
         return usage_error("no input is given");
-    return options_suit_command(given) && check_selection(&given->selection);
+    return !refuse_unknown_command(given) && options_suit_command(given) && settle_selection(given);
 }
 
 void free_options(options *given)
 {
     tc_buffer_free(&given->globs);
+    tc_buffer_free(&given->only_globs);
     tc_buffer_free(&given->shifts);
+}
+
+const tc_selection *selection_of(const options *given)
+{
+    return tc_selects_everything(&given->selection) ? NULL : &given->selection;
+}
+
+const tc_selection *rows_of(const options *given)
+{
+    return tc_selects_by(&given->only, TC_BY_NAME) ? &given->only : NULL;
+}
+
+size_t top_of(const options *given)
+{
+    return given->top ? given->top : DEFAULT_TOP;
 }

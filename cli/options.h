@@ -3,6 +3,7 @@
 #define TC_CLI_OPTIONS_H
 
 #include "convert/convert.h"
+#include "convert/diff.h"
 
 /* The value of a --shift. */
 typedef struct file_shift {
@@ -24,7 +25,10 @@ typedef struct options {
     tc_read_options reading;
     tc_write_options writing; /* format and compression are set only by --to */
     tc_selection selection;
-    tc_buffer globs;  /* which the selection points into */
+    tc_buffer globs;       /* which the selection points into */
+    int64_t window_length; /* 0 if not given */
+    tc_selection only;     /* its globs pick rows; without any, it is not to be used */
+    tc_buffer only_globs;
     tc_buffer shifts; /* of file_shift */
     tc_alignment alignment;
     int64_t piece_duration;
@@ -33,6 +37,12 @@ typedef struct options {
     size_t sort_memory;
     size_t top;       /* 0 if not given */
     const char *rate; /* NULL if not given */
+    tc_metric metric;
+    tc_criteria criteria;
+    const char *min_change; /* NULL if not given; its unit depends on the metric */
+    bool has_vs;
+    size_t before_count; /* of the operands before --vs */
+    bool checks_timeline;
     bool strict;
     bool json;
     bool quiet;
@@ -65,5 +75,12 @@ extern const option_entry option_table[];
 bool parse_options(int argc, char **argv, options *given);
 /* Whatever parse_options() returned. */
 void free_options(options *given);
+
+/* Both are NULL if they would keep everything. */
+const tc_selection *selection_of(const options *given);
+const tc_selection *rows_of(const options *given);
+
+/* How many rows a list for people has. */
+size_t top_of(const options *given);
 
 #endif

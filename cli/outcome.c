@@ -1,11 +1,18 @@
 #include "cli/outcome.h"
 
 #include "core/files/output_file.h"
+#include "core/limits.h"
 #include "core/losses.h"
+#include "passes/analysis/audit.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
+
+static bool is_refused_fault(tc_finding finding, const options *given)
+{
+    return given->strict && given->checks_timeline && tc_is_timeline_fault(finding);
+}
 
 exit_status judge(tc_context *context, tc_status status, const options *given)
 {
@@ -21,7 +28,24 @@ exit_status judge(tc_context *context, tc_status status, const options *given)
                 damaged ? "damage" : "quirks");
         return STATUS_FAILED;
     }
+    for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++) {
+        if (is_refused_fault(finding, given) &&
+            tc_report_tally(&context->report, finding).count > 0) {
+            tc_fail(context, TC_ERR_FORMAT, "--strict refuses a trace with faults in its timeline");
+            return STATUS_FAILED;
+        }
+    }
     return damaged ? STATUS_DAMAGED : STATUS_OK;
+}
+
+bool check_inputs(char *const *inputs, size_t count)
+{
+    if (count > TC_MAX_INPUTS)
+        return usage_error("over the limit of %d inputs", TC_MAX_INPUTS);
+    size_t standard_inputs = 0;
+    for (size_t i = 0; i < count; i++)
+        standard_inputs += strcmp(inputs[i], "-") == 0;
+    return standard_inputs <= 1 || usage_error("standard input is given twice");
 }
 
 bool spares_inputs(char *const *inputs, size_t count)
@@ -43,7 +67,7 @@ bool is_worth_saying(const tc_report *report, tc_finding finding, const options 
 {
     if (tc_report_tally(report, finding).count == 0)
         return false;
-    if (finding == TC_FOUND_MOSTLY_LOST ||
+    if (finding == TC_FOUND_MOSTLY_LOST || is_refused_fault(finding, given) ||
         (tc_is_mostly_lost(report) && tc_finding_loses_events(report, finding)))
         return true;
     const tc_severity severity = tc_finding_describe(finding)->severity;
@@ -108,8 +132,7 @@ description describe_finding(const tc_report *report, tc_finding finding)
     return result;
 }
 
-void say_finding(const tc_report *report, tc_finding finding, const char *input,
-                 const options *given)
+const char *label_of_finding(tc_finding finding)
 {
     static const char *const labels[] = {
         [TC_DAMAGE] = "damage",
@@ -117,13 +140,12 @@ void say_finding(const tc_report *report, tc_finding finding, const char *input,
         [TC_LOSS] = "warning",
         [TC_REMARK] = "note",
     };
-    if (is_worth_saying(report, finding, given))
-        say("%s: %s: %s", input, labels[tc_finding_describe(finding)->severity],
-            describe_finding(report, finding).text);
+    return labels[tc_finding_describe(finding)->severity];
 }
 
-void say_findings(const tc_report *report, const char *input, const options *given)
+void say_finding(const tc_report *report, tc_finding finding, const char *input,
+                 const options *given)
 {
-    for (tc_finding finding = 0; finding < TC_FINDING_COUNT; finding++)
-        say_finding(report, finding, input_name(input).text, given);
+    if (is_worth_saying(report, finding, given))
+        say("%s: %s: %s", input, label_of_finding(finding), describe_finding(report, finding).text);
 }

@@ -10,6 +10,7 @@ typedef enum exit_status {
     STATUS_FAILED = 1,
     STATUS_USAGE = 2,
     STATUS_DAMAGED = 3,
+    STATUS_OVER_THRESHOLD = 4,
 } exit_status;
 
 typedef struct description {
@@ -19,6 +20,9 @@ typedef struct description {
 /* Takes the result of a job and applies --strict. If this returns STATUS_FAILED, context->error
  * says why. */
 exit_status judge(tc_context *context, tc_status status, const options *given);
+
+/* On too many inputs, or standard input twice, says so and returns false. */
+bool check_inputs(char *const *inputs, size_t count);
 
 /* Returns false if standard output or standard error is one of these inputs, and says so where that
  * does it no harm. */
@@ -36,8 +40,8 @@ description describe_error(const tc_error *error);
 /* The cause, with its topics, count, first offset and amount. */
 description describe_finding(const tc_report *report, tc_finding finding);
 
-/* A line for each that is worth saying. */
-void say_findings(const tc_report *report, const char *input, const options *given);
+/* "damage", "warning" or "note". */
+const char *label_of_finding(tc_finding finding);
 
 /* A line on standard error, if there is such a finding and the user wants to hear of it. */
 void say_finding(const tc_report *report, tc_finding finding, const char *input,

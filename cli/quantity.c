@@ -3,6 +3,7 @@
 #include "core/ticks.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -139,5 +140,14 @@ bool parse_time(const char *text, int64_t *nanoseconds)
         (number.digits > 0 && !to_integer(number, false, &size)) || size > TC_LATEST_TIME)
         return false;
     *nanoseconds = is_negative ? -(int64_t)size : (int64_t)size;
+    return true;
+}
+
+bool parse_percentage(const char *text, double *share)
+{
+    decimal number;
+    if (!take_decimal(&text, &number) || strcmp(text, "%") != 0)
+        return false;
+    *share = (double)number.digits / pow(10, (double)(2 - number.exponent));
     return true;
 }

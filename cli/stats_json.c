@@ -2,19 +2,6 @@
 #include "cli/json_fields.h"
 #include "cli/stats_report.h"
 
-#include <math.h>
-
-typedef bool row_adder(cJSON *object, const void *row);
-
-static bool add_real(cJSON *object, const char *key, double value)
-{
-    if (!isfinite(value))
-        return cJSON_AddNullToObject(object, key) != NULL;
-    uint8_t text[TC_NUMBER_ROOM + 1];
-    *tc_put_double(text, value) = '\0';
-    return cJSON_AddRawToObject(object, key, (const char *)text) != NULL;
-}
-
 static bool add_usage(cJSON *object, tc_usage usage)
 {
     return add_integer(object, "count", usage.count) && add_integer(object, "bytes", usage.bytes);
@@ -32,13 +19,33 @@ static bool add_name(cJSON *object, const void *item)
     return add_string(object, "name", row->name) && add_usage(object, row->usage);
 }
 
-static bool add_thread(cJSON *object, const void *item)
+static bool add_label(cJSON *object, const tc_thread_label *label)
+{
+    return add_integer(object, "input", label->input) &&
+           add_thread(object, label->id, label->process, label->thread);
+}
+
+static bool add_large_thread(cJSON *object, const void *item)
 {
     const tc_thread_row *row = item;
-    return add_signed(object, "pid", tc_stated_pid(row->id)) &&
-           add_string(object, "process", row->process) &&
-           add_signed(object, "tid", tc_stated_tid(row->id)) &&
-           add_string(object, "thread", row->thread) && add_usage(object, row->usage);
+    return add_label(object, &row->label) && add_usage(object, row->usage);
+}
+
+static bool add_gap(cJSON *object, const void *item)
+{
+    const tc_gap_row *gap = item;
+    return add_signed(object, "start_ns", gap->start) &&
+           add_integer(object, "duration_ns", gap->duration) &&
+           add_string(object, "next", gap->next);
+}
+
+static bool add_busy_thread(cJSON *object, const void *item)
+{
+    const tc_busy_row *row = item;
+    return add_label(object, &row->label) && add_integer(object, "busy_ns", row->busy) &&
+           add_real(object, "busy_share",
+                    row->window ? (double)row->busy / (double)row->window : 0) &&
+           add_rows(object, "gaps", ROWS(row->gaps, row->gap_count, add_gap));
 }
 
 static bool add_total(cJSON *object, const tc_timing_row *row)
@@ -67,45 +74,38 @@ static bool add_rate(cJSON *object, const void *item)
            add_real(object, "per_second", tc_rate_of(row));
 }
 
-static bool add_list(cJSON *report, const char *key, const tc_buffer *rows, size_t row_size,
-                     row_adder *add_row)
-{
-    cJSON *list = cJSON_AddArrayToObject(report, key);
-    for (size_t at = 0; list && at < rows->size; at += row_size) {
-        cJSON *object = append_object(list);
-        if (!object || !add_row(object, rows->data + at))
-            return false;
-    }
-    return list != NULL;
-}
-
 static bool add_input(cJSON *report, const tc_stats *stats, const options *given)
 {
     return add_text(report, "file", given->operands[0]) &&
+           add_paths(report, "files", given->operands, given->operand_count) &&
            add_text(report, "format", stats->format) && add_integer(report, "bytes", stats->size) &&
            add_integer(report, "events", stats->events) &&
            add_signed(report, "start_ns", stats->start) &&
            add_integer(report, "duration_ns", stats->duration) &&
            add_integer(report, "process_count", stats->process_count) &&
            add_integer(report, "thread_count", stats->thread_count) &&
-           add_list(report, "kinds", &stats->kinds, sizeof(tc_kind_row), add_kind) &&
-           add_list(report, "threads", &stats->threads, sizeof(tc_thread_row), add_thread) &&
-           add_list(report, "categories", &stats->categories, sizeof(tc_usage_row), add_name) &&
-           add_list(report, "names", &stats->names, sizeof(tc_usage_row), add_name);
+           add_rows(report, "kinds", ROWS_IN(tc_kind_row, &stats->kinds, add_kind)) &&
+           add_rows(report, "threads", ROWS_IN(tc_thread_row, &stats->threads, add_large_thread)) &&
+           add_rows(report, "categories", ROWS_IN(tc_usage_row, &stats->categories, add_name)) &&
+           add_rows(report, "names", ROWS_IN(tc_usage_row, &stats->names, add_name));
 }
 
 static bool add_time(cJSON *report, const tc_stats *stats, const options *given)
 {
     const tc_buffer *rankings = stats->rankings;
-    const size_t size = sizeof(tc_timing_row);
-    return add_integer(report, "slice_count", stats->slice_count) &&
-           add_integer(report, "slice_ns", stats->slice_time) &&
-           add_integer(report, "async_count", stats->span_count) &&
-           add_list(report, "by_self", &rankings[TC_RANK_BY_SELF], size, add_timing) &&
-           add_list(report, "by_total", &rankings[TC_RANK_BY_TOTAL], size, add_timing) &&
-           add_list(report, "async", &rankings[TC_RANK_ASYNC], size, add_timing) &&
+    return add_integer(report, "slice_count", stats->totals.slice_count) &&
+           add_integer(report, "slice_ns", stats->totals.slice_time) &&
+           add_integer(report, "async_count", stats->totals.span_count) &&
+           add_rows(report, "by_self",
+                    ROWS_IN(tc_timing_row, &rankings[TC_RANK_BY_SELF], add_timing)) &&
+           add_rows(report, "by_total",
+                    ROWS_IN(tc_timing_row, &rankings[TC_RANK_BY_TOTAL], add_timing)) &&
+           add_rows(report, "async",
+                    ROWS_IN(tc_timing_row, &rankings[TC_RANK_ASYNC], add_timing)) &&
+           add_rows(report, "busy", ROWS_IN(tc_busy_row, &stats->busy, add_busy_thread)) &&
            (!given->rate ||
-            add_list(report, "rates", &rankings[TC_RANK_BY_AMOUNT], size, add_rate));
+            add_rows(report, "rates",
+                     ROWS_IN(tc_timing_row, &rankings[TC_RANK_BY_AMOUNT], add_rate)));
 }
 
 bool print_stats_as_json(const tc_stats *stats, const options *given)

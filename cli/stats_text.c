@@ -1,79 +1,50 @@
 /* Tables for people. Names come last, so that none can upset the columns. */
+#include "cli/cells.h"
 #include "cli/messages.h"
 #include "cli/stats_report.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
-
-enum {
-    MAX_NAME_SIZE = 200
-};
-
-typedef struct cell {
-    char text[TC_SUM_ROOM + 8];
-} cell;
-
-typedef struct name_cell {
-    char text[TC_TEXT_GROWTH * MAX_NAME_SIZE + TC_SLACK];
-} name_cell;
-
-static cell duration(tc_sum nanoseconds)
-{
-    cell shown;
-    *tc_put_duration((uint8_t *)shown.text, nanoseconds) = '\0';
-    return shown;
-}
-
-static cell share(tc_sum part, tc_sum whole)
-{
-    cell shown;
-    *tc_put_share((uint8_t *)shown.text, part, whole) = '\0';
-    return shown;
-}
-
-/* As in "512", "1.25 k" and "3.50 G". */
-static cell quantity(double value)
-{
-    static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E"};
-    cell shown = {"-"};
-    const double size = value < 0 ? -value : value;
-    if (!isfinite(value))
-        return shown;
-    if (size < 999.995 || size >= 1e21) {
-        (void)snprintf(shown.text, sizeof shown.text, "%.5g", value);
-        return shown;
-    }
-    size_t prefix = 0;
-    for (; (value >= 999.995 || value <= -999.995) && prefix + 1 < TC_COUNT_OF(prefixes); prefix++)
-        value /= 1000;
-    (void)snprintf(shown.text, sizeof shown.text, "%.2f%s", value, prefixes[prefix]);
-    return shown;
-}
-
-static name_cell name_or(const tc_string *name, const char *otherwise)
-{
-    name_cell shown;
-    const tc_bytes kept = tc_shorten(tc_string_bytes(name), MAX_NAME_SIZE);
-    uint8_t *end = tc_put_printable((uint8_t *)shown.text, kept);
-    const char *ending = kept.size < name->size ? "..." : "";
-    (void)snprintf((char *)end, TC_SLACK, "%s", name->size == 0 ? otherwise : ending);
-    return shown;
-}
 
 static void print_overview(const tc_stats *stats, const options *given)
 {
-    printf("%s: %s, %s, %" PRIu64 " event%s\n", input_name(given->operands[0]).text, stats->format,
+    printf("%s: %s, %s, %" PRIu64 " event%s\n",
+           inputs_name(given->operands, given->operand_count).text, stats->format,
            readable_size(stats->size).text, stats->events, plural(stats->events));
     if (stats->events == 0)
         return;
-    cell start;
-    const uint64_t magnitude =
-        stats->start < 0 ? 0 - (uint64_t)stats->start : (uint64_t)stats->start;
-    *tc_put_seconds((uint8_t *)start.text, magnitude) = '\0';
-    printf("%s from @%s%ss, %zu process%s, %zu thread%s\n", duration(stats->duration).text,
-           stats->start < 0 ? "-" : "", start.text, stats->process_count,
+    if (stats->input_count == 1)
+        printf("%s from %s", duration(stats->duration).text, moment(stats->start).text);
+    else
+        printf("%s in all", duration(stats->duration).text);
+    printf(", %zu process%s, %zu thread%s\n", stats->process_count,
            stats->process_count == 1 ? "" : "es", stats->thread_count, plural(stats->thread_count));
+}
+
+#define THREAD_COLUMNS "     pid      tid  process / thread"
+
+static void print_thread(const tc_thread_label *label, const options *given)
+{
+    printf("%8" PRId64 " %8" PRId64 "  %s / %s", tc_stated_pid(label->id), tc_stated_tid(label->id),
+           name_or(label->process, "-").text, name_or(label->thread, "-").text);
+    if (given->operand_count > 1)
+        printf(" (%s)", input_name(given->operands[label->input]).text);
+    printf("\n");
+}
+
+static void print_busy_threads(const tc_stats *stats, const options *given)
+{
+    if (stats->busy.size > 0)
+        printf("\nBusiest threads, and their longest gaps\n%10s %8s  " THREAD_COLUMNS "\n", "busy",
+               "share");
+    for (size_t i = 0; i < TC_ITEM_COUNT(tc_busy_row, &stats->busy); i++) {
+        const tc_busy_row *row = &TC_ITEMS(tc_busy_row, &stats->busy)[i];
+        printf("%10s %8s  ", duration(row->busy).text, share(row->busy, row->window).text);
+        print_thread(&row->label, given);
+        for (const tc_gap_row *gap = row->gaps; gap < row->gaps + row->gap_count; gap++)
+            printf("%19s  idle from %s until %s\n", duration(gap->duration).text,
+                   moment(gap->start).text, name_or(gap->next, "(none)").text);
+    }
 }
 
 static void print_usage_heading(const char *title, const char *last_columns)
@@ -98,16 +69,14 @@ static void print_kinds(const tc_stats *stats)
     }
 }
 
-static void print_threads(const tc_stats *stats)
+static void print_threads(const tc_stats *stats, const options *given)
 {
     if (stats->threads.size > 0)
-        print_usage_heading("Largest threads", "     pid      tid  process / thread");
+        print_usage_heading("Largest threads", THREAD_COLUMNS);
     for (size_t i = 0; i < TC_ITEM_COUNT(tc_thread_row, &stats->threads); i++) {
         const tc_thread_row *row = &TC_ITEMS(tc_thread_row, &stats->threads)[i];
         print_usage(stats, row->usage);
-        printf("%8" PRId64 " %8" PRId64 "  %s / %s\n", tc_stated_pid(row->id),
-               tc_stated_tid(row->id), name_or(row->process, "-").text,
-               name_or(row->thread, "-").text);
+        print_thread(&row->label, given);
     }
 }
 
@@ -163,15 +132,20 @@ static void print_rates(const tc_buffer *list, const char *argument)
 void print_stats(const tc_stats *stats, const options *given)
 {
     print_overview(stats, given);
-    print_kinds(stats);
-    print_threads(stats);
-    print_names(stats, &stats->categories, "Largest categories", "category");
-    print_names(stats, &stats->names, "Largest names", "name");
-    printf("\n%" PRIu64 " slice%s taking %s, and %" PRIu64 " async span%s\n", stats->slice_count,
-           plural(stats->slice_count), duration(stats->slice_time).text, stats->span_count,
-           plural(stats->span_count));
-    print_timings(&stats->rankings[TC_RANK_BY_SELF], "Most self time", &stats->slice_time);
-    print_timings(&stats->rankings[TC_RANK_BY_TOTAL], "Most total time", &stats->slice_time);
+    const tc_slice_totals *totals = &stats->totals;
+    printf("%" PRIu64 " slice%s taking %s, and %" PRIu64 " async span%s\n", totals->slice_count,
+           plural(totals->slice_count), duration(totals->slice_time).text, totals->span_count,
+           plural(totals->span_count));
+    print_timings(&stats->rankings[TC_RANK_BY_SELF], "Most self time", &totals->slice_time);
+    print_timings(&stats->rankings[TC_RANK_BY_TOTAL], "Most total time", &totals->slice_time);
     print_timings(&stats->rankings[TC_RANK_ASYNC], "Async spans", NULL);
     print_rates(&stats->rankings[TC_RANK_BY_AMOUNT], given->rate);
+    /* The other lists are not by name, and would bury the rows that were asked for. */
+    if (stats->options.only)
+        return;
+    print_busy_threads(stats, given);
+    print_kinds(stats);
+    print_threads(stats, given);
+    print_names(stats, &stats->categories, "Largest categories", "category");
+    print_names(stats, &stats->names, "Largest names", "name");
 }

@@ -56,6 +56,10 @@ tc_status tc_convert(tc_context *context, tc_byte_source source, const tc_read_o
 /* Decodes all of the input, and for FXT proves that re-encoding gives the same bytes. */
 tc_status tc_check(tc_context *context, tc_byte_source source, const tc_read_options *reading);
 
+/* The same, and reports what passes/analysis/audit.h does. */
+tc_status tc_check_timeline(tc_context *context, tc_byte_source source,
+                            const tc_read_options *reading);
+
 /* Reads the next input of a merge; see passes/merge/merge.h. */
 tc_status tc_merge_input(tc_context *context, tc_merger *merger, tc_byte_source source,
                          const tc_read_options *reading, const char *label, int64_t shift);

@@ -85,6 +85,11 @@ tc_status tc_finish(tc_conversion *c, tc_status status)
         status = tc_pipeline_run(&c->pipeline);
     tc_pipeline_free(&c->pipeline);
     tc_input_close(c->input);
+    return tc_conclude(context, status);
+}
+
+tc_status tc_conclude(tc_context *context, tc_status status)
+{
     if (status == TC_OK)
         return TC_OK;
     /* Every other failure has described itself, and keeps its place. */

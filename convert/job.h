@@ -36,4 +36,7 @@ tc_status tc_add_subject(tc_pipeline *pipeline, const tc_selection *selection,
  * that the context describes. */
 tc_status tc_finish(tc_conversion *c, tc_status status);
 
+/* The same result, for work outside a pipeline. */
+tc_status tc_conclude(tc_context *context, tc_status status);
+
 #endif

@@ -6,7 +6,8 @@
 
 bool tc_asks_for_json_copy(const tc_write_options *writing)
 {
-    return writing->format == tc_format_by_name("json") && !writing->sort && !writing->repair;
+    return writing->format == tc_format_by_name("json") && !writing->sort && !writing->repair &&
+           !tc_selects_by(writing->selection, TC_BY_ARGUMENT);
 }
 
 tc_read_options tc_reading_for(const tc_read_options *reading, const tc_write_options *writing)

@@ -59,6 +59,7 @@ enum {
     TC_MAX_SUMMARY_NAMES = 1 << 17,
     TC_MAX_SUMMARY_NAME_BYTES = 1 << 22, /* of names that are not symbols */
     TC_MAX_SUMMARY_NAME_SIZE = 1 << 12,  /* a longer name is shortened */
+    TC_MAX_BUSY_THREADS = 1 << 14,
     TC_MAX_STACKS = 1 << 18,
     TC_MAX_STACK_DEPTH = 1 << 10,
 };

@@ -233,6 +233,14 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                           "the output cannot hold negative times, so all times are moved later",
                           "ns"},
 
+    [TC_FOUND_UNUSED_NAME_BY] = {TC_REMARK, "unused_name_by",
+                                 "no event has the argument that --name-by asks for; `traceconv "
+                                 "slowest` shows some that there are",
+                                 NULL},
+    [TC_FOUND_LOOSE_FLOW] = {TC_REMARK, "loose_flow",
+                             "a flow begins and never goes on, so it has no arrow", NULL},
+    [TC_FOUND_NO_EVENTS] = {TC_REMARK, "no_events", "the trace has no events", NULL},
+
     [TC_FOUND_NOT_CLOSED] =
         {TC_REMARK, "not_closed",
          "the recording was not closed, so its program crashed, was killed or still runs; "
@@ -256,6 +264,14 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
     [TC_FOUND_UNFINISHED] = {TC_REMARK, "unfinished",
                              "a slice never ends, and counts up to the end of the trace", NULL},
     [TC_FOUND_NO_SLICES] = {TC_REMARK, "no_slices", "the trace has no slices to summarise", NULL},
+    [TC_FOUND_CHANGED_SELF_TIME] = {TC_REMARK, "changed_self_time",
+                                    "a filter leaves a slice out, so its time counts as its "
+                                    "parent's self time; --only picks rows and changes none",
+                                    NULL},
+    [TC_FOUND_UNWATCHED_THREAD] = {TC_LOSS, "unwatched_thread",
+                                   "a slice is on a thread past the 16,384 whose busy time is "
+                                   "measured; filters leave more room",
+                                   NULL},
 
     [TC_FOUND_BAD_LINE] = {TC_DAMAGE, "bad_line", "a line is broken, and is left out", NULL},
     [TC_FOUND_DROPPED] = {TC_QUIRK, "dropped", "the producer says that it dropped records",

@@ -94,6 +94,9 @@ typedef enum tc_finding {
     TC_FOUND_UNALIGNED,
     TC_FOUND_AMBIGUOUS_FLOW,
     TC_FOUND_FLATTENED_TRACK,
+    TC_FOUND_UNUSED_NAME_BY,
+    TC_FOUND_LOOSE_FLOW,
+    TC_FOUND_NO_EVENTS,
 
     /* Of files recorded through a mapping. */
     TC_FOUND_NOT_CLOSED,
@@ -105,6 +108,8 @@ typedef enum tc_finding {
     TC_FOUND_NOT_STACKED,
     TC_FOUND_UNFINISHED,
     TC_FOUND_NO_SLICES,
+    TC_FOUND_CHANGED_SELF_TIME,
+    TC_FOUND_UNWATCHED_THREAD,
 
     /* Of signposts, and other formats made of lines. */
     TC_FOUND_BAD_LINE,

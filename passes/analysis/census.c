@@ -167,14 +167,28 @@ static tc_status drain(void *state, tc_job *job)
     return TC_END;
 }
 
+tc_census tc_census_new(tc_context *context)
+{
+    return (tc_census){.names = tc_names_new(context),
+                       .threads = TC_TABLE_OF(tc_thread_usage),
+                       .sorting.context = context};
+}
+
+static void forget_input(tc_census *census)
+{
+    for (size_t i = 0; i < census->threads.count; i++)
+        tc_buffer_free(&((tc_thread_usage *)tc_table_at(&census->threads, i))->open);
+    tc_table_free(&census->threads);
+    tc_pipeline_free(&census->sorting);
+    census->last_shared = census->counted_bytes = census->open_count = 0;
+    census->size = UINT64_MAX;
+}
+
 tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, bool is_in_order,
                         tc_census *census)
 {
-    *census = (tc_census){.input = input,
-                          .names = tc_names_new(pipeline->context),
-                          .threads = TC_TABLE_OF(tc_thread_usage),
-                          .size = UINT64_MAX,
-                          .sorting.context = pipeline->context};
+    forget_input(census);
+    census->input = input;
     tc_pipeline_add(pipeline, (tc_stage){.state = census,
                                          .run = is_in_order ? count_job : sort_job,
                                          .ordered = true,
@@ -190,12 +204,9 @@ tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, bool is_in
 
 void tc_census_free(tc_census *census)
 {
-    for (size_t i = 0; i < census->threads.count; i++)
-        tc_buffer_free(&((tc_thread_usage *)tc_table_at(&census->threads, i))->open);
-    tc_table_free(&census->threads);
+    forget_input(census);
     tc_buffer_free(&census->by_name);
     tc_buffer_free(&census->sharers);
-    tc_pipeline_free(&census->sorting);
     tc_job_free(&census->copies);
     tc_names_free(&census->names);
 }

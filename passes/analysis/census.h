@@ -9,11 +9,19 @@
 #include "core/input.h"
 #include "core/pipeline.h"
 #include "passes/analysis/names.h"
+#include "passes/analysis/ranking.h"
 
 typedef struct tc_usage {
     uint64_t count;
     uint64_t bytes;
 } tc_usage;
+
+/* Most bytes first. */
+TC_INLINE int tc_compare_usage(tc_usage a, tc_usage b)
+{
+    return a.bytes != b.bytes ? TC_LARGER_FIRST(a.bytes, b.bytes)
+                              : TC_LARGER_FIRST(a.count, b.count);
+}
 
 typedef struct tc_thread_usage {
     tc_key thread;
@@ -42,8 +50,10 @@ typedef struct tc_census {
     tc_job copies;       /* on their way into it */
 } tc_census;
 
-/* Follows the reader of `input`, which `is_in_order` if it yields records by offset. Whatever this
- * returns, the caller frees `census`, after the pipeline. */
+tc_census tc_census_new(tc_context *context);
+
+/* Follows the reader of `input`, which `is_in_order` if it yields records by offset. Pipelines of
+ * one context may add to `census` in turn; its threads and size are those of the last. */
 tc_status tc_add_census(tc_pipeline *pipeline, const tc_input *input, bool is_in_order,
                         tc_census *census);
 

@@ -77,6 +77,22 @@ const tc_string *tc_names_text(const tc_names *names, uint32_t number)
     return TC_ITEMS(known_name, &names->by_text.entries)[number - 1].text;
 }
 
+tc_status tc_names_keep(tc_names *names, const tc_string *name, const tc_string **kept)
+{
+    uint32_t number = 0;
+    TC_TRY(tc_names_number(names, name, TC_NOWHERE, &number));
+    *kept = tc_names_text(names, number);
+    return TC_OK;
+}
+
+uint32_t tc_size_without_serial(const tc_string *name)
+{
+    uint32_t size = name->size;
+    while (size > 0 && name->bytes[size - 1] >= '0' && name->bytes[size - 1] <= '9')
+        size--;
+    return size > 1 && name->bytes[size - 1] == '#' ? size : name->size;
+}
+
 uint64_t tc_names_offset(const tc_names *names, uint32_t number)
 {
     if (number == TC_OTHER_NAME)

@@ -33,6 +33,9 @@ TC_INLINE tc_status tc_names_number(tc_names *names, const tc_string *name, uint
     return TC_LIKELY(*number) ? TC_OK : tc_names_search(names, name, offset, number);
 }
 
+/* Sets *kept to the table's own text of a name. */
+tc_status tc_names_keep(tc_names *names, const tc_string *name, const tc_string **kept);
+
 /* One more than the highest number. */
 TC_INLINE uint32_t tc_names_count(const tc_names *names)
 {
@@ -44,6 +47,9 @@ const tc_string *tc_names_text(const tc_names *names, uint32_t number);
 
 /* Where the name was first seen. */
 uint64_t tc_names_offset(const tc_names *names, uint32_t number);
+
+/* The size of a name without a serial number at its end, such as that of "ProfilerStep#12". */
+uint32_t tc_size_without_serial(const tc_string *name);
 
 /* Orders by bytes, as strcmp() does. */
 int tc_compare_names(const tc_string *a, const tc_string *b);

@@ -126,7 +126,7 @@ static uint64_t percentile(const tc_percentiles *series, const uint64_t *cells, 
     size_t bucket = 0;
     for (uint64_t seen = cells[0]; seen < rank && bucket + 1 < BUCKETS;)
         seen += cells[++bucket];
-    return middle_of(bucket);
+    return middle_of(bucket) < series->max ? middle_of(bucket) : series->max;
 }
 
 /* Works out as many as fit in memory at once, and adds how many to *done. */
@@ -149,6 +149,8 @@ static tc_status make_pass(tc_durations *durations, collector *collectors, tc_pe
         if (is_exact(&wanted[i]))
             qsort(own, cell_count(&wanted[i]), sizeof *own, compare_values);
         wanted[i].p50 = percentile(&wanted[i], own, 50);
+        wanted[i].p25 = percentile(&wanted[i], own, 25);
+        wanted[i].p75 = percentile(&wanted[i], own, 75);
         wanted[i].p99 = percentile(&wanted[i], own, 99);
         collectors[wanted[i].series] = (collector){0};
     }

@@ -16,11 +16,14 @@ typedef struct tc_durations {
     tc_buffer block;
 } tc_durations;
 
-/* The caller sets the first two fields. The percentiles are by nearest rank. */
+/* The caller sets the first three fields. The percentiles are by nearest rank. */
 typedef struct tc_percentiles {
     uint32_t series;
     uint64_t count; /* of its values; not 0 */
+    uint64_t max;
+    uint64_t p25;
     uint64_t p50;
+    uint64_t p75;
     uint64_t p99;
 } tc_percentiles;
 

@@ -46,3 +46,10 @@ uint8_t *tc_put_share(uint8_t *to, tc_sum part, tc_sum whole)
 {
     return TC_PUT(tc_put_decimal(to, whole ? tc_divide_rounding(10000 * part, whole) : 0, 2), "%");
 }
+
+uint8_t *tc_put_growth(uint8_t *to, uint64_t before, uint64_t after)
+{
+    const tc_sum distance = after < before ? before - after : after - before;
+    *to = after < before ? '-' : '+';
+    return TC_PUT(tc_put_decimal(to + 1, tc_divide_rounding(1000 * distance, before), 1), "%");
+}

@@ -23,6 +23,14 @@ uint8_t *tc_put_duration(uint8_t *to, tc_sum nanoseconds);
 /* As in "12.50%". */
 uint8_t *tc_put_share(uint8_t *to, tc_sum part, tc_sum whole);
 
+/* As in "+12.5%" and "-3.0%". `before` is not zero. */
+uint8_t *tc_put_growth(uint8_t *to, uint64_t before, uint64_t after);
+
+TC_INLINE uint64_t tc_saturate(tc_sum sum)
+{
+    return sum < UINT64_MAX ? (uint64_t)sum : UINT64_MAX;
+}
+
 /* Rounds halves up. The divisor is not zero. */
 TC_INLINE tc_sum tc_divide_rounding(tc_sum dividend, tc_sum divisor)
 {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define NOT_PICKED UINT32_MAX
+
 static tc_timing *timing_at(const tc_timings *t, uint32_t index)
 {
     return &TC_ITEMS(tc_timing, &t->timings)[index];
@@ -11,7 +13,7 @@ static TC_COLD tc_status add_timing(tc_timings *t, uint32_t name, bool is_async)
 {
     const size_t count = TC_ITEM_COUNT(tc_timing, &t->timings) + 1;
     TC_TRY(tc_extend_zeroed(&t->places, 2 * ((size_t)name + 1), sizeof(uint32_t)));
-    TC_TRY(tc_extend_zeroed(&t->amounts, t->amount_name ? count : 0, sizeof(tc_amount)));
+    TC_TRY(tc_extend_zeroed(&t->amounts, t->options.amount_name ? count : 0, sizeof(tc_amount)));
     const tc_timing added = {.name = name, .is_async = is_async};
     TC_ITEMS(uint32_t, &t->places)[2 * name + is_async] = (uint32_t)count;
     return tc_buffer_append(&t->timings, &added, sizeof added);
@@ -30,13 +32,20 @@ TC_INLINE tc_status find_timing(tc_timings *t, const tc_record *begin, bool is_a
     return TC_OK;
 }
 
-/* A slice's tally is the index of its timing. */
+/* A slice's tally is the index of its timing, or NOT_PICKED. */
 static tc_status begin_slice(void *state, tc_slice *slice, const tc_slice *parent,
                              const tc_record *begin)
 {
     tc_timings *t = state;
     (void)parent;
-    TC_TRY(find_timing(t, begin, slice->is_async, &slice->tally));
+    bool is_picked = true;
+    if (t->only.fields)
+        TC_TRY(select_test_symbol(&t->only, TC_BY_NAME, begin->name, &is_picked));
+    if (!is_picked) {
+        slice->tally = NOT_PICKED;
+        return TC_OK;
+    }
+    TC_TRY(find_timing(t, begin, slice->is_async && !t->options.pools_spans, &slice->tally));
 
     tc_timing *timing = timing_at(t, slice->tally);
     const tc_key key = {slice->root, slice->tally};
@@ -86,9 +95,9 @@ static const tc_arg *find_arg(const tc_record *event, const char *name)
 
 static void add_amount(tc_timings *t, const tc_slice *slice, const tc_record *end)
 {
-    const tc_arg *arg = find_arg(end, t->amount_name);
+    const tc_arg *arg = find_arg(end, t->options.amount_name);
     if (!arg)
-        arg = find_arg(&slice->begin->record, t->amount_name);
+        arg = find_arg(slice->begin, t->options.amount_name);
     if (!arg || !is_number(arg))
         return;
     tc_amount *amount = &TC_ITEMS(tc_amount, &t->amounts)[slice->tally];
@@ -106,6 +115,11 @@ static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, cons
 {
     tc_timings *t = state;
     (void)job;
+    t->totals.span_count += slice->is_async;
+    t->totals.slice_count += !slice->is_async;
+    t->totals.slice_time += slice->is_async ? 0 : tc_self_time(slice);
+    if (slice->tally == NOT_PICKED)
+        return TC_OK;
     tc_timing *timing = timing_at(t, slice->tally);
     timing->count++;
     timing->self += tc_self_time(slice);
@@ -114,27 +128,46 @@ static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, cons
         timing->max = slice->duration;
     if (!slice->is_recursive)
         end_outermost(t, timing, slice);
-    if (t->amount_name)
+    if (t->options.amount_name)
         add_amount(t, slice, end);
-    return tc_durations_add(&t->durations, slice->tally, slice->duration);
+    return t->options.skips_percentiles
+               ? TC_OK
+               : tc_durations_add(&t->durations, slice->tally, slice->duration);
 }
 
-tc_status tc_add_timings(tc_pipeline *pipeline, tc_subject subject, const char *amount_name,
-                         tc_timings *timings)
+tc_timings tc_timings_new(tc_context *context, const tc_timing_options *options)
 {
-    *timings = (tc_timings){.amount_name = amount_name,
-                            .names = tc_names_new(pipeline->context),
-                            .open_elsewhere = TC_TABLE_OF(tc_key),
-                            .durations = tc_durations_new(pipeline->context)};
-    return tc_add_slice_walk(pipeline, subject,
-                             (tc_slice_visitor){.state = timings,
-                                                .holds_begins = amount_name != NULL,
-                                                .begin = begin_slice,
-                                                .end = end_slice});
+    return (tc_timings){.options = *options,
+                        .only = select_filter_new(options->only),
+                        .names = tc_names_new(context),
+                        .open_elsewhere = TC_TABLE_OF(tc_key),
+                        .durations = tc_durations_new(context)};
+}
+
+tc_status tc_add_timings(tc_pipeline *pipeline, tc_subject subject, tc_timings *timings)
+{
+    return tc_add_slice_walk(
+        pipeline, subject,
+        (tc_slice_visitor){.state = timings,
+                           .holds_begins = timings->options.amount_name != NULL,
+                           .is_second = timings->options.is_second_walk,
+                           .begin = begin_slice,
+                           .end = end_slice});
+}
+
+tc_status tc_find_timing_percentiles(tc_timings *timings, tc_percentiles *wanted, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        wanted[i].count = timing_at(timings, wanted[i].series)->count;
+        wanted[i].max = timing_at(timings, wanted[i].series)->max;
+    }
+    return tc_find_percentiles(
+        &timings->durations, (uint32_t)TC_ITEM_COUNT(tc_timing, &timings->timings), wanted, count);
 }
 
 void tc_timings_free(tc_timings *timings)
 {
+    select_filter_free(&timings->only);
     tc_names_free(&timings->names);
     tc_buffer_free(&timings->places);
     tc_buffer_free(&timings->timings);

@@ -6,6 +6,7 @@
 #include "passes/analysis/percentiles.h"
 #include "passes/analysis/sums.h"
 #include "passes/analysis/walk.h"
+#include "passes/select/filter.h"
 
 typedef struct tc_timing {
     tc_sum self;
@@ -27,8 +28,26 @@ typedef struct tc_amount {
     bool has_reals;
 } tc_amount;
 
+/* Zeroed options are the defaults. */
+typedef struct tc_timing_options {
+    const char *amount_name;  /* of the argument to add up, or NULL */
+    const tc_selection *only; /* whose globs pick the names that get a timing, or NULL */
+    bool pools_spans;         /* with the slices of their name */
+    bool skips_percentiles;
+    bool is_second_walk; /* see tc_slice_visitor */
+} tc_timing_options;
+
+/* Of all names, picked or not. */
+typedef struct tc_slice_totals {
+    uint64_t slice_count;
+    uint64_t span_count;
+    tc_sum slice_time; /* the self times of all slices on threads */
+} tc_slice_totals;
+
 typedef struct tc_timings {
-    const char *amount_name; /* of the argument to add up, or NULL */
+    tc_timing_options options;
+    select_filter only;
+    tc_slice_totals totals;
     tc_names names;
     tc_buffer places; /* for each name, its timings' indexes plus one: on threads, and async */
     tc_buffer timings;
@@ -37,10 +56,13 @@ typedef struct tc_timings {
     tc_durations durations; /* a series for each timing */
 } tc_timings;
 
-/* Takes what passes/analysis/walk.h does. Whatever it returns, the caller frees `timings`, after
- * the pipeline. */
-tc_status tc_add_timings(tc_pipeline *pipeline, tc_subject subject, const char *amount_name,
-                         tc_timings *timings);
+tc_timings tc_timings_new(tc_context *context, const tc_timing_options *options);
+
+/* Takes what passes/analysis/walk.h does. Pipelines of one context may add to `timings` in turn. */
+tc_status tc_add_timings(tc_pipeline *pipeline, tc_subject subject, tc_timings *timings);
+
+/* The caller sets each `series` to the index of a timing. */
+tc_status tc_find_timing_percentiles(tc_timings *timings, tc_percentiles *wanted, size_t count);
 
 /* Accepts zeroed timings. */
 void tc_timings_free(tc_timings *timings);

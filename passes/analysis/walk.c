@@ -11,30 +11,50 @@ typedef struct walker {
     tc_slice_visitor visitor;
     tc_buffer slices; /* by slot */
     size_t held_size;
+    size_t unheld_count; /* of the open slices whose begin lies in the batch */
     bool has_visited;
 } walker;
 
-static TC_COLD tc_status hold_begin(walker *w, tc_slice *slice, const tc_record *begin)
+static tc_status hold_begin(walker *w, tc_slice *slice)
 {
-    slice->begin = malloc(sizeof *slice->begin);
-    if (!slice->begin)
+    slice->held = malloc(sizeof *slice->held);
+    if (!slice->held)
         return TC_ERR_MEMORY;
-    TC_TRY(tc_hold(slice->begin, begin));
-    w->held_size += slice->begin->size;
+    TC_TRY(tc_hold(slice->held, slice->begin));
+    slice->begin = &slice->held->record;
+    w->held_size += slice->held->size;
     if (w->held_size <= TC_MAX_HELD_BYTES)
         return TC_OK;
-    return tc_fail_limit(w->whole->context, begin->offset, TC_MAX_HELD_BYTES,
+    return tc_fail_limit(w->whole->context, slice->begin->offset, TC_MAX_HELD_BYTES,
                          "bytes in open slices");
+}
+
+/* Most slices end in the batch in which they began, and need no copy. */
+static tc_status hold_open_begins(walker *w, const tc_record *records, size_t count)
+{
+    for (const tc_record *record = records; record < records + count && w->unheld_count > 0;
+         record++) {
+        if (record->kind != TC_BEGIN && record->kind != TC_ASYNC_BEGIN)
+            continue;
+        tc_slice *slice = &TC_ITEMS(tc_slice, &w->slices)[record->as.slice.slot];
+        if (slice->begin != record)
+            continue;
+        TC_TRY(hold_begin(w, slice));
+        w->unheld_count--;
+    }
+    return TC_OK;
 }
 
 TC_INLINE void free_begin(walker *w, tc_slice *slice)
 {
-    if (TC_LIKELY(!slice->begin))
-        return;
-    w->held_size -= slice->begin->size;
-    tc_held_free(slice->begin);
-    free(slice->begin);
+    w->unheld_count -= slice->begin && !slice->held;
     slice->begin = NULL;
+    if (TC_LIKELY(!slice->held))
+        return;
+    w->held_size -= slice->held->size;
+    tc_held_free(slice->held);
+    free(slice->held);
+    slice->held = NULL;
 }
 
 TC_INLINE tc_slice *parent_of(const walker *w, const tc_record *edge)
@@ -49,12 +69,12 @@ TC_INLINE tc_status begin_slice(walker *w, const tc_record *begin)
         return TC_ERR_MEMORY;
     const tc_slice *parent = parent_of(w, begin);
     *slice = (tc_slice){.start = begin->time,
+                        .begin = w->visitor.holds_begins ? begin : NULL,
                         .depth = begin->as.slice.depth,
                         .root = parent ? parent->root : begin->as.slice.slot,
                         .is_async = begin->kind == TC_ASYNC_BEGIN};
     w->has_visited = true;
-    if (w->visitor.holds_begins)
-        TC_TRY(hold_begin(w, slice, begin));
+    w->unheld_count += w->visitor.holds_begins;
     return w->visitor.begin ? w->visitor.begin(w->visitor.state, slice, parent, begin) : TC_OK;
 }
 
@@ -63,7 +83,7 @@ TC_INLINE tc_status end_slice(walker *w, tc_job *job, const tc_record *end)
     tc_slice *slice = &TC_ITEMS(tc_slice, &w->slices)[end->as.slice.slot];
     tc_slice *parent = parent_of(w, end);
     const bool is_finished = end->time != TC_NEVER;
-    if (TC_UNLIKELY(!is_finished))
+    if (TC_UNLIKELY(!is_finished) && !w->visitor.is_second)
         tc_found(w->whole->context, TC_FOUND_UNFINISHED, end->offset);
     slice->duration =
         (uint64_t)(is_finished ? end->time : w->whole->facts.latest) - (uint64_t)slice->start;
@@ -90,14 +110,14 @@ static tc_status walk_job(void *state, tc_job *job)
             TC_TRY(w->visitor.sample(w->visitor.state, record));
         }
     }
-    return TC_OK;
+    return count > 0 ? hold_open_begins(w, records, count) : TC_OK;
 }
 
 static tc_status drain(void *state, tc_job *job)
 {
     const walker *w = state;
     (void)job;
-    if (!w->has_visited)
+    if (!w->has_visited && !w->visitor.is_second)
         tc_found(w->whole->context, TC_FOUND_NO_SLICES, TC_NOWHERE);
     return TC_END;
 }

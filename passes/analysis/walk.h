@@ -17,7 +17,8 @@ typedef struct tc_slice {
     int64_t start;
     uint64_t duration; /* set when it ends */
     uint64_t in_children;
-    tc_held *begin; /* NULL unless the visitor asked for it */
+    const tc_record *begin; /* NULL unless the visitor asked for it */
+    tc_held *held;          /* the walk's own: `begin`, once that has outlasted its batch */
     uint32_t depth;
     uint32_t root;     /* the slot of the outermost slice that it lies in, or its own */
     uint32_t tally;    /* which of its own the visitor counts it under */
@@ -33,6 +34,7 @@ TC_INLINE uint64_t tc_self_time(const tc_slice *slice)
 typedef struct tc_slice_visitor {
     void *state;
     bool holds_begins;
+    bool is_second; /* another walk reports what never ends */
     /* May be NULL. `parent` is NULL at the root. */
     tc_status (*begin)(void *state, tc_slice *slice, const tc_slice *parent,
                        const tc_record *begin);

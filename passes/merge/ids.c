@@ -9,7 +9,6 @@
 typedef struct owner {
     tc_key id;
     size_t source;
-    bool is_shared; /* a later input has the id too */
 } owner;
 
 typedef struct renumbering {
@@ -82,7 +81,6 @@ static tc_status map_id(merge_ids *ids, merge_id_space *space, uint64_t *id, uin
             return TC_ERR_MEMORY;
         first->source = ids->source;
     }
-    first->is_shared |= first->source != ids->source;
     return first->source == ids->source && !tc_is_made_up(*id) ? TC_OK
                                                                : make_up_id(ids, space, id, offset);
 }
@@ -200,7 +198,7 @@ tc_status merge_renumber(merge_ids *ids, tc_batch *batch, tc_record *record)
     return record->kind == TC_KERNEL_OBJECT ? map_object(ids, record) : TC_OK;
 }
 
-size_t merge_collision_count(const merge_ids *ids)
+size_t merge_owner_count(const merge_ids *ids)
 {
     return ids->pids.owners.count + ids->pids.renumbered.count + ids->threads.count;
 }
@@ -214,25 +212,19 @@ static void make_object(tc_record *object, uint8_t type, tc_thread thread, uint6
     object->as.object.id = type == TC_OBJECT_THREAD ? thread.tid : thread.pid;
 }
 
-static bool is_shared_pid(merge_ids *ids, uint64_t original)
-{
-    const owner *first = tc_table_find(&ids->pids.owners, tc_word_key(original));
-    return first && first->is_shared;
-}
-
-bool merge_collision(merge_ids *ids, size_t index, tc_record *object)
+bool merge_owner(merge_ids *ids, size_t index, tc_record *object)
 {
     if (index < ids->pids.owners.count) {
         const owner *first = tc_table_at(&ids->pids.owners, index);
         make_object(object, TC_OBJECT_PROCESS, (tc_thread){first->id.first, 0}, first->source);
-        return first->is_shared && !tc_is_made_up(first->id.first);
+        return !tc_is_made_up(first->id.first) && first->id.first != TC_STAND_IN_PID;
     }
     index -= ids->pids.owners.count;
     if (index < ids->pids.renumbered.count) {
         const renumbering *later = tc_table_at(&ids->pids.renumbered, index);
         make_object(object, TC_OBJECT_PROCESS, (tc_thread){later->merged, 0},
                     later->id_and_source.second);
-        return is_shared_pid(ids, later->id_and_source.first);
+        return true;
     }
     const renumbered_thread *thread =
         tc_table_at(&ids->threads, index - ids->pids.renumbered.count);
@@ -267,13 +259,14 @@ tc_status merge_label(merge_ids *ids, tc_batch *batch, tc_record *object, const 
     const uint64_t merged = object->as.object.id;
     const uint64_t original = tc_id_before_merge(ids->context, merged);
     const bool is_renumbered = merged != original && !tc_is_made_up(original);
-    if (is_thread ? !is_renumbered : !is_shared_pid(ids, original))
+    if (is_thread && !is_renumbered)
         return TC_OK;
     char original_id[32] = "";
     if (!tc_is_made_up(original) && (is_renumbered || object->name->size == 0)) {
-        const bool is_negative = tc_is_small_negative(original);
+        const uint64_t shown = tc_shared_id(original);
+        const bool is_negative = tc_is_small_negative(shown);
         (void)snprintf(original_id, sizeof original_id, "%s %s%" PRIu64, is_thread ? "tid" : "pid",
-                       is_negative ? "-" : "", is_negative ? 0 - original : original);
+                       is_negative ? "-" : "", is_negative ? 0 - shown : shown);
     } else if (object->name->size == 0) {
         return add_label(batch, object, label, "unknown process");
     }

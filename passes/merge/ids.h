@@ -30,13 +30,14 @@ void merge_ids_free(merge_ids *ids);
 void merge_start_source(merge_ids *ids, size_t source);
 tc_status merge_renumber(merge_ids *ids, tc_batch *batch, tc_record *record);
 
-/* The rest are for when every input is in. This is how many processes and threads may collide. */
-size_t merge_collision_count(const merge_ids *ids);
+/* The rest are for when every input is in. This is how many processes and threads may need a label.
+ */
+size_t merge_owner_count(const merge_ids *ids);
 
-/* Makes *object a nameless object for one of those, or returns false if it does not collide. */
-bool merge_collision(merge_ids *ids, size_t index, tc_record *object);
+/* Makes *object a nameless object for one of those, or returns false if it needs none. */
+bool merge_owner(merge_ids *ids, size_t index, tc_record *object);
 
-/* If the process or thread of an object collides, adds `label` and its original id to its name. */
+/* Adds `label`, and any original id, to the name of a process or of a renumbered thread. */
 tc_status merge_label(merge_ids *ids, tc_batch *batch, tc_record *object, const char *label);
 
 #endif

@@ -27,7 +27,8 @@ struct tc_merger {
     merge_ids ids;
     tc_spool spool;
     bool is_aligned;
-    size_t labelled; /* how many of the collisions have been given a name */
+    bool adds_labels;
+    size_t labelled; /* how many of the processes and threads have been given a name */
 };
 
 tc_merger *tc_merger_new(tc_context *context, tc_alignment alignment)
@@ -177,12 +178,12 @@ static tc_status label(tc_merger *merger, tc_batch *batch, tc_record *object)
 }
 
 /* These come first, so that the names which the inputs give replace them. */
-static tc_status name_collisions(tc_merger *merger, tc_batch *batch)
+static tc_status name_owners(tc_merger *merger, tc_batch *batch)
 {
     static const tc_string process = TC_STRING("process");
-    while (merger->labelled < merge_collision_count(&merger->ids) && tc_batch_has_room(batch, 0)) {
+    while (merger->labelled < merge_owner_count(&merger->ids) && tc_batch_has_room(batch, 0)) {
         tc_record object;
-        if (!merge_collision(&merger->ids, merger->labelled++, &object))
+        if (!merge_owner(&merger->ids, merger->labelled++, &object))
             continue;
         const tc_arg pid = {&process, .value.u = object.thread.pid, .type = TC_ARG_KOID};
         TC_TRY(tc_merge_args(batch, &object, &pid, object.as.object.type == TC_OBJECT_THREAD));
@@ -213,7 +214,8 @@ static tc_status replay(void *state, tc_job *job)
     tc_batch *batch = &job->batch;
     if (!merger->is_aligned)
         TC_TRY(align(merger, batch));
-    TC_TRY(name_collisions(merger, batch));
+    if (merger->adds_labels)
+        TC_TRY(name_owners(merger, batch));
     if (tc_batch_count(batch) > 0)
         return TC_OK;
     TC_TRY(tc_spool_drain(&merger->spool, batch));
@@ -221,14 +223,15 @@ static tc_status replay(void *state, tc_job *job)
         tc_record *record = &tc_batch_records(batch)[i];
         if (record->kind <= TC_BLOB_PIECE)
             move_in_time(merger, record);
-        else if (tc_is_name(record) && record->name->size > 0)
+        else if (merger->adds_labels && tc_is_name(record) && record->name->size > 0)
             TC_TRY(label(merger, batch, record));
     }
     return TC_OK;
 }
 
-tc_properties tc_add_merge_source(tc_pipeline *pipeline, tc_merger *merger)
+tc_properties tc_add_merge_source(tc_pipeline *pipeline, tc_merger *merger, bool adds_labels)
 {
+    merger->adds_labels = adds_labels && source_count(merger) > 1;
     tc_pipeline_add(pipeline, (tc_stage){.state = merger, .drain = replay});
     return merger->properties;
 }

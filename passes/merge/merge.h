@@ -21,12 +21,13 @@ tc_merger *tc_merger_new(tc_context *context, tc_alignment alignment);
 /* Accepts NULL. */
 void tc_merger_free(tc_merger *merger);
 
-/* Ends a pipeline that reads the next input. `label` marks its colliding processes and threads, and
+/* Ends a pipeline that reads the next input. `label` marks its processes and colliding threads, and
  * must outlive the merger. `shift` moves it further once it is aligned. */
 tc_status tc_add_merge_intake(tc_pipeline *pipeline, tc_merger *merger, tc_properties properties,
                               const char *label, int64_t shift);
 
-/* Starts a pipeline with the records of all inputs, which are not in time order. */
-tc_properties tc_add_merge_source(tc_pipeline *pipeline, tc_merger *merger);
+/* Starts a pipeline with the records of all inputs, which are not in time order. Without
+ * labels, processes and threads keep the names that their inputs gave them. */
+tc_properties tc_add_merge_source(tc_pipeline *pipeline, tc_merger *merger, bool adds_labels);
 
 #endif

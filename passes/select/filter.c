@@ -9,13 +9,13 @@
 enum {
     KNOWN = 1,
     PASSES = 2,
-    NAME_SHIFT = 2
+    VERDICT_BITS = 2
 };
 
 select_filter select_filter_new(const tc_selection *selection)
 {
     select_filter filter = {.selection = selection};
-    for (size_t i = 0; i < selection->glob_count; i++)
+    for (size_t i = 0; selection && i < selection->glob_count; i++)
         filter.fields |= 1U << selection->globs[i].field;
     return filter;
 }
@@ -25,6 +25,8 @@ void select_filter_free(select_filter *filter)
     tc_buffer_free(&filter->verdicts);
     tc_buffer_free(&filter->text);
 }
+
+_Static_assert((TC_BY_ARGUMENT + 1) * VERDICT_BITS <= 16, "a verdict has room for each field");
 
 /* A name such as "operator[]" can be given as it is. */
 static bool matches(const char *pattern, const char *text)
@@ -45,16 +47,44 @@ static bool matches_a_part(const char *pattern, char *list)
     return matches(pattern, list);
 }
 
-static bool passes_globs(const tc_selection *selection, tc_filter_field field, char *text)
+static bool matches_without_value(const char *pattern, char *name)
 {
+    bool is_match = false;
+    for (char *at = name; !is_match && (at = strstr(at, TC_NAME_SEPARATOR)); at++) {
+        *at = '\0';
+        is_match = matches(pattern, name);
+        *at = TC_NAME_SEPARATOR[0];
+    }
+    return is_match;
+}
+
+static bool matches_field(const select_filter *filter, const tc_glob *glob, char *text)
+{
+    if (matches(glob->pattern, text))
+        return true;
+    if (glob->field == TC_BY_CATEGORY)
+        return matches_a_part(glob->pattern, text);
+    return glob->field >= TC_BY_NAME && glob->field != TC_BY_ARGUMENT &&
+           select_has_globs(filter, TC_BY_ARGUMENT) && matches_without_value(glob->pattern, text);
+}
+
+/* A name that is left out cannot be that of the slowest slice. */
+static bool applies_to(const tc_glob *glob, tc_filter_field field)
+{
+    return glob->field == field ||
+           (field == TC_BY_SLOWEST && glob->field == TC_BY_NAME && glob->excludes);
+}
+
+static bool passes_globs(const select_filter *filter, tc_filter_field field, char *text)
+{
+    const tc_selection *selection = filter->selection;
     bool must_match = false;
     bool has_matched = false;
     for (size_t i = 0; i < selection->glob_count; i++) {
         const tc_glob *glob = &selection->globs[i];
-        if (glob->field != field)
+        if (!applies_to(glob, field))
             continue;
-        const bool is_match = matches(glob->pattern, text) ||
-                              (field == TC_BY_CATEGORY && matches_a_part(glob->pattern, text));
+        const bool is_match = matches_field(filter, glob, text);
         if (is_match && glob->excludes)
             return false;
         must_match |= !glob->excludes;
@@ -66,13 +96,13 @@ static bool passes_globs(const tc_selection *selection, tc_filter_field field, c
 tc_status select_test_text(select_filter *filter, tc_filter_field field, const tc_string *text,
                            bool *passes)
 {
-    if (!(filter->fields & 1U << field))
+    if (!select_has_globs(filter, field))
         return TC_OK;
     TC_TRY(tc_buffer_reserve(&filter->text, (size_t)text->size + 1));
     char *terminated = (char *)filter->text.data;
     memcpy(terminated, text->bytes, text->size);
     terminated[text->size] = '\0';
-    *passes &= passes_globs(filter->selection, field, terminated);
+    *passes &= passes_globs(filter, field, terminated);
     return TC_OK;
 }
 
@@ -89,19 +119,21 @@ tc_status select_test_id(select_filter *filter, tc_filter_field field, uint64_t 
     return select_test_text(filter, field, &text, passes);
 }
 
-static tc_status test_symbol(select_filter *filter, tc_filter_field field, const tc_string *text,
+tc_status select_test_symbol(select_filter *filter, tc_filter_field field, const tc_string *text,
                              bool *passes)
 {
+    if (!select_has_globs(filter, field))
+        return TC_OK;
     if (text->symbol == 0 && text->size > 0)
         return select_test_text(filter, field, text, passes);
-    uint8_t *verdict = tc_beside_slot(&filter->verdicts, 1, text->symbol);
+    uint16_t *verdict = tc_beside_slot(&filter->verdicts, sizeof *verdict, text->symbol);
     if (!verdict)
         return TC_ERR_MEMORY;
-    const unsigned shift = field == TC_BY_NAME ? NAME_SHIFT : 0;
+    const unsigned shift = VERDICT_BITS * (unsigned)field;
     if (!(*verdict >> shift & KNOWN)) {
         bool is_passing = true;
         TC_TRY(select_test_text(filter, field, text, &is_passing));
-        *verdict |= (uint8_t)((is_passing ? KNOWN | PASSES : KNOWN) << shift);
+        *verdict |= (uint16_t)((is_passing ? KNOWN | PASSES : KNOWN) << shift);
     }
     *passes &= (*verdict >> shift & PASSES) != 0;
     return TC_OK;
@@ -118,7 +150,7 @@ tc_status select_test_named(select_filter *filter, const tc_record *record, bool
     };
     const bool is_nameless = record->kind <= TC_BACKTRACE && names[record->kind].bytes;
     const tc_string *category = tc_is_sched(record) ? &sched : record->category;
-    TC_TRY(test_symbol(filter, TC_BY_CATEGORY, category, passes));
-    return test_symbol(filter, TC_BY_NAME, is_nameless ? &names[record->kind] : record->name,
-                       passes);
+    TC_TRY(select_test_symbol(filter, TC_BY_CATEGORY, category, passes));
+    return select_test_symbol(filter, TC_BY_NAME, is_nameless ? &names[record->kind] : record->name,
+                              passes);
 }

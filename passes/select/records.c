@@ -32,24 +32,35 @@ static tc_status write_if_inside(select_selector *s, tc_record *record, select_t
     return s->is_inside ? tc_batch_add(s->window.batch, record) : TC_OK;
 }
 
-TC_INLINE tc_status take_begin(select_selector *s, tc_record *record, select_thread *thread)
+static void note_changed_self_time(const select_selector *s, const tc_record *left_out)
 {
-    bool is_kept = thread->is_kept;
+    if (!left_out->as.slice.has_end || left_out->as.slice.end > left_out->time)
+        tc_found(s->window.context, TC_FOUND_CHANGED_SELF_TIME, left_out->offset);
+}
+
+TC_INLINE tc_status take_begin(select_selector *s, tc_record *record, select_thread *thread,
+                               bool is_kept)
+{
     TC_TRY(select_test_names(&s->window.filter, record, &is_kept));
     select_test_slice(&s->slices, record, &is_kept);
     if (is_kept)
         TC_TRY(admit(s, record, &thread));
+    else if (s->window.filter.selection->guards_self_times && record->as.slice.parent &&
+             select_shows_slice(&s->slices, record->as.slice.parent))
+        note_changed_self_time(s, record);
     return select_begin_slice(&s->slices, thread, record, is_kept);
 }
 
 /* A flow event goes with the slice that it is in. */
-static tc_status take_flow(select_selector *s, tc_record *record, select_thread *thread)
+static tc_status take_flow(select_selector *s, tc_record *record, select_thread *thread,
+                           bool is_kept)
 {
     if (!s->is_inside)
         return TC_OK;
     const uint32_t slot = record->as.flow.slot;
-    bool is_kept = slot ? select_shows_slice(&s->slices, slot) : thread->is_kept;
-    if (!slot)
+    if (slot)
+        is_kept = select_shows_slice(&s->slices, slot);
+    else
         TC_TRY(select_test_names(&s->window.filter, record, &is_kept));
     if (is_kept)
         TC_TRY(admit(s, record, &thread));
@@ -89,9 +100,9 @@ static tc_status take_mapping(select_selector *s, tc_record *record)
     return select_note_standing(&s->carry, record);
 }
 
-static tc_status take_moment(select_selector *s, tc_record *record, select_thread *thread)
+static tc_status take_moment(select_selector *s, tc_record *record, select_thread *thread,
+                             bool is_kept)
 {
-    bool is_kept = thread->is_kept;
     TC_TRY(select_test_names(&s->window.filter, record, &is_kept));
     if (record->kind == TC_BLOB_EVENT)
         s->keeps_blob = is_kept && s->is_inside;
@@ -108,25 +119,28 @@ TC_INLINE tc_status take_threaded(select_selector *s, tc_record *record)
 {
     select_thread *thread;
     TC_TRY(select_get_thread(&s->threads, record->thread, record->offset, &thread));
+    bool is_kept = thread->is_kept;
+    if (TC_UNLIKELY(s->focus.wanted))
+        TC_TRY(select_follow_focus(&s->focus, select_thread_number(&s->threads, thread), record,
+                                   &is_kept));
     switch (record->kind) {
     case TC_BEGIN:
-
     case TC_ASYNC_BEGIN:
-        return take_begin(s, record, thread);
+        return take_begin(s, record, thread, is_kept);
     case TC_END_SLICE:
     case TC_ASYNC_END:
         return select_end_slice(&s->slices, thread, record);
     case TC_FLOW_BEGIN:
     case TC_FLOW_STEP:
     case TC_FLOW_END:
-        return take_flow(s, record, thread);
+        return take_flow(s, record, thread, is_kept);
     case TC_CONTEXT_SWITCH:
-        return take_switch(s, record, thread->is_kept);
+        return s->focus.wanted ? TC_OK : take_switch(s, record, is_kept);
     case TC_MODULE:
     case TC_MAPPING:
         return take_mapping(s, record);
     default:
-        return take_moment(s, record, thread);
+        return take_moment(s, record, thread, is_kept);
     }
 }
 

@@ -1,7 +1,9 @@
 /* Moves the window along a trace that is in time order. */
 #include "passes/select/select.h"
 
+#include "passes/select/naming.h"
 #include "passes/select/pieces.h"
+#include "passes/select/search.h"
 #include "passes/select/selector.h"
 
 #include <stdlib.h>
@@ -30,6 +32,15 @@ bool tc_selects_everything(const tc_selection *selection)
            selection->min_duration == 0 && selection->max_depth == 0 && !selection->no_args;
 }
 
+bool tc_selects_by(const tc_selection *selection, tc_filter_field field)
+{
+    for (size_t i = 0; selection && i < selection->glob_count; i++) {
+        if (selection->globs[i].field == field)
+            return true;
+    }
+    return false;
+}
+
 static int64_t resolve(tc_moment moment, int64_t time_offset, int64_t earliest, int64_t otherwise)
 {
     if (!moment.is_set)
@@ -37,11 +48,20 @@ static int64_t resolve(tc_moment moment, int64_t time_offset, int64_t earliest, 
     return tc_time_after(moment.time, moment.is_on_trace_clock ? -time_offset : earliest);
 }
 
+static void narrow_to(const tc_sought_slice *slice, int64_t *begin, int64_t *end)
+{
+    if (slice->is_found && slice->start > *begin)
+        *begin = slice->start;
+    if (slice->is_found && slice->end < *end)
+        *end = slice->end;
+}
+
 void tc_selected_range(const tc_selection *selection, const tc_trace_facts *facts, int64_t *begin,
                        int64_t *end)
 {
     *begin = resolve(selection->begin, facts->time_offset, facts->earliest, -TC_NEVER);
     *end = resolve(selection->end, facts->time_offset, facts->earliest, TC_NEVER);
+    narrow_to(&facts->sought, begin, end);
 }
 
 static void set_range(cutter *c, int64_t earliest)
@@ -50,7 +70,15 @@ static void set_range(cutter *c, int64_t earliest)
     c->has_range = true;
     c->from = resolve(selection->begin, c->selector.time_offset, earliest, earliest);
     c->until = resolve(selection->end, c->selector.time_offset, earliest, TC_NEVER);
+    narrow_to(c->selector.focus.slowest, &c->from, &c->until);
     c->edge = c->from;
+}
+
+/* The window of the slowest slice has all of it, even what takes no time at its very end. */
+static bool awaits_slowest(const cutter *c)
+{
+    const select_focus *focus = &c->selector.focus;
+    return focus->slowest->is_found && focus->slowest->end == c->edge && !focus->is_past_slowest;
 }
 
 /* Makes the window the piece that `time` lies in. */
@@ -121,7 +149,7 @@ static TC_COLD tc_status cross_edge(cutter *c, int64_t now)
     if (c->pieces && c->selector.window.is_open)
         TC_TRY(close_piece(c, c->edge));
     const int64_t time = opens_at_once ? c->edge : now;
-    c->is_over = time >= c->until;
+    c->is_over = time >= c->until && (c->selector.is_inside || !awaits_slowest(c));
     c->selector.is_inside = !c->is_over;
     if (c->is_over)
         return TC_OK;
@@ -133,7 +161,8 @@ static TC_COLD tc_status cross_edge(cutter *c, int64_t now)
 TC_INLINE bool is_past_edge(const cutter *c, const tc_record *record)
 {
     return record->time > c->edge ||
-           (record->time == c->edge && !(TC_KIND(record->kind) & ENDING_KINDS));
+           (record->time == c->edge && !(TC_KIND(record->kind) & ENDING_KINDS) &&
+            !(c->selector.is_inside && awaits_slowest(c)));
 }
 
 TC_INLINE tc_status advance_to(cutter *c, const tc_record *record)
@@ -190,6 +219,7 @@ static void destroy(void *state)
     cutter *c = state;
     select_carry_free(&c->selector.carry);
     select_flows_free(&c->selector.flows);
+    select_focus_free(&c->selector.focus);
     select_slices_free(&c->selector.slices);
     select_threads_free(&c->selector.threads);
     select_filter_free(&c->selector.window.filter);
@@ -213,7 +243,7 @@ tc_status tc_add_selector(tc_pipeline *pipeline, const tc_timeline *timeline,
                                 .is_only_counted = pieces && pieces->are_only_counted};
     s->threads = select_threads_new(&s->window, &timeline->tracks);
     s->slices = (select_slices){.threads = &s->threads};
-
+    s->focus = select_focus_new(&s->window.filter, &timeline->facts.sought);
     s->flows = select_flows_new(&s->window);
     s->carry = select_carry_new(&s->threads);
     tc_pipeline_add(pipeline, (tc_stage){.state = c,
@@ -231,12 +261,25 @@ static bool always(const tc_trace_facts *facts)
     return true;
 }
 
+static tc_status add_review(tc_pipeline *pipeline, tc_timeline *timeline, const void *selection)
+{
+    if (tc_selects_by(selection, TC_BY_ARGUMENT))
+        TC_TRY(select_add_naming(pipeline, selection));
+    return tc_selects_by(selection, TC_BY_SLOWEST)
+               ? select_add_search(pipeline, timeline, selection)
+               : TC_OK;
+}
+
 tc_timeline_options tc_timeline_for(const tc_selection *selection, tc_properties properties)
 {
+    const bool reviews =
+        tc_selects_by(selection, TC_BY_ARGUMENT) || tc_selects_by(selection, TC_BY_SLOWEST);
     return (tc_timeline_options){.properties = properties,
                                  .kinds = TC_TIMED_KINDS | TC_LARGE_BLOB_KINDS,
                                  .flows = properties.is_fxt ? TC_FLOWS_AS_GIVEN : TC_FLOWS_NUMBERED,
-                                 .needs_ends = selection->min_duration > 0 ? always : NULL,
+                                 .needs_ends =
+                                     selection->min_duration > 0 || reviews ? always : NULL,
+                                 .review = {reviews ? add_review : NULL, selection},
                                  .any_depth = true,
                                  .is_preliminary = true};
 }

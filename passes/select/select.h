@@ -13,7 +13,13 @@ typedef enum tc_filter_field {
     TC_BY_THREAD,
     TC_BY_CATEGORY,
     TC_BY_NAME,
+    TC_BY_INSIDE,   /* the name of a slice, or of any that a record lies in */
+    TC_BY_SLOWEST,  /* likewise, but only the longest such slice counts, and its parents stay */
+    TC_BY_ARGUMENT, /* no filter: the value of such an argument is added to an event's name */
 } tc_filter_field;
+
+/* Between a name and such a value. A glob then matches with or without the value. */
+#define TC_NAME_SEPARATOR ": "
 
 /* A field passes if it matches none of its globs that exclude, and one of the others if there are
  * any. */
@@ -38,15 +44,20 @@ typedef struct tc_selection {
     int64_t min_duration;
     uint64_t max_depth; /* in levels, among the slices that are kept; 0 for any */
     bool no_args;
+    bool guards_self_times; /* reports each slice that is left out of a parent that is kept */
 } tc_selection;
 
 bool tc_selects_everything(const tc_selection *selection);
+
+/* `selection` may be NULL. */
+bool tc_selects_by(const tc_selection *selection, tc_filter_field field);
 
 /* The stretch of a trace that a selection keeps. An open side is -TC_NEVER or TC_NEVER. */
 void tc_selected_range(const tc_selection *selection, const tc_trace_facts *facts, int64_t *begin,
                        int64_t *end);
 
-/* The options of the timeline that a selection follows. Large blobs must be whole before it. */
+/* The options of the timeline that a selection follows. Large blobs must be whole before it,
+ * and `selection` must outlive it. */
 tc_timeline_options tc_timeline_for(const tc_selection *selection, tc_properties properties);
 
 /* Those of what a selection yields, whose slices have been paired once and for all. */

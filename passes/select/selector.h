@@ -4,12 +4,14 @@
 
 #include "passes/select/carry.h"
 #include "passes/select/flows.h"
+#include "passes/select/focus.h"
 #include "passes/select/slices.h"
 
 typedef struct select_selector {
     select_window window;
     select_threads threads;
     select_slices slices;
+    select_focus focus;
 
     select_flows flows;
     select_carry carry;

@@ -320,12 +320,12 @@ static tc_status survey_job(void *state, tc_job *job)
 static tc_status settle_shift(tc_survey *survey, tc_batch *batch)
 {
     tc_context *context = survey->timeline.context;
-    survey->shift = survey->timeline.facts.time_offset;
-    const int64_t start = tc_time_after(survey->first_time, survey->shift);
+    survey->timeline.facts.shift = survey->timeline.facts.time_offset;
+    const int64_t start = tc_time_after(survey->first_time, survey->timeline.facts.shift);
     if (start < 0 && survey->first_time != TC_NEVER) {
         tc_record moved = tc_record_of(TC_TIME_OFFSET);
         moved.as.id = (uint64_t)start;
-        survey->shift = -survey->first_time;
+        survey->timeline.facts.shift = -survey->first_time;
         tc_found(context, TC_FOUND_SHIFTED, survey->first_offset);
         tc_report_add_amount(&context->report, TC_FOUND_SHIFTED, (uint64_t)-start);
         TC_TRY(tc_batch_add(batch, &moved));
@@ -334,7 +334,7 @@ static tc_status settle_shift(tc_survey *survey, tc_batch *batch)
     tc_record *anchor = &survey->anchor;
     if (anchor->kind != TC_CLOCK)
         return TC_OK;
-    anchor->time = tc_time_after(anchor->time, survey->shift);
+    anchor->time = tc_time_after(anchor->time, survey->timeline.facts.shift);
     if (anchor->time < 0) {
         anchor->as.clock.wall_time -= (uint64_t)anchor->time;
         anchor->time = 0;
@@ -356,7 +356,8 @@ static void settle_pairing(tc_survey *survey)
     survey->needs_ends =
         timeline->options.needs_ends && timeline->options.needs_ends(&timeline->facts);
 
-    bool needs_pairing = timeline->facts.kinds & TC_SPAN_KINDS;
+    bool needs_pairing =
+        (timeline->facts.kinds & TC_SPAN_KINDS) || timeline->options.review.add_stages;
     for (size_t i = 0; i < survey->threads.count; i++) {
         const tc_pairing_style style = habits_of(survey, &threads[i]).style;
         needs_pairing |= style != TC_UNPAIRED;

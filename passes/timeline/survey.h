@@ -23,7 +23,6 @@ typedef struct tc_thread_habits {
 /* Complete once it has drained. */
 typedef struct tc_survey {
     tc_timeline timeline;
-    int64_t shift;
     bool needs_ends;
     _Atomic bool needs_pairing;
 

@@ -9,7 +9,7 @@
 static int64_t shifted(const tc_survey *survey, int64_t time, uint64_t offset)
 {
     bool overflowed = false;
-    const int64_t sum = tc_add_times(time, survey->shift, &overflowed);
+    const int64_t sum = tc_add_times(time, survey->timeline.facts.shift, &overflowed);
     if (overflowed)
         tc_found(survey->timeline.context, TC_FOUND_TIME_OVERFLOW, offset);
     return sum;
@@ -24,7 +24,7 @@ static tc_status shift_job(void *state, tc_job *job)
         /* Only what was sorted comes after the shift is known. */
         if (!tc_is_one_of(record, survey->timeline.options.kinds))
             continue;
-        if (survey->shift == 0)
+        if (survey->timeline.facts.shift == 0)
             break;
         record->time = shifted(survey, record->time, record->offset);
         if (tc_is_complete(record))
@@ -43,6 +43,8 @@ static tc_status add_time_order(tc_pipeline *pipeline, const tc_timeline_options
     if (options->shifts)
         tc_pipeline_add(pipeline, (tc_stage){.state = survey, .run = shift_job});
     TC_TRY(tc_add_pairing(pipeline, survey));
+    if (options->review.add_stages)
+        TC_TRY(options->review.add_stages(pipeline, *timeline, options->review.task));
     return tc_add_sort(pipeline, options->kinds, &survey->needs_pairing);
 }
 

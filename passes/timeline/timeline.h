@@ -16,11 +16,22 @@
 #include "core/properties.h"
 #include "passes/timeline/tracks.h"
 
+/* A slice that a review has picked out. */
+typedef struct tc_sought_slice {
+    bool is_found;
+    bool is_span;
+    tc_key stack; /* its thread, or its tc_span_key() */
+    uint64_t offset;
+    int64_t start;
+    int64_t end;
+} tc_sought_slice;
+
 /* What the timeline learns of a trace. All is known before the first record with a time leaves. */
 typedef struct tc_trace_facts {
     int64_t earliest; /* after `latest` if the trace has no events; both before any shift */
     int64_t latest;
     int64_t time_offset; /* what an earlier conversion subtracted from every time */
+    int64_t shift;       /* what this timeline adds to every time */
     uint64_t kinds;      /* of the records that go on */
     size_t threads_with_slices;
     bool nests_empty_slices;  /* a pair of no length lies at the very end of another */
@@ -35,6 +46,7 @@ typedef struct tc_trace_facts {
      * closes that. These say that a flow event is in another slice, so that it takes end events. */
     bool flows_need_ends;          /* on a thread that has begins */
     bool complete_flows_need_ends; /* on a thread of complete events alone */
+    tc_sought_slice sought;
 } tc_trace_facts;
 
 typedef enum tc_flow_form {
@@ -43,6 +55,14 @@ typedef enum tc_flow_form {
     TC_FLOWS_UNIFORM,   /* and each event has the category and name of its flow's first */
     TC_FLOWS_AS_ARROWS, /* no events, but TC_ARG_FLOW_OUT and its like on the slices */
 } tc_flow_form;
+
+struct tc_timeline;
+
+/* Stages that see every slice, paired but in no order, before any leaves the timeline. */
+typedef struct tc_review {
+    tc_status (*add_stages)(tc_pipeline *pipeline, struct tc_timeline *timeline, const void *task);
+    const void *task;
+} tc_review;
 
 typedef struct tc_timeline_options {
     tc_properties properties;
@@ -55,6 +75,7 @@ typedef struct tc_timeline_options {
     tc_flow_form flows;
     /* Whether every begin is to know its end, and to have its end's arguments. May be NULL. */
     bool (*needs_ends)(const tc_trace_facts *facts);
+    tc_review review;     /* zeroed for none */
     bool any_depth;       /* no slice changes lane just because viewers cannot nest so deep */
     bool is_preliminary;  /* another timeline follows, and reports the overlaps */
     bool forgets_tracks;  /* once its last record has gone through the pipeline */

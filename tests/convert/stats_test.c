@@ -34,11 +34,13 @@ static tc_status gather(unsigned threads, size_t batch_size, uint64_t *digest)
     tc_context context = {.threads = threads, .batch_size = batch_size};
     tc_bytes unread = {trace.data, trace.size};
     tc_stats stats;
-    const tc_status status =
-        tc_gather_stats(&context, tc_source_from_memory(&unread), &(tc_read_options){0},
-                        &(tc_stats_options){.top = 20, .rate = "rows"}, &stats);
-    *digest = tc_digest_bytes(stats.slice_count, (tc_bytes){(const uint8_t *)stats.census.kinds,
-                                                            sizeof stats.census.kinds});
+    tc_stats_init(&stats, &context, &(tc_stats_options){.top = 20, .rate = "rows"});
+    tc_status status = tc_stats_add(&stats, tc_source_from_memory(&unread), &(tc_read_options){0});
+    if (status == TC_OK)
+        status = tc_stats_finish(&stats);
+    *digest =
+        tc_digest_bytes(stats.totals.slice_count,
+                        (tc_bytes){(const uint8_t *)stats.census.kinds, sizeof stats.census.kinds});
     for (tc_ranking ranking = 0; ranking < TC_RANKING_COUNT && status == TC_OK; ranking++)
         *digest = digest_timings(&stats.rankings[ranking], *digest);
     cr_assert_eq(context.error.status, status);

@@ -3,6 +3,7 @@
 #include "core/json_values.h"
 #include "core/spill.h"
 #include "core/ticks.h"
+#include "passes/analysis/arguments.h"
 
 #include <stdlib.h>
 
@@ -22,31 +23,6 @@ typedef struct tabulator {
     tc_buffer unspilled;
     uint64_t drained;
 } tabulator;
-
-static bool is_column_arg(const tc_arg *arg)
-{
-    return arg->type <= TC_ARG_THREAD_END_TIME;
-}
-
-/* The arguments as the text of a JSON object, valid until the next call. */
-static tc_status format_args(tabulator *t, const tc_record *slice, tc_string *text, bool *replaced)
-{
-    TC_TRY(tc_buffer_reserve(&t->args, ((size_t)slice->arg_count + 1) * JSON_ARG_ROOM +
-                                           TC_TEXT_GROWTH * tc_text_size(slice)));
-    uint8_t *to = TC_PUT(t->args.data, "{");
-    for (uint32_t i = 0; i < slice->arg_count; i++) {
-        const tc_arg *arg = &slice->args[i];
-        if (!is_column_arg(arg))
-            continue;
-        to = TC_PUT(json_put_text(to, arg->name, replaced), ":");
-        to = arg->type > TC_ARG_JSON ? tc_put_int(to, arg->value.i)
-                                     : json_put_value(to, arg, replaced);
-        to = TC_PUT(to, ",");
-    }
-    to = json_close_list(to, '}');
-    *text = (tc_string){.bytes = (const char *)t->args.data, .size = (uint32_t)(to - t->args.data)};
-    return TC_OK;
-}
 
 static tc_status find_file(tabulator *t, uint64_t offset, tc_string *text)
 {
@@ -86,9 +62,9 @@ static tc_status put_row(tabulator *t, const tc_slice *slice, const tc_record *e
                               tc_id_before_merge(context, id.tid)};
     bool replaced = false;
     tc_string file;
-    tc_string args;
     TC_TRY(find_file(t, event->offset, &file));
-    TC_TRY(format_args(t, event, &args, &replaced));
+    TC_TRY(tc_format_arguments(event, &t->args, &replaced));
+    const tc_string args = {.bytes = (const char *)t->args.data, .size = (uint32_t)t->args.size};
     const size_t text_size = (size_t)file.size + process->size + thread->size + event->name->size +
                              event->category->size + args.size;
     TC_TRY(tc_buffer_reserve(output, ROW_ROOM + TC_TEXT_GROWTH * text_size));
@@ -118,7 +94,7 @@ static tc_status set_aside(tabulator *t, tc_buffer *output)
 static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, const tc_record *end)
 {
     tabulator *t = state;
-    tc_record event = slice->begin->record;
+    tc_record event = *slice->begin;
     if (end)
         TC_TRY(tc_merge_args(&job->batch, &event, end->args, end->arg_count));
     const bool must_wait = t->waiting.size > 0;

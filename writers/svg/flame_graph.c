@@ -2,6 +2,7 @@
 
 #include "core/literal.h"
 #include "core/text.h"
+#include "writers/svg/flame_changes.h"
 #include "writers/svg/flame_layout.h"
 #include "writers/svg/flame_script.h"
 
@@ -31,6 +32,7 @@ enum {
     MARKUP_ROOM = 2048,
 };
 
+#define ARROW " \xe2\x86\x92 "
 #define ELLIPSIS "\xe2\x80\xa6"
 
 static const char style[] =
@@ -52,6 +54,8 @@ static const char style[] =
 
 typedef struct painter {
     tc_stacks *stacks;
+    const tc_stack_changes *changes; /* NULL unless the graph is differential */
+    tc_stack_source source;
     tc_buffer boxes;
     tc_sum total;
     uint32_t left_out;
@@ -130,7 +134,7 @@ static uint8_t *put_label(uint8_t *to, const shown_text *name, uint64_t width)
 
 static uint8_t *put_weight(uint8_t *to, const painter *p, tc_sum weight)
 {
-    if (tc_stacks_source(p->stacks) != TC_STACKS_OF_SAMPLES)
+    if (p->source != TC_STACKS_OF_SAMPLES)
         return tc_put_duration(to, weight);
     to = tc_put_sum(to, weight);
     return weight == 1 ? TC_PUT(to, " sample") : TC_PUT(to, " samples");
@@ -160,10 +164,29 @@ static bool is_visible(const painter *p, const flame_box *box)
     return scale(p, box->total, FULL_WIDTH) >= NARROWEST;
 }
 
+/* As in "2.00 ms -> 3.00 ms (+50.0%)". */
+static uint8_t *put_change(uint8_t *to, const painter *p, const uint64_t weights[TC_SIDES])
+{
+    to = put_weight(TC_PUT(put_weight(to, p, weights[TC_BEFORE]), ARROW), p, weights[TC_AFTER]);
+    if (weights[TC_BEFORE] == 0 || weights[TC_AFTER] == 0)
+        return to;
+    return TC_PUT(tc_put_growth(TC_PUT(to, " ("), weights[TC_BEFORE], weights[TC_AFTER]), ")");
+}
+
+static uint8_t *put_frame_change(uint8_t *to, const painter *p, const tc_frame_change *change)
+{
+    if (change->total[TC_BEFORE] == 0 || change->total[TC_AFTER] == 0)
+        to = change->total[TC_BEFORE] == 0 ? TC_PUT(to, "new, ") : TC_PUT(to, "vanished, ");
+    return put_change(TC_PUT(put_change(to, p, change->total), ", self "), p, change->self);
+}
+
 static uint8_t *put_tooltip(uint8_t *to, const painter *p, const flame_box *box,
                             const shown_text *name)
 {
     to = TC_PUT(put_escaped(TC_PUT(to, "<title>"), name->bytes, name->size), "\n");
+    if (p->changes)
+        return TC_PUT(put_frame_change(to, p, tc_change_of_frame(p->changes, box->frame)),
+                      "</title>");
     to = tc_put_share(TC_PUT(put_weight(to, p, box->total), " ("), box->total, p->total);
     to = put_weight(TC_PUT(to, "), self "), p, tc_frame_at(p->stacks, box->frame)->self);
     return TC_PUT(to, "</title>");
@@ -187,7 +210,9 @@ static uint8_t *put_box(uint8_t *to, const painter *p, const flame_box *box)
     to = tc_put_uint(TC_PUT(to, "\" y=\""), y);
     to = tc_put_decimal(TC_PUT(to, "\" width=\""), width > 3 * PIXEL ? width - PIXEL : width, 2);
     to = tc_put_uint(TC_PUT(to, "\" height=\""), ROW - 1);
-    to = put_colour(TC_PUT(to, "\" fill=\""), frame, &name);
+    to = TC_PUT(to, "\" fill=\"");
+    to = p->changes ? flame_put_change_colour(to, tc_change_of_frame(p->changes, box->frame))
+                    : put_colour(to, frame, &name);
     to = tc_put_decimal(TC_PUT(to, "\"/><text x=\""), x + PADDING * PIXEL, 2);
     to = tc_put_uint(TC_PUT(to, "\" y=\""), y + BASELINE);
     return TC_PUT(put_label(TC_PUT(to, "\">"), &name, width), "</text></g>\n");
@@ -220,14 +245,17 @@ static uint8_t *put_summary(uint8_t *to, const painter *p)
 {
     if (p->total == 0)
         return TC_PUT(to, "The trace has no slice that takes any time.");
-    to = put_weight(to, p, p->total);
-    if (tc_stacks_source(p->stacks) == TC_STACKS_OF_SLICES)
+    to = p->changes ? put_change(to, p, tc_change_of_frame(p->changes, 0)->total)
+                    : put_weight(to, p, p->total);
+    if (p->source == TC_STACKS_OF_SLICES)
         to = TC_PUT(to, " in slices");
-    else if (tc_stacks_source(p->stacks) == TC_STACKS_OF_SPANS)
+    else if (p->source == TC_STACKS_OF_SPANS)
         to = TC_PUT(to, " in async spans");
     if (p->left_out > 0)
         to = TC_PUT(tc_put_uint(TC_PUT(to, " (the narrowest "), p->left_out),
                     " frames are left out)");
+    if (p->changes)
+        return TC_PUT(to, ". Each frame has room for both sides.");
     return TC_PUT(to, ". Each frame is as wide as its share, under its caller.");
 }
 
@@ -236,8 +264,10 @@ static uint8_t *put_header(uint8_t *to, const painter *p)
 {
     to = TC_PUT(to, "</g>\n<g id=\"header\">\n"
                     "<rect width=\"100%\" height=\"54\" fill=\"#fff\"/>\n"
-                    "<text id=\"heading\" x=\"10\" y=\"24\">Flame graph</text>\n"
-                    "<text id=\"details\" x=\"10\" y=\"46\">");
+                    "<text id=\"heading\" x=\"10\" y=\"24\">");
+    to = p->changes ? flame_put_legend(TC_PUT(to, "Before and after</text>\n"))
+                    : TC_PUT(to, "Flame graph</text>\n");
+    to = TC_PUT(to, "<text id=\"details\" x=\"10\" y=\"46\">");
     return TC_PUT(put_summary(to, p), "</text>\n</g>\n");
 }
 
@@ -261,7 +291,8 @@ static tc_status drain(void *state, tc_job *job)
     if (p->is_done)
         return TC_END;
     p->is_done = true;
-    TC_TRY(flame_lay_out(p->stacks, &p->boxes, &p->left_out));
+    p->source = p->changes ? p->changes->source : tc_stacks_source(p->stacks);
+    TC_TRY(flame_lay_out(p->stacks, p->changes != NULL, &p->boxes, &p->left_out));
     const flame_box *boxes = TC_ITEMS(flame_box, &p->boxes);
     p->total = boxes[0].total;
 
@@ -285,14 +316,20 @@ static void destroy(void *state)
     free(p);
 }
 
+static tc_status add_painter(tc_pipeline *pipeline, painter initial)
+{
+    const tc_stage stage = {.drain = drain, .destroy = destroy};
+    return tc_pipeline_add_copy(pipeline, stage, &initial, sizeof initial) ? TC_OK : TC_ERR_MEMORY;
+}
+
 tc_status tc_add_flame_graph_writer(tc_pipeline *pipeline, tc_subject subject)
 {
     tc_stacks *stacks;
     TC_TRY(tc_add_stacks(pipeline, subject, &stacks));
-    painter *p = calloc(1, sizeof *p);
-    if (!p)
-        return TC_ERR_MEMORY;
-    p->stacks = stacks;
-    tc_pipeline_add(pipeline, (tc_stage){.state = p, .drain = drain, .destroy = destroy});
-    return TC_OK;
+    return add_painter(pipeline, (painter){.stacks = stacks});
+}
+
+tc_status tc_add_differential_flame_graph(tc_pipeline *pipeline, tc_stack_changes *changes)
+{
+    return add_painter(pipeline, (painter){.stacks = &changes->tree, .changes = changes});
 }

@@ -8,6 +8,7 @@
 enum {
     MAX_FILE_SIZE = 950 * 1000, /* without the script */
     BOX_SIZE = 230,             /* but for its name */
+    CHANGE_SIZE = 60,           /* more, in a differential graph */
     ESCAPE_SIZE = 5,
 };
 
@@ -92,7 +93,7 @@ static tc_status place(const planner *p, cutoff limit, tc_buffer *boxes, uint32_
     return TC_OK;
 }
 
-tc_status flame_lay_out(tc_stacks *stacks, tc_buffer *boxes, uint32_t *left_out)
+tc_status flame_lay_out(tc_stacks *stacks, bool shows_changes, tc_buffer *boxes, uint32_t *left_out)
 {
     *left_out = 0;
     TC_TRY(tc_stacks_link(stacks));
@@ -103,7 +104,8 @@ tc_status flame_lay_out(tc_stacks *stacks, tc_buffer *boxes, uint32_t *left_out)
     tc_status status = TC_ERR_MEMORY;
     if (p.totals && p.sizes) {
         for (uint32_t name = 0; name < name_count; name++)
-            p.sizes[name] = box_size(tc_frame_text(stacks, name));
+            p.sizes[name] =
+                box_size(tc_frame_text(stacks, name)) + (shows_changes ? CHANGE_SIZE : 0);
         for (uint32_t i = p.count - 1; i > 0; i--) {
             p.totals[i] += tc_frame_at(stacks, i)->self;
             p.totals[tc_frame_parent(tc_frame_at(stacks, i))] += p.totals[i];

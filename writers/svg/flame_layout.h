@@ -16,6 +16,7 @@ typedef struct flame_box {
 
 /* Appends a flame_box for the root and for each chosen frame, depth first, and sets *left_out to
  * the number of other frames that have any weight. */
-tc_status flame_lay_out(tc_stacks *stacks, tc_buffer *boxes, uint32_t *left_out);
+tc_status flame_lay_out(tc_stacks *stacks, bool shows_changes, tc_buffer *boxes,
+                        uint32_t *left_out);
 
 #endif
