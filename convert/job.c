@@ -28,13 +28,15 @@ tc_write_options tc_writing_for(const tc_read_options *reading, const tc_write_o
     return options;
 }
 
-/* `whole` may be NULL. */
+/* `whole` is NULL unless a summary follows, which has no use for flows. */
 static tc_status add_selection(tc_pipeline *pipeline, const tc_selection *selection,
                                tc_properties properties, const tc_timeline **whole)
 {
     const tc_timeline *timeline;
     tc_timeline_options options = tc_timeline_for(selection, properties);
     options.forgets_tracks = whole == NULL;
+    if (whole)
+        options.flows = TC_FLOWS_DROPPED;
     TC_TRY(tc_add_whole_blobs(pipeline));
     TC_TRY(tc_add_timeline(pipeline, &options, &timeline));
     if (whole)

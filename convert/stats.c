@@ -163,11 +163,13 @@ static tc_status add_stages(tc_conversion *c, tc_stats *stats)
     const bool is_mixed = stats->format && strcmp(stats->format, c->format->name) != 0;
     stats->format = is_mixed ? "mixed" : c->format->name;
     tc_subject subject;
-    TC_TRY(tc_add_census(&c->pipeline, c->input, properties.is_fxt, &stats->census));
+    const bool is_full = !stats->options.has_only_timings;
+    if (is_full)
+        TC_TRY(tc_add_census(&c->pipeline, c->input, properties.is_fxt, &stats->census));
     TC_TRY(tc_add_subject(&c->pipeline, stats->options.selection, properties, TC_SLICE_KINDS,
                           stats->options.rate != NULL, &subject));
     TC_TRY(tc_add_timings(&c->pipeline, subject, &stats->timings));
-    return tc_add_thread_lists(&c->pipeline, subject, stats);
+    return is_full ? tc_add_thread_lists(&c->pipeline, subject, stats) : TC_OK;
 }
 
 void tc_stats_init(tc_stats *stats, tc_context *context, const tc_stats_options *options)

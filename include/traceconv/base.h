@@ -5,6 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Of these headers; traceconv_version() gives that of the library. */
+#define TRACECONV_VERSION_MAJOR 0
+#define TRACECONV_VERSION_MINOR 1
+#define TRACECONV_VERSION_PATCH 0
+/* For #if: 1.2.3 is 10203. */
+#define TRACECONV_VERSION                                                                          \
+    (TRACECONV_VERSION_MAJOR * 10000 + TRACECONV_VERSION_MINOR * 100 + TRACECONV_VERSION_PATCH)
+
 #define TRACECONV_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus

@@ -40,7 +40,8 @@ TRACECONV_API bool traceconv_report_finding(const traceconv_report *report, size
 TRACECONV_API bool traceconv_report_has(const traceconv_report *report,
                                         traceconv_severity severity);
 
-/* Only for a report from traceconv_convert(); readers and writers own theirs. Accepts NULL. */
+/* Only for a report that a function has handed over; readers and writers own theirs. Accepts NULL.
+ */
 TRACECONV_API void traceconv_report_free(traceconv_report *report);
 
 #ifdef __cplusplus

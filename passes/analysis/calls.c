@@ -93,13 +93,17 @@ static void bound_groups(const tc_call_log *log, tc_explanation *result)
     const tc_percentiles *found = &result->percentiles;
     const uint64_t doubt = log->count > TC_MAX_EXACT_VALUES ? 128 : UINT64_MAX;
     const uint64_t twice_median = tc_saturate(2 * (tc_sum)found->p50);
-    const uint64_t usual_end = tc_saturate((tc_sum)found->p75 + found->p75 / doubt);
-    const uint64_t typical_end = lesser(usual_end, twice_median - (twice_median > 0));
     uint64_t slow = found->p99 - found->p99 / doubt;
     if (slow < twice_median && twice_median <= log->max)
         slow = twice_median;
-    if (slow <= typical_end)
-        slow = typical_end < log->max ? typical_end + 1 : log->max;
+    const uint64_t median_end =
+        lesser(tc_saturate((tc_sum)found->p50 + found->p50 / doubt), log->max);
+    if (slow <= median_end)
+        slow = median_end < log->max ? median_end + 1 : log->max;
+    const uint64_t half_again = tc_saturate((tc_sum)found->p50 + found->p50 / 2);
+    const uint64_t nearer = found->p50 + (slow - found->p50) / 2;
+    const uint64_t typical_end = lesser(
+        lesser(found->p75, lesser(half_again, nearer)) + (median_end - found->p50), log->max);
     result->groups[TC_SLOW] = (tc_call_group){.shortest = slow, .longest = log->max};
     result->groups[TC_TYPICAL] =
         (tc_call_group){.shortest = found->p25 - found->p25 / doubt, .longest = typical_end};

@@ -25,7 +25,8 @@ typedef struct tc_call_log {
 } tc_call_log;
 
 typedef enum tc_call_class {
-    TC_TYPICAL, /* from the first quartile to the third, and under twice the median */
+    TC_TYPICAL, /* from the first quartile to the third, but far nearer the median than the slow
+                   ones */
     TC_SLOW,    /* the slowest hundredth; if any takes twice the median, only those that do */
     TC_CALL_CLASSES
 } tc_call_class;

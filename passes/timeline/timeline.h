@@ -53,6 +53,7 @@ typedef enum tc_flow_form {
     TC_FLOWS_AS_GIVEN,
     TC_FLOWS_NUMBERED,  /* no two flows have one id */
     TC_FLOWS_UNIFORM,   /* and each event has the category and name of its flow's first */
+    TC_FLOWS_DROPPED,   /* once their times have counted */
     TC_FLOWS_AS_ARROWS, /* no events, but TC_ARG_FLOW_OUT and its like on the slices */
 } tc_flow_form;
 
