@@ -21,8 +21,8 @@ static bool add_name(cJSON *object, const void *item)
 
 static bool add_label(cJSON *object, const tc_thread_label *label)
 {
-    return add_integer(object, "input", label->input) &&
-           add_thread(object, label->id, label->process, label->thread);
+    return add_thread(object, label->id, label->process, label->thread) &&
+           add_integer(object, "input", label->input);
 }
 
 static bool add_large_thread(cJSON *object, const void *item)

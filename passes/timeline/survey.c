@@ -40,9 +40,11 @@ static tc_thread_habits habits_of(const tc_survey *survey, const surveyed_thread
     tc_thread_habits habits = {.has_begins = thread->kinds & EDGE_KINDS,
                                .has_flows = thread->kinds & TC_FLOW_KINDS};
     const bool pairs_by_name = thread->has_named_ends && thread->is_unchecked;
+    /* A review must not change which of two slices holds one of no length between them. */
+    const bool keeps_edges = habits.has_flows || survey->timeline.options.review.add_stages;
     const bool is_whole = (thread->kinds & TC_KIND(TC_COMPLETE)) || pairs_by_name ||
-                          (survey->needs_ends && !habits.has_flows);
-    if (habits.has_flows || (habits.has_begins && is_whole))
+                          (survey->needs_ends && !keeps_edges);
+    if (habits.has_flows || (habits.has_begins && (is_whole || keeps_edges)))
         habits.style = is_whole ? TC_AS_WHOLES : TC_AS_EDGES;
     return habits;
 }

@@ -50,7 +50,7 @@ class MergeTest(AcceptanceTest):
 
         self.check_each(FORMATS, check)
 
-    def test_collisions_are_labelled(self) -> None:
+    def test_processes_and_colliding_threads_are_labelled(self) -> None:
         a = self.trace(
             "a.fxt",
             fxt.process_name(1, "app"),
@@ -75,7 +75,7 @@ class MergeTest(AcceptanceTest):
                 places,
                 {
                     "a": ("app (a.fxt)", "main"),
-                    "c": ("alone", "free"),
+                    "c": ("alone (b.fxt)", "free"),
                     "b": ("pid 1 (b.fxt)", "tid 2 (b.fxt)"),
                 },
             )

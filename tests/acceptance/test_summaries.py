@@ -292,7 +292,7 @@ class SummaryTest(AcceptanceTest):
         self.assertEqual(by_name(report["categories"], "count", "bytes"),
                          {"big": work, "small": marks})
         self.assertEqual([tuple(row.values()) for row in report["threads"]],
-                         [(1, "", 2, "", *work), (7, "", 8, "marker", *marks)])
+                         [(1, "", 2, "", 0, *work), (7, "", 8, "marker", 0, *marks)])
 
     def test_the_records_of_a_packet_share_its_bytes(self) -> None:
         report = stats((FIXTURES / "incremental-deflate.pftrace").read_bytes())

@@ -122,3 +122,22 @@ Test(cli_usage, a_tick_rate_is_read_exactly)
         EXPECT_HAS(result->out.text, cases[i][1]);
     }
 }
+
+Test(cli_usage, an_unknown_command_is_called_that)
+{
+    const ending *result = RUN("stast", DEMO, "--top", "3");
+    EXPECT_STATUS(result, 2);
+    EXPECT_HAS(result->err.text, "unknown command 'stast'; did you mean 'traceconv stats'?");
+    EXPECT_HAS(RUN("slow", DEMO)->err.text, "'traceconv slowest'");
+    EXPECT_HAS(RUN("compare", DEMO, DEMO)->err.text, "'traceconv diff'");
+    EXPECT_HAS(RUN("spilt", DEMO, "-o", "part.fxt")->err.text, "'traceconv split'");
+    EXPECT_HAS(RUN("frobnicate")->err.text, "the commands are check, dump, stats");
+}
+
+Test(cli_usage, a_file_is_not_taken_for_an_unknown_command)
+{
+    expect_failure(RUN("stat", "-o", "out.json"), "stat", "No such file");
+    expect_failure(RUN("absent", DEMO, "-o", "out.json"), "absent", "No such file");
+    append_copies("stat", DEMO, 1);
+    EXPECT_STATUS(RUN("stat", DEMO, "-o", "out.json"), 0);
+}

@@ -197,6 +197,7 @@ Test(summary, percentiles_of_more_series_than_one_pass_holds)
     tc_percentiles wanted[SERIES];
     for (uint32_t n = 0; n < SERIES; n++) {
         wanted[n] = (tc_percentiles){.series = n, .count = n % 2 ? 8200 : 8000};
+        wanted[n].max = wanted[n].count << n % 51;
         tc_status status = TC_OK;
         for (uint64_t value = wanted[n].count; value > 0 && status == TC_OK; value--)
             status = tc_durations_add(&durations, n, value << n % 51);
