@@ -38,7 +38,7 @@ static const char closing_text[] =
     "  1  failed; an existing output file is untouched\n"
     "  2  wrong usage\n"
     "  3  part of the input could not be decoded, and the rest was written\n"
-    "  4  diff: a name got worse by more than --fail-above\n";
+    "  4  in diff, a name got worse by more than --fail-above\n";
 
 static void print_commands(void)
 {

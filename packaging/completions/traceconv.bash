@@ -11,6 +11,7 @@ _traceconv_offer() {
 _traceconv() {
     local current=${COMP_WORDS[COMP_CWORD]} formats='fxt json perfetto folded svg jsonl'
     local flags='--sort --stream --no-rebase --repair --strict --json --no-args --quiet --help --version'
+    flags+=' --timeline --vs'
     local word index awaiting='' command='' options_ended=''
     COMPREPLY=()
 
@@ -33,11 +34,14 @@ _traceconv() {
 
     local options='--from --tick-rate --strict --jobs --quiet --help --version --columns --pair'
     local selecting='--memory --begin --end --min-duration --max-depth --no-args'
+    selecting+=' --for --slowest --inside --name-by'
     for word in pid tid thread category name; do selecting+=" --$word --exclude-$word"; done
     case $command in
-    check) options+=' --json' ;;
+    check) options+=' --json --timeline --memory' ;;
     dump) options+=' --output' ;;
-    stats) options+=" $selecting --json --top --rate" ;;
+    stats) options+=" $selecting --json --top --only --rate" ;;
+    slowest) options+=" $selecting --json --top --only" ;;
+    diff) options+=" $selecting --json --top --only --output --vs --metric --fail-above --min-change" ;;
     split) options+=" $selecting --output --to --no-rebase --sort --every --size" ;;
     *) options+=" $selecting --output --to --no-rebase --sort --stream --repair --align --shift" ;;
     esac
@@ -51,6 +55,7 @@ _traceconv() {
         ;;
     --from) _traceconv_offer -W 'fxt json perfetto log xctrace probes ftrace' -- "$current" ;;
     --align) _traceconv_offer -W 'start none' -- "$current" ;;
+    --metric) _traceconv_offer -W 'self total count p50 p99' -- "$current" ;;
     -o | --output | --shift) ;;
     -*) compopt +o default 2>/dev/null ;;
     '')
@@ -59,7 +64,7 @@ _traceconv() {
         elif [[ $current == -* ]]; then
             _traceconv_offer -W "$options" -- "$current"
         elif [[ -z $command ]]; then
-            _traceconv_offer -W "check dump stats split $formats" -- "$current"
+            _traceconv_offer -W "check dump stats slowest diff split $formats" -- "$current"
             if ((${#COMPREPLY[@]} > 0)); then
                 compopt -o filenames 2>/dev/null
                 _traceconv_offer -f -- "$current"

@@ -9,6 +9,7 @@ for ((index = 2; index < CURRENT; index++)); do
     case $words[index] in
     --) break ;;
     --sort | --stream | --no-rebase | --repair | --strict | --json | --no-args | --quiet | --*=*) ;;
+    --timeline | --vs) ;;
     -o | -j | --*) ((index++)) ;;
     -?*) ;;
     *) command=$words[index] && break ;;
@@ -34,10 +35,15 @@ local -a writing=(
     "--to=[the output format]:format:($output_formats)"
     '--no-rebase[keep JSON times as they are, however large]'
 )
+local memory='--memory=[what sorting may hold before it spills]:size, such as 512M: '
 local -a selecting=(
-    '--memory=[what sorting may hold before it spills]:size, such as 512M: '
+    $memory
     '--begin=[start this long after the earliest event]:time, such as 1.5s: '
     '--end=[stop this long after the earliest event]:time, such as 2s: '
+    '--for=[the length of the window]:time, such as 100ms: '
+    '*--slowest=[keep the longest such slice, its inside and its parents]:glob: '
+    '*--inside=[keep such slices and all beneath them]:glob: '
+    '*--name-by=[add the value of an argument to each name]:argument: '
     '*--'{pid,tid,thread,category,name}'=[keep what matches]:glob: '
     '*--exclude-'{pid,tid,thread,category,name}'=[leave out what matches]:glob: '
     '--min-duration=[leave out shorter slices]:time, such as 10us: '
@@ -45,14 +51,23 @@ local -a selecting=(
     '--no-args[leave out arguments]'
 )
 local json='--json[print the results as JSON]'
+local -a answering=(
+    $selecting $json
+    '--top=[rows in each list]:number of rows: '
+    '*--only=[show these names, and leave the trace whole]:glob: '
+)
 case $command in
-check) specs+=($json) ;;
+check) specs+=($json $memory '--timeline[also check how slices and flows pair up]') ;;
 dump) specs+=($output) ;;
-stats)
+stats) specs+=($answering '--rate=[sum a numeric argument, and give its rate]:argument: ') ;;
+slowest) specs+=($answering) ;;
+diff)
     specs+=(
-        $selecting $json
-        '--top=[rows in each list]:number of rows: '
-        '--rate=[sum a numeric argument, and give its rate]:argument: '
+        $answering $output
+        '--vs[the runs that follow are from after the change]'
+        '--metric=[what to compare]:metric:(self total count p50 p99)'
+        '--fail-above=[give status 4 if a name got that much worse]:percentage, such as 10%%: '
+        '--min-change=[ignore smaller changes]:time, such as 1ms: '
     )
     ;;
 split)
@@ -80,6 +95,7 @@ local -A opt_args
 _arguments -C -s -S $specs '1: :->first' '*:file:_files' && return
 [[ $state == first ]] && _alternative \
     'commands:command:((check\:"validate traces" dump\:"print one line a record"
+        slowest\:"list the longest slices" diff\:"compare runs"
         stats\:"show where the time goes" split\:"write pieces that each open alone"))' \
     "formats:output format:($formats)" \
     'files:trace:_files'

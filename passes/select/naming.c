@@ -43,7 +43,7 @@ static tc_status find_argument(namer *n, const tc_record *event, const tc_arg **
 static tc_status add_value(const namer *n, tc_batch *batch, tc_record *event, const tc_arg *arg)
 {
     uint8_t digits[JSON_ARG_ROOM];
-    tc_bytes value = {digits, 0};
+    tc_bytes value;
     bool is_replaced = false;
     if (tc_arg_has_string(arg)) {
         value = tc_shorten(tc_string_bytes(arg->value.string), MAX_VALUE_SIZE);

@@ -97,7 +97,11 @@ class Bench:
         yield "to JSON", plain, f"writing as many zeros: {floor:.2f}x"
         for name, extension in (("JSON", "json"), ("Perfetto", "pftrace")):
             yield f"cut to {name}", self.convert(trace, extension, *self.middle_half(trace)), ""
-        yield "stats", self.measure([*self.program, "stats", trace]), ""
+        stats = self.measure([*self.program, "stats", trace])
+        yield "stats", stats, ""
+        for command, inputs in (("slowest", [trace]), ("diff", [trace, trace])):
+            result = self.measure([*self.program, command, *inputs])
+            yield command, result, f"{result.seconds / stats.seconds:.2f}x stats"
         yield "to .folded", self.convert(trace, "folded"), ""
         if self.options.compressed:
             yield from self.compressed_input(trace, plain)

@@ -37,7 +37,7 @@ def options() -> list[Option]:
 
 def commands() -> list[tuple[str, ...]]:
     """The word and purpose of each that has a word."""
-    return rows(r"^  traceconv ([a-z]+) IN\S*(?: -o OUT)? +(.+)$")
+    return rows(r"^  traceconv ([a-z]+) (?:IN\S*(?: -o OUT)?|BEFORE AFTER) +(.+)$")
 
 
 def input_formats() -> list[tuple[str, ...]]:
@@ -59,7 +59,7 @@ def options_of(*command: str) -> set[str]:
     """The long options that a command does not refuse."""
     samples = {"": "", "OUT": "=out.fxt", "FORMAT": "=fxt", "HZ": "=1", "N": "=1", "SIZE": "=1G",
                "ARG": "=a", "T": "=1s", "GLOB": "=*", "HOW": "=none", "FILE=T": "=a=1s",
-               "LIST": "=time,probe", "START=END": "=a=b"}
+               "LIST": "=time,probe", "START=END": "=a=b", "WHAT": "=self", "PERCENT": "=1%"}
     folder = new_folder()
 
     def applies(option: Option) -> bool:
