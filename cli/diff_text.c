@@ -99,7 +99,7 @@ static void print_overview(const page *p)
             ? "Figures are medians of the runs, and p is from a rank test on them."
             : "Too few runs to tell a change from noise; that takes 4 a side, and 10 are better.");
     if (criteria->has_gate && result->failure_count == 0)
-        (void)fprintf(p->to, "%sPassed: no name is over %g%% worse.\n", bullet,
+        (void)fprintf(p->to, "%sPassed: no name is shown to be over %g%% worse.\n", bullet,
                       100 * criteria->gate);
     else if (criteria->has_gate)
         (void)fprintf(p->to, "%sFailed: %zu name%s over %g%% worse, and marked with \"!\".\n",
