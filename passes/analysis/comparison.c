@@ -150,9 +150,9 @@ tc_status tc_compare_runs(tc_runs *runs, const tc_criteria *criteria, tc_compari
     const size_t *counts = runs->counts;
     *comparison = (tc_comparison){
         .has_enough_runs = tc_least_p_value(counts[TC_BEFORE], counts[TC_AFTER]) <= SIGNIFICANCE};
-    for (tc_side side = 0; side < TC_SIDES; side++)
-        comparison->wholes[side] =
-            tc_saturate(tc_divide_rounding(runs->wholes[side], counts[side]));
+    uint64_t *wholes = TC_ITEMS(uint64_t, &runs->wholes);
+    comparison->wholes[TC_BEFORE] = sort_for_median(wholes, counts[TC_BEFORE]);
+    comparison->wholes[TC_AFTER] = sort_for_median(wholes + counts[TC_BEFORE], counts[TC_AFTER]);
     comparison->floor =
         criteria->has_floor ? criteria->floor : comparison->wholes[TC_BEFORE] / FLOORS_IN_RUN;
 

@@ -39,7 +39,7 @@ typedef struct tc_comparison {
     tc_buffer changes; /* of tc_change: failures, then by strength of evidence, then by size */
     bool has_enough_runs;
     uint64_t floor;
-    uint64_t wholes[TC_SIDES]; /* of the mean run */
+    uint64_t wholes[TC_SIDES]; /* of the median run */
     size_t failure_count;
 } tc_comparison;
 

@@ -34,6 +34,7 @@ tc_runs tc_runs_new(tc_context *context, tc_value_unit unit, tc_value_kind kind)
 void tc_runs_free(tc_runs *runs)
 {
     tc_names_free(&runs->names);
+    tc_buffer_free(&runs->wholes);
     tc_spill_free(&runs->entries);
     tc_buffer_free(&runs->unspilled);
 }
@@ -52,8 +53,9 @@ tc_status tc_runs_add(tc_runs *runs, const tc_string *name, uint64_t value, uint
 
 tc_status tc_runs_end(tc_runs *runs, tc_side side, tc_sum whole)
 {
+    const uint64_t size = tc_saturate(whole);
+    TC_TRY(tc_buffer_append(&runs->wholes, &size, sizeof size));
     runs->counts[side]++;
-    runs->wholes[side] += whole;
     if (runs->unspilled.size > 0)
         TC_TRY(tc_spill_append(&runs->entries, runs->unspilled.data, runs->unspilled.size));
     tc_buffer_free(&runs->unspilled);

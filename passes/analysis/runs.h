@@ -35,7 +35,7 @@ typedef struct tc_runs {
     tc_value_kind kind;
     tc_names names;
     size_t counts[TC_SIDES];
-    tc_sum wholes[TC_SIDES]; /* of all of a side's runs together */
+    tc_buffer wholes; /* of uint64_t, for each run */
     tc_spill entries;
     tc_buffer unspilled;
 } tc_runs;

@@ -158,6 +158,12 @@ class DiffTest(AcceptanceTest):
                                  (OVER_THRESHOLD, "--only=small"), (0, "--only=large")):
             self.expect(int(status), before, after, "--fail-above=10%", *map(str, options))
 
+    def test_one_wild_run_moves_neither_the_figures_nor_the_floor(self) -> None:
+        before = [{"f": 10**9}, *({"f": 10**4 + n} for n in range(8))]
+        report = self.report(before, [{"f": 2 * 10**4 + n} for n in range(9)])
+        self.assertEqual((report["min_change"], report["rows"][0]["before"], report["rows"][0]["verdict"]),
+                         (10, 10**4 + 4, "worse"))
+
     def test_new_names_are_held_to_the_whole_run(self) -> None:
         before = {"main": 1000, "old": 1000}
         self.expect(0, before, {"main": 1000, "renamed": 1000}, "--fail-above=10%")
