@@ -24,7 +24,9 @@ FAULTS = [
 
 
 def findings(trace: bytes, *options: str, status: int = 0) -> list[tuple[str, int]]:
-    [file] = json.loads(traceconv("check", "-", "--json", *options, stdin=trace, status=status))["files"]
+    [file] = json.loads(traceconv("check", "-", "--json", *options, stdin=trace, status=status))[
+        "files"
+    ]
     return [(finding["kind"], finding["count"]) for finding in file["findings"]]
 
 
@@ -35,8 +37,10 @@ class TimelineCheckTest(AcceptanceTest):
                 trace = trace_of(*records)
                 self.assertEqual(findings(trace, "--strict"), [])
                 self.assertEqual(findings(trace, "--timeline"), [(kind, 1)])
-                self.assertIn(kind.encode(), traceconv("check", "-", "--timeline", "--strict", "-q",
-                                                       stdin=trace, status=1))
+                self.assertIn(
+                    kind.encode(),
+                    traceconv("check", "-", "--timeline", "--strict", "-q", stdin=trace, status=1),
+                )
 
     def test_sound_traces_pass_in_each_format(self) -> None:
         deep = [fxt.complete(100 + n, 999 - n, THREAD, "deep") for n in range(300)]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import perfetto_viewer
 from fxt_meaning import meaning_of
-from harness import run, setting
+from harness import FIXTURES, run, setting
 from installation import (EXAMPLES, LINKAGES, PackagingTest, build_program, links_shared_library,
                           new_folder, program)
 from timeline import OPEN, Timeline
@@ -38,6 +38,14 @@ class Examples(PackagingTest):
         for linkage in LINKAGES:
             with self.subTest(linkage):
                 self.assert_counts_slices(example("read_trace", linkage))
+
+    def test_hot_spots(self) -> None:
+        for linkage in LINKAGES:
+            with self.subTest(linkage):
+                lines = run(example("hot_spots", linkage), FIXTURES / "thumbnails.fxt").splitlines()
+                self.assertEqual(len(lines), 6)
+                self.assertEqual(lines[0], b"    74100000 ns        6 calls  lanczos_horizontal")
+                self.assertEqual(lines[-1], b"longest: 115280000 ns, from 5005900000")
 
     def test_signposts(self) -> None:
         self.check_trace("signposts", self.assert_shows_signposts)
