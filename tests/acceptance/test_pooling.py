@@ -2,6 +2,7 @@
 
 import json
 import random
+from operator import itemgetter
 from pathlib import Path
 
 from harness import FIXTURES, AcceptanceTest, traceconv
@@ -54,7 +55,9 @@ class PoolingTest(AcceptanceTest):
             {"name": f"Source: {name}", "total_ns": sum(own), "self_ns": sum(own), **timing_of(own)}
             for name, own in times.items()
         ]
-        self.assertEqual(report["by_total"], sorted(expected, key=lambda row: -row["total_ns"]))
+        self.assertEqual(
+            report["by_total"], sorted(expected, key=itemgetter("total_ns"), reverse=True)
+        )
         self.assertEqual(
             (report["files"], report["slice_count"], report["process_count"]),
             (list(map(str, paths)), 800, 200),
@@ -85,7 +88,10 @@ class PoolingTest(AcceptanceTest):
         paths, times = self.build(20)
         self.assertEqual(
             traceconv(*paths, "--to=folded").decode().splitlines(),
-            ["clang;Frontend 100000", f"clang;Frontend;Source {sum(map(sum, times.values()))}"],
+            [
+                "clang;Frontend 100000",
+                f"clang;Frontend;Source {sum(sum(own) for own in times.values())}",
+            ],
         )
 
     def test_busy_shares_and_gaps(self) -> None:

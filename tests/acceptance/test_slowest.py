@@ -91,7 +91,7 @@ class SlowestTest(AcceptanceTest):
             cut = row.pop("cut").split()
             self.assertIn(row | {"file": "-"}, rows)
             if row["finished"] and row["duration_ns"]:
-                self.assertIn(*shapes([row]), shapes(table(trace, *cut, status=status)))
+                self.assertLessEqual(shapes([row]), shapes(table(trace, *cut, status=status)))
 
     def test_rows_are_the_longest_of_the_table_and_can_be_cut_out(self) -> None:
         self.check_each(fixture_files(), self.check_against_table)

@@ -341,7 +341,8 @@ class ManualTest(AcceptanceTest):
 
     def test_each_field_is_described(self) -> None:
         report = stats((FIXTURES / "demo.ftf").read_bytes(), "--rate", "rows")
-        rows = [value[0] for value in report.values() if isinstance(value, list)]
+        rows = [value[0] for key, value in report.items()
+                if isinstance(value, list) and key != "files"]
         described = set(re.findall(r"`(\w+)`", MANUAL.read_text()))
         self.assertEqual(set(report).union(*rows, COLUMNS) - described, set())
 

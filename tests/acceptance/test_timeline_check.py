@@ -9,7 +9,7 @@ import fxt
 
 SLICES = [fxt.complete(10, 20, THREAD, "a"), fxt.complete(30, 40, OTHER_THREAD, "b")]
 FLOW_BEGIN, FLOW_END = fxt.flow_begin(15, THREAD, "f", 1), fxt.flow_end(35, OTHER_THREAD, "f", 1)
-FAULTS = [
+FAULTS: list[tuple[str, list[fxt.Block]]] = [
     ("lost_end", [*SLICES, fxt.end(50, THREAD)]),
     ("lost_end", [*SLICES, fxt.async_end(50, THREAD, "span", 1)]),
     ("unfinished", [*SLICES, fxt.begin(50, THREAD, "c")]),
