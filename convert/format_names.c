@@ -39,21 +39,35 @@ const tc_output_format *tc_format_by_name(const char *name)
     return NULL;
 }
 
-const tc_output_format *tc_format_by_extension(const char *path)
+/* The longest counts, since one extension can end in another. Sets *size to its own, or to 0. */
+static const tc_output_format *match_extension(const char *path, size_t *size)
 {
     const size_t length = length_before_compression(path);
+    const tc_output_format *found = NULL;
+    *size = 0;
     for (const tc_output_format *const *format = tc_output_formats; *format; format++) {
         for (const char *const *extension = (*format)->extensions; *extension; extension++) {
-            if (ends_with(path, length, *extension))
-                return *format;
+            if (strlen(*extension) > *size && ends_with(path, length, *extension)) {
+                found = *format;
+                *size = strlen(*extension);
+            }
         }
     }
-    return NULL;
+    return found;
+}
+
+const tc_output_format *tc_format_by_extension(const char *path)
+{
+    size_t size = 0;
+    return match_extension(path, &size);
 }
 
 size_t tc_length_before_extension(const char *path)
 {
     const size_t length = length_before_compression(path);
+    size_t size = 0;
+    if (match_extension(path, &size) && length > size && path[length - size - 1] != '/')
+        return length - size;
     for (size_t at = length; at > 1 && path[at - 1] != '/'; at--) {
         if (path[at - 1] == '.' && path[at - 2] != '/')
             return at - 1;

@@ -1,5 +1,6 @@
 /* Which passes each output format needs, in order. */
 #include "convert/job.h"
+#include "passes/samples/chart.h"
 #include "passes/sort/sort.h"
 #include "passes/sort/whole_blobs.h"
 #include "writers/dump/writer.h"
@@ -12,7 +13,9 @@
 #include "writers/json/streaming.h"
 #include "writers/jsonl/writer.h"
 #include "writers/perfetto/writer.h"
+#include "writers/pprof/writer.h"
 #include "writers/sched.h"
+#include "writers/speedscope/writer.h"
 #include "writers/svg/flame_graph.h"
 #include "writers/viewer_ids.h"
 
@@ -24,6 +27,11 @@ static tc_timeline_options timeline_for(tc_origin origin, tc_flow_form flows)
                                  .flows = flows};
 }
 
+static tc_status supply_times(tc_pipeline *pipeline, tc_origin origin)
+{
+    return origin.properties.may_lack_times ? tc_add_chart_of_untimed(pipeline) : TC_OK;
+}
+
 static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
 {
     const bool is_fxt = origin.properties.is_fxt;
@@ -33,6 +41,7 @@ static tc_status add_fxt(tc_pipeline *pipeline, const tc_write_options *options,
     }
 
     tc_id_map *tids;
+    TC_TRY(supply_times(pipeline, origin));
     TC_TRY(tc_add_whole_blobs(pipeline));
     /* Perfetto's FXT importer cuts ids to 32 bits. */
     TC_TRY(tc_add_viewer_ids(pipeline, is_fxt ? TC_IDS_FOR_FXT : TC_IDS_FOR_VIEWERS, &tids));
@@ -65,6 +74,7 @@ static tc_status add_json(tc_pipeline *pipeline, const tc_write_options *options
 {
     tc_id_map *tids;
     tc_json_writer *writer;
+    TC_TRY(supply_times(pipeline, origin));
     TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS, &tids));
     TC_TRY(options->stream ? tc_add_json_streaming(pipeline, origin.properties)
                            : add_json_timeline(pipeline, origin, tids));
@@ -81,6 +91,7 @@ static tc_status add_perfetto(tc_pipeline *pipeline, const tc_write_options *opt
     const tc_timeline_options order = timeline_for(origin, TC_FLOWS_AS_ARROWS);
     const tc_timeline *timeline;
     tc_id_map *tids;
+    TC_TRY(supply_times(pipeline, origin));
     TC_TRY(tc_add_viewer_ids(pipeline, TC_IDS_FOR_VIEWERS, &tids));
     TC_TRY(tc_add_timeline(pipeline, &order, &timeline));
     TC_TRY(tc_add_sched_names(pipeline, false));
@@ -104,6 +115,23 @@ static tc_status add_svg(tc_pipeline *pipeline, const tc_write_options *options,
     TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, STACK_KINDS, false,
                           &subject));
     return tc_add_flame_graph_writer(pipeline, subject);
+}
+
+static tc_status add_pprof(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
+{
+    tc_subject subject;
+    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, STACK_KINDS, false,
+                          &subject));
+    return tc_add_pprof_writer(pipeline, subject);
+}
+
+static tc_status add_speedscope(tc_pipeline *pipeline, const tc_write_options *options,
+                                tc_origin origin)
+{
+    tc_subject subject;
+    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, STACK_KINDS, false,
+                          &subject));
+    return tc_add_speedscope_writer(pipeline, subject);
 }
 
 static tc_status add_jsonl(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
@@ -134,7 +162,11 @@ static const tc_output_format svg = {"svg", EXTENSIONS(".svg"), false, .add_stag
                                      .is_summary = true};
 static const tc_output_format jsonl = {"jsonl", EXTENSIONS(".jsonl"), false,
                                        .add_stages = add_jsonl, .is_summary = true};
+static const tc_output_format pprof = {"pprof", EXTENSIONS(".pprof"), true, .add_stages = add_pprof,
+                                       .is_summary = true};
+static const tc_output_format speedscope = {"speedscope", EXTENSIONS(".speedscope.json"), false,
+                                            .add_stages = add_speedscope, .is_summary = true};
 
-const tc_output_format *const tc_output_formats[] = {&fxt, &json,  &perfetto, &folded,
-                                                     &svg, &jsonl, NULL};
+const tc_output_format *const tc_output_formats[] = {&fxt,   &json,  &perfetto,   &folded, &svg,
+                                                     &jsonl, &pprof, &speedscope, NULL};
 const tc_output_format tc_output_dump = {"dump", EXTENSIONS(NULL), false, .add_stages = add_dump};

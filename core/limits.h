@@ -18,7 +18,7 @@ enum {
     TC_MAX_VALUE_SIZE = 1 << 26,     /* of one JSON event, or one Perfetto packet once unpacked */
     TC_MAX_NESTING = 128,            /* of JSON values, and of Perfetto's annotations */
     TC_MAX_ARGS = 1 << 16,           /* of one event */
-    TC_MAX_FRAMES = 1 << 22,         /* in a JSON trace's "stackFrames" */
+    TC_MAX_FRAMES = 1 << 22,         /* frames or nodes that a profile defines */
     TC_MAX_INPUTS = 1 << 15,         /* of a merge */
     TC_MAX_PIECES = 9999,            /* of a split */
     TC_MAX_SEQUENCES = 1 << 16,      /* in a Perfetto trace */
@@ -47,6 +47,20 @@ enum {
     TC_MAX_PROBE_PAIRS = 64,
     TC_MAX_WAITING_STARTS = 1 << 15,
     TC_MAX_WAITING_BYTES = 1 << 22, /* of their arguments */
+};
+
+/* Of sampled profiles. */
+enum {
+    TC_MAX_SAMPLE_DEPTH = 1 << 12, /* past this or the next, a sample loses its outer frames */
+    TC_MAX_SAMPLE_TEXT = 1 << 20,
+    TC_MAX_FUNCTION_SIZE = 1 << 12, /* a longer name is shortened, as are those of the next two */
+    TC_MAX_SITE_PATH_SIZE = 2000,
+    TC_MAX_WEIGHT_NAME_SIZE = 100,
+    TC_MAX_WEIGHTS = 64,                      /* of one sample; further ones are not read */
+    TC_MAX_PROFILE_LINE_SIZE = 1 << 22,       /* a longer line is damage */
+    TC_MAX_PROFILE_PARTS = 1 << 20,           /* V8's chunks, or a speedscope file's profiles */
+    TC_MAX_PPROF_SIZE = 1 << 28,              /* once decompressed */
+    TC_MAX_SPEEDSCOPE_WEIGHT_BYTES = 1 << 23, /* in one profile that is written */
 };
 
 /* A longer line of ftrace text is damage. The kernel prints none longer than two pages. */

@@ -272,10 +272,13 @@ enum {
     INTERNED_CALLSTACK = 7,
     INTERNED_BUILD_ID = 16,
     INTERNED_MAPPING_PATH = 17,
+    INTERNED_SOURCE_PATH = 18,
     INTERNED_MAPPING = 19,
     INTERNED_LOG_BODY = 20,
     INTERNED_HISTOGRAM_NAME = 25,
     INTERNED_ANNOTATION_STRING = 29,
+    INTERNED_SAMPLE_TASK = 48,
+    INTERNED_WEIGHT_TYPE = 50,
 };
 enum {
     ENTRY_IID = 1,
@@ -284,7 +287,12 @@ enum {
 enum {
     FRAME_FUNCTION_NAME = 2,
     FRAME_MAPPING = 3,
-    FRAME_RELATIVE_PC = 4
+    FRAME_RELATIVE_PC = 4,
+    FRAME_SOURCE_PATH = 5,
+    FRAME_LINE = 6,
+    /* traceconv's own, which Perfetto passes over. */
+    FRAME_OWN_COLUMN = 126,
+    FRAME_OWN_IS_INLINED = 127,
 };
 enum {
     CALLSTACK_FRAME = 2
@@ -294,6 +302,8 @@ enum {
 };
 enum {
     INLINE_FRAME_FUNCTION = 1,
+    INLINE_FRAME_FILE = 2,
+    INLINE_FRAME_LINE = 3,
 };
 enum {
     MAPPING_BUILD_ID = 2,
@@ -307,15 +317,41 @@ enum {
     SAMPLE_CALLSTACK = 4,
     SAMPLE_CPU_MODE = 5,
     SAMPLE_TIMEBASE_COUNT = 6,
+    SAMPLE_OWN_WEIGHT = 127, /* traceconv's own, in the form of an annotation */
 };
 enum {
     CPU_MODE_USER = 2
 };
 enum {
     STACK_SAMPLE_TASK = 1,
+    STACK_SAMPLE_TASK_IID = 2,
     STACK_SAMPLE_CALLSTACK = 5,
     STACK_SAMPLE_CALLSTACK_IID = 6,
+    STACK_SAMPLE_TYPE = 9,
+    STACK_SAMPLE_TYPE_IID = 10,
+    STACK_SAMPLE_WEIGHT = 11,
+    STACK_SAMPLE_FOLLOWER_TYPE = 12,
+    STACK_SAMPLE_FOLLOWER_TYPE_IID = 13,
+    STACK_SAMPLE_FOLLOWER_WEIGHT = 14,
 };
+enum {
+    DEFAULTS_STACK_SAMPLE = 100,
+    SAMPLE_DEFAULTS_TYPE = 2,
+    SAMPLE_DEFAULTS_FOLLOWER_TYPE = 3,
+};
+enum {
+    WEIGHT_TYPE_NAME = 2,
+    WEIGHT_TYPE_UNIT = 3,
+    WEIGHT_TYPE_UNIT_TEXT = 4,
+    WEIGHT_TYPE_MULTIPLIER = 5,
+};
+enum {
+    WEIGHT_IN_NANOSECONDS = 1,
+    WEIGHT_IN_BYTES = 4,
+};
+
+/* The path of the mapping that traceconv gives frames without a module. */
+#define PERFETTO_UNKNOWN_MODULE "unknown"
 
 enum {
     BUNDLE_CPU = 1,

@@ -17,7 +17,8 @@ typedef struct tc_properties {
     bool ends_pair_by_name;
     /* An async begin that is followed at once by its end is one span, as clang writes them. */
     bool has_adjacent_spans;
-    bool groups_spans; /* async spans are drawn by category, then by name */
+    bool groups_spans;   /* async spans are drawn by category, then by name */
+    bool may_lack_times; /* its samples may have none */
 } tc_properties;
 
 #endif

@@ -76,6 +76,7 @@ typedef enum tc_arg_type {
     TC_ARG_SOURCE,
     TC_ARG_BEGIN_SOURCE,
     TC_ARG_END_SOURCE,
+    TC_ARG_WEIGHT,  /* value.i: of a sample; see core/sample.h */
     TC_ARG_NOTHING, /* gives a JSON event "args", even if those are empty. No name. */
 } tc_arg_type;
 
@@ -137,7 +138,7 @@ typedef enum tc_record_kind {
     TC_WAKEUP,         /* as.sched.cpu, args; thread is the one that wakes */
     TC_MODULE,         /* as.module, name */
     TC_MAPPING,        /* as.mapping */
-    TC_BACKTRACE,      /* as.sample; args are nameless pointers or strings, innermost frame first */
+    TC_BACKTRACE,      /* as.sample, name, args: see core/sample.h */
     TC_BLOB_EVENT,     /* as.large, category, name, args; TC_BLOB_PIECE records follow */
     TC_BUFFER_FULL,    /* as.provider; no thread, and the time is that of its last event */
 
@@ -303,7 +304,12 @@ typedef struct tc_record {
             char json_phase; /* a phase that only JSON has, such as 'P' or 'O'; otherwise 0 */
         } instant;
         struct {
-            bool is_in_document_keys; /* so that JSON output has it already */
+            bool is_in_document_keys; /* or in other events, so that JSON output has it already */
+            bool is_from_events;      /* V8's, which carry its profiles in Chrome's JSON */
+            bool has_no_time;         /* its time is 0 */
+            bool is_total;            /* of any number of samples with this stack */
+            bool lies_on_previous;  /* its stack is known only to have been that of the last one */
+            uint8_t default_weight; /* an index among its weights */
         } sample;
         tc_sched sched;
         tc_track track;

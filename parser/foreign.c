@@ -14,10 +14,10 @@ typedef struct signature {
 
 #define AT(offset, literal) offset, literal, sizeof(literal) - 1
 
-static const char perf_data[] =
-    "a perf.data file, which is not read; for probes, read the output of `perf script --ns -F "
-    "comm,pid,tid,cpu,time,event,trace`; for Intel PT data, "
-    "`magic-trace decode` makes a trace of it";
+static const char perf_data[] = "a perf.data file; read the output of `perf script -F +pid` for "
+                                "its samples, or of `perf script --ns -F "
+                                "comm,pid,tid,cpu,time,event,trace` for probes; for Intel PT data, "
+                                "`magic-trace decode` makes a trace of it";
 
 static const signature binary_signatures[] = {
     {AT(0, "PERFILE2"), perf_data},

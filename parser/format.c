@@ -7,14 +7,16 @@
 #include "parser/json/reader.h"
 #include "parser/perfetto/reader.h"
 #include "parser/probes/reader.h"
+#include "parser/profiles/readers.h"
 #include "parser/signposts/log/reader.h"
 #include "parser/signposts/xctrace/reader.h"
 
 #include <string.h>
 
 static const tc_input_format *const formats[] = {
-    &tc_input_fxt,  &tc_input_log,      &tc_input_xctrace, &tc_input_probes,
-    &tc_input_json, &tc_input_perfetto, &tc_input_ftrace};
+    &tc_input_fxt,    &tc_input_log,        &tc_input_xctrace,    &tc_input_perf,
+    &tc_input_probes, &tc_input_cpuprofile, &tc_input_speedscope, &tc_input_json,
+    &tc_input_pprof,  &tc_input_perfetto,   &tc_input_ftrace,     &tc_input_folded};
 
 const tc_input_format *tc_find_input_format(const char *name)
 {
@@ -51,7 +53,8 @@ static tc_status prefer_columns(tc_bytes start, const tc_input_format **format)
     ftrace_form form = FTRACE_OTHER_INPUT;
     if (*format == &tc_input_ftrace)
         TC_TRY(ftrace_survey(start, &form));
-    if (form == FTRACE_BARE_EVENTS || (!*format && !tc_describe_foreign_file(start)))
+    if (form == FTRACE_BARE_EVENTS || *format == &tc_input_folded || *format == &tc_input_perf ||
+        (!*format && !tc_describe_foreign_file(start)))
         *format = &tc_input_probes;
     return TC_OK;
 }

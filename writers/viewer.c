@@ -2,6 +2,7 @@
 
 #include "core/held.h"
 #include "core/losses.h"
+#include "core/sample.h"
 
 tc_record tc_mark_buffer_full(const tc_record *record, tc_arg *provider)
 {
@@ -120,4 +121,14 @@ uint32_t tc_target_cpu(const tc_record *wakeup)
 {
     const tc_arg *cpu = tc_find_integer_arg(wakeup, "target_cpu");
     return cpu && cpu->value.u < TC_MAX_CPUS ? (uint32_t)cpu->value.u : wakeup->as.sched.cpu;
+}
+
+void tc_report_lost_sites(tc_context *context, const tc_record *sample)
+{
+    for (uint32_t i = 0, count = tc_frame_count(sample); i < count; i++) {
+        if (sample->args[i].name->size > 0) {
+            tc_found(context, TC_FOUND_LOST_SAMPLE_DETAIL, sample->offset);
+            return;
+        }
+    }
 }

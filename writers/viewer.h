@@ -29,6 +29,9 @@ void tc_report_lost_blob(tc_context *context, const tc_record *blob);
 /* The same for a TC_METADATA or TC_DOCUMENT_KEY record. */
 void tc_report_lost_json(tc_context *context, const tc_record *record);
 
+/* For an output that holds only the names of a sample's frames. */
+void tc_report_lost_sites(tc_context *context, const tc_record *sample);
+
 /* Counts the values of a counter event, and reports it if any is missing. */
 uint32_t tc_count_counter_values(tc_context *context, const tc_record *counter);
 

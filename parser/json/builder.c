@@ -19,6 +19,8 @@ json_builder json_builder_new(tc_context *context, tc_input *input)
 
 void json_builder_free(json_builder *b)
 {
+    v8_free(&b->v8);
+    profile_builder_free(&b->profile);
     tc_text_source_free(&b->source);
     tc_json_decoder_free(&b->decoder);
     tc_table_free(&b->made_up_ids);
@@ -32,6 +34,13 @@ void json_found(json_builder *b, tc_finding finding)
         return;
     tc_report_add_on_line(&b->context->report, finding, tc_text_offset(&b->source),
                           tc_text_line(&b->source));
+}
+
+profile_builder *json_profile_builder(json_builder *b)
+{
+    b->profile.offset = tc_text_offset(&b->source);
+    b->profile.line = tc_text_line(&b->source);
+    return &b->profile;
 }
 
 tc_status json_reject(json_builder *b)

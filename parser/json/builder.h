@@ -4,6 +4,7 @@
 
 #include "core/table.h"
 #include "parser/json/event.h"
+#include "parser/profiles/v8.h"
 #include "parser/text/json_values.h"
 #include "parser/text/source.h"
 
@@ -21,6 +22,8 @@ typedef struct json_builder {
     uint64_t latest_pid; /* for samples that have none */
     bool ignores_losses;
     tc_buffer scratch;
+    profile_builder profile;
+    v8_profiles v8;
 } json_builder;
 
 json_builder json_builder_new(tc_context *context, tc_input *input);
@@ -28,6 +31,9 @@ void json_builder_free(json_builder *b);
 
 /* Reports a finding with the offset and line of what is being read. */
 void json_found(json_builder *b, tc_finding finding);
+
+/* The builder of samples, at the place of what is being read. */
+profile_builder *json_profile_builder(json_builder *b);
 
 /* Reports that the event makes no sense, and gives TC_OK. */
 tc_status json_reject(json_builder *b);

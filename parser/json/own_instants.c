@@ -41,12 +41,25 @@ static tc_status read_frame(json_builder *b, const tc_json_value *frame, tc_arg 
     return json_name(b, frame, &arg->value.string);
 }
 
+/* The arguments after the frames are weights, each named by its type. */
+static bool has_only_weights(const tc_record *instant)
+{
+    for (uint32_t i = 1; i < instant->arg_count; i++) {
+        const tc_arg *arg = &instant->args[i];
+        if (arg->type != TC_ARG_INT64 || tc_weight_name(arg->name).size == 0)
+            return false;
+    }
+    return instant->arg_count <= 1 + TC_MAX_WEIGHTS;
+}
+
 static tc_status restore_backtrace(json_builder *b, const tc_json_value *frames, tc_record *record)
 {
     const size_t count = count_frames(frames);
     if (count > TC_MAX_ARGS || (count == 0 && !tc_string_equals(record->args->value.string, "[]")))
         return TC_OK;
-    tc_arg *args = json_new_args(b, count);
+    const tc_arg *weights = record->args + 1;
+    const uint32_t weight_count = record->arg_count - 1;
+    tc_arg *args = json_new_args(b, count + weight_count);
     if (!args)
         return TC_ERR_MEMORY;
     change_kind(record, TC_BACKTRACE);
@@ -56,17 +69,23 @@ static tc_status restore_backtrace(json_builder *b, const tc_json_value *frames,
     tc_json_enter(&json, '[');
     while (tc_json_next_element(&json) && tc_json_read_string(&json, &frame))
         TC_TRY(read_frame(b, &frame, &args[record->arg_count++]));
+    for (uint32_t i = 0; i < weight_count; i++)
+        args[record->arg_count++] =
+            (tc_arg){weights[i].name, .value = weights[i].value, .type = TC_ARG_WEIGHT};
     return TC_OK;
 }
 
 tc_status json_restore_own_instant(json_builder *b, const json_event *event, tc_record *instant)
 {
-    if (instant->arg_count != 1 || instant->category->size > 0 || instant->as.instant.json_phase)
+    if (instant->arg_count == 0 || instant->category->size > 0 || instant->as.instant.json_phase)
         return TC_OK;
     const tc_arg arg = instant->args[0];
     const bool is_on_thread = instant->as.instant.scope == TC_SCOPE_THREAD;
-    if (is_on_thread && has_form(instant, "backtrace", "frames", TC_ARG_JSON))
+    if (is_on_thread && has_form(instant, "backtrace", "frames", TC_ARG_JSON) &&
+        has_only_weights(instant))
         return restore_backtrace(b, &TC_ITEMS(json_member, &event->args)->value, instant);
+    if (instant->arg_count > 1)
+        return TC_OK;
     if (is_on_thread && has_form(instant, "log", "message", TC_ARG_STRING)) {
         change_kind(instant, TC_LOG);
         instant->name = arg.value.string;

@@ -266,8 +266,30 @@ static tc_status read_details(draft *d)
     }
 }
 
+static bool is_of_profile(const draft *d)
+{
+    const tc_string *name = d->record.name;
+    return d->phase == 'P'
+               ? tc_string_equals(name, "Profile") || tc_string_equals(name, "ProfileChunk")
+               : tc_string_equals(name, "CpuProfile");
+}
+
+/* The event stays too, since DevTools needs it in JSON. */
+static TC_COLD tc_status read_profile(const draft *d)
+{
+    json_builder *b = d->builder;
+    const tc_json_value *given = json_field_of(d->event, JSON_ID);
+    uint64_t id = 0;
+    if (given)
+        TC_TRY(json_id(b, given, &id));
+    (void)json_profile_builder(b);
+    return v8_take_event(&b->v8, &d->record, id, json_find_member(&d->event->args, "data"));
+}
+
 static tc_status add_record(draft *d)
 {
+    if (d->record.kind == TC_INSTANT && is_of_profile(d) && !d->builder->ignores_losses)
+        TC_TRY(read_profile(d));
     TC_TRY(json_attach_args(d->builder, d->event, d->extra, d->extra_count, &d->record));
     if (d->record.kind == TC_INSTANT)
         TC_TRY(json_restore_own_instant(d->builder, d->event, &d->record));

@@ -62,11 +62,20 @@ static tc_status take_steps(reader *r)
     return TC_OK;
 }
 
+static tc_status release_samples(json_walker *w)
+{
+    json_builder *b = &w->builder;
+    const tc_status status = json_release_samples(b, &w->samples);
+    profile_start_batch(&b->profile, b->decoder.batch);
+    b->profile.line = 0;
+    return status == TC_END ? v8_release_samples(&b->v8) : status;
+}
+
 static tc_status fill_batch(reader *r)
 {
     json_walker *w = &r->walker;
     if (r->has_finished)
-        return json_release_samples(&w->builder, &w->samples);
+        return release_samples(w);
     const tc_status status = r->too_little > 0 ? read_more(r) : TC_OK;
     const tc_status stepped = status == TC_OK ? take_steps(r) : status;
     r->has_finished = stepped == TC_END;

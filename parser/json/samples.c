@@ -1,14 +1,11 @@
 #include "parser/json/samples.h"
 
 #include "core/limits.h"
-#include "core/text.h"
-#include "core/text_store.h"
 
 enum {
     MEMORY_LIMIT = 1 << 20,
     SAMPLES_AT_ONCE = 256,
     MAX_DEPTH = 1024,
-    MAX_NAME_SIZE = 4 << 10,
     MAX_STACK_TEXT = 64 << 10,
 };
 
@@ -29,6 +26,8 @@ typedef struct waiting_sample {
     tc_thread thread; /* the pid may be TC_NO_PID */
     tc_key frame;
     uint64_t offset;
+    const tc_string *weight_type; /* or NULL */
+    int64_t weight;
 } waiting_sample;
 
 json_samples json_samples_new(tc_context *context)
@@ -40,30 +39,14 @@ json_samples json_samples_new(tc_context *context)
 void json_samples_free(json_samples *samples)
 {
     tc_table_free(&samples->frames);
-    tc_arena_free(&samples->names);
     tc_spill_free(&samples->waiting);
 }
 
-static tc_status keep_name(json_builder *b, json_samples *samples, const tc_json_value *value,
-                           const tc_string **name)
+static tc_status keep_name(json_builder *b, const tc_json_value *value, const tc_string **name)
 {
     tc_bytes text;
     TC_TRY(tc_json_text(&b->decoder, value, &text));
-    if (text.size > MAX_NAME_SIZE)
-        json_found(b, TC_FOUND_SHORTENED);
-    text = tc_shorten(text, MAX_NAME_SIZE);
-    TC_TRY(tc_symbols_intern(b->decoder.symbols, text, name));
-    if (*name)
-        return TC_OK;
-    samples->name_size += text.size;
-    if (samples->name_size > TC_MAX_STRING_BYTES)
-        return json_fail_limit(b, TC_MAX_STRING_BYTES, "bytes in the names of stack frames");
-    tc_string *copy = tc_arena_alloc(&samples->names, sizeof *copy + text.size);
-    if (!copy)
-        return TC_ERR_MEMORY;
-    *copy = (tc_string){.bytes = memcpy(copy + 1, text.data, text.size), (uint32_t)text.size};
-    *name = copy;
-    return tc_store_text(b->context, copy);
+    return profile_make_name(json_profile_builder(b), text, PROFILE_FOR_GOOD, name);
 }
 
 static tc_status define_frame(json_builder *b, json_samples *samples, tc_key id, tc_key parent,
@@ -75,7 +58,7 @@ static tc_status define_frame(json_builder *b, json_samples *samples, tc_key id,
     if (samples->frames.count > TC_MAX_FRAMES)
         return json_fail_limit(b, TC_MAX_FRAMES, "stack frames");
     frame->parent = parent;
-    return keep_name(b, samples, name, &frame->name);
+    return keep_name(b, name, &frame->name);
 }
 
 static tc_status key_of(json_builder *b, const tc_json_value *id, tc_key *key)
@@ -112,6 +95,27 @@ static tc_status keep_stack(json_builder *b, json_samples *samples, const tc_jso
     return TC_OK;
 }
 
+/* A sample's name says what its weight counts. */
+static tc_status keep_weight(json_builder *b, const json_event *sample, waiting_sample *kept)
+{
+    const tc_json_value *weight = json_find_member(&sample->others, "weight");
+    const tc_json_value *name = json_field_of(sample, JSON_NAME);
+    tc_fixed fixed;
+    const tc_fit fit = weight ? tc_parse_fixed(weight->text, 0, &fixed) : TC_FIT_NO_NUMBER;
+    if (fit >= TC_FIT_OVERFLOW)
+        return TC_OK;
+    if (fit == TC_FIT_ROUNDED && !b->ignores_losses)
+        json_found(b, TC_FOUND_ROUNDED_WEIGHT);
+    tc_bytes text = {0};
+    if (name)
+        TC_TRY(tc_json_text(&b->decoder, name, &text));
+    kept->weight = fixed.value;
+    if (text.size == 0 && fixed.value == 1)
+        return TC_OK;
+    return profile_make_type(json_profile_builder(b), text.size ? text : tc_text_of("samples"),
+                             tc_text_of("count"), PROFILE_FOR_GOOD, &kept->weight_type);
+}
+
 tc_status json_keep_sample(json_builder *b, json_samples *samples, const json_event *sample)
 {
     const tc_json_value *ts = json_field_of(sample, JSON_TS);
@@ -129,6 +133,7 @@ tc_status json_keep_sample(json_builder *b, json_samples *samples, const json_ev
     TC_TRY(key_of(b, json_find_member(&sample->others, "sf"), &kept.frame));
     if (!kept.frame.second && stack && stack->type == TC_JSON_ARRAY)
         TC_TRY(keep_stack(b, samples, stack, &kept.frame));
+    TC_TRY(keep_weight(b, sample, &kept));
     return tc_spill_append(&samples->waiting, (const uint8_t *)&kept, sizeof kept);
 }
 
@@ -168,6 +173,8 @@ static tc_status add_backtrace(json_builder *b, json_samples *samples, const wai
     b->scratch.size = 0;
     TC_TRY(tc_buffer_reserve(&b->scratch, 0));
     TC_TRY(collect_frames(b, samples, sample, &b->scratch));
+    const tc_arg weight = {sample->weight_type, .value.i = sample->weight, .type = TC_ARG_WEIGHT};
+    TC_TRY(tc_buffer_append(&b->scratch, &weight, weight.name ? sizeof weight : 0));
     record.arg_count = (uint32_t)TC_ITEM_COUNT(tc_arg, &b->scratch);
     tc_arg *args = json_new_args(b, record.arg_count);
     if (!args)

@@ -7,8 +7,6 @@
 
 typedef struct json_samples {
     tc_table frames;
-    tc_arena names; /* of frames, where they are no symbols */
-    size_t name_size;
     tc_spill waiting;
     /* The JSON writer copies samples as they are, so its offset must not be added to them. */
     int64_t time_offset;

@@ -67,7 +67,7 @@ static TC_COLD tc_status read_state(reader *r, pftrace_sequence *sequence,
     pb_cursor cursor = pftrace_open(&r->sink, packet->fields);
     for (pb_field field; pb_next(&cursor, &field);) {
         if (field.tag == PB_BYTES(PACKET_DEFAULTS)) {
-            pftrace_read_defaults(&r->sink, sequence, pb_content(&field));
+            TC_TRY(pftrace_read_defaults(&r->sink, sequence, pb_content(&field)));
         } else if (field.tag == PB_BYTES(PACKET_INTERNED_DATA)) {
             TC_TRY(pftrace_read_interned_data(&r->sequences, sequence, pb_content(&field)));
         } else if (field.tag == PB_BYTES(PACKET_CLOCK_SNAPSHOT)) {

@@ -24,6 +24,7 @@ static const size_t own_entries_in_use[PFTRACE_TABLES] = {
     [PFTRACE_LOG_BODIES] = 1,
     [PFTRACE_LOCATIONS] = 1,
     [PFTRACE_FUNCTIONS] = PERFETTO_CACHE_SIZE,
+    [PFTRACE_SOURCE_PATHS] = PERFETTO_CACHE_SIZE,
     [PFTRACE_FRAMES] = PERFETTO_CACHE_SIZE,
     [PFTRACE_CALLSTACKS] = PERFETTO_CACHE_SIZE,
 };
@@ -47,6 +48,7 @@ static void free_sequence(pftrace_sequence *sequence)
     tc_table_free(&sequence->sparse);
     tc_table_free(&sequence->totals);
     tc_buffer_free(&sequence->clocks);
+    free(tc_string_memory(sequence->sample_defaults));
 }
 
 void pftrace_sequences_free(pftrace_sequences *sequences)
@@ -80,6 +82,7 @@ static tc_status clear(pftrace_sequences *sequences, pftrace_sequence *sequence)
     for (size_t table = 0; sequence->is_own && table < PFTRACE_TABLES; table++)
         sequences->own[table].iids.size = sequences->own[table].oldest = 0;
     sequence->defaults = (pftrace_defaults){0};
+    TC_TRY(pftrace_release(sequences->sink, &sequence->sample_defaults));
     sequence->is_valid = true;
     sequence->is_own = false;
     sequences->sink->total_count -= sequence->totals.count;
@@ -143,7 +146,7 @@ static void read_event_defaults(pftrace_sink *sink, pftrace_defaults *defaults, 
     }
 }
 
-void pftrace_read_defaults(pftrace_sink *sink, pftrace_sequence *sequence, tc_bytes message)
+tc_status pftrace_read_defaults(pftrace_sink *sink, pftrace_sequence *sequence, tc_bytes message)
 {
     pftrace_defaults *defaults = &sequence->defaults;
     *defaults = (pftrace_defaults){0};
@@ -158,6 +161,10 @@ void pftrace_read_defaults(pftrace_sink *sink, pftrace_sequence *sequence, tc_by
                         defaults->clock_id == DELTA_CLOCK &&
                         defaults->track == PERFETTO_DEFAULT_TRACK;
     sink->has_own_sequence |= sequence->is_own;
+    const pb_field samples = pb_get(pftrace_open(sink, message), PB_BYTES(DEFAULTS_STACK_SAMPLE));
+    TC_TRY(pftrace_release(sink, &sequence->sample_defaults));
+    return samples.tag ? pftrace_keep(sink, pb_content(&samples), false, &sequence->sample_defaults)
+                       : TC_OK;
 }
 
 const tc_string *pftrace_find_sparse(pftrace_sequence *sequence, pftrace_table table, uint64_t iid)
@@ -221,6 +228,9 @@ static pftrace_table table_of(uint64_t tag)
         [PFTRACE_CALLSTACKS] = INTERNED_CALLSTACK,
         [PFTRACE_MAPPINGS] = INTERNED_MAPPING,
         [PFTRACE_LOCATIONS] = INTERNED_LOCATION,
+        [PFTRACE_SOURCE_PATHS] = INTERNED_SOURCE_PATH,
+        [PFTRACE_SAMPLE_TASKS] = INTERNED_SAMPLE_TASK,
+        [PFTRACE_WEIGHT_TYPES] = INTERNED_WEIGHT_TYPE,
     };
     unsigned table = 0;
     while (table < PFTRACE_TABLES && PB_BYTES(fields[table]) != tag)

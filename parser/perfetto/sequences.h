@@ -16,12 +16,15 @@ typedef enum pftrace_table {
     PFTRACE_LOG_BODIES = PFTRACE_DENSE_TABLES,
     PFTRACE_FUNCTIONS,
     PFTRACE_PATHS,
+    PFTRACE_SOURCE_PATHS,
     PFTRACE_HISTOGRAM_NAMES,
     PFTRACE_FIRST_OF_MESSAGES, /* an entry of those below is its whole message, and not its text */
     PFTRACE_FRAMES = PFTRACE_FIRST_OF_MESSAGES,
     PFTRACE_CALLSTACKS,
     PFTRACE_MAPPINGS,
     PFTRACE_LOCATIONS,
+    PFTRACE_SAMPLE_TASKS,
+    PFTRACE_WEIGHT_TYPES,
     PFTRACE_TABLES
 } pftrace_table;
 
@@ -55,6 +58,7 @@ typedef struct pftrace_sequence {
     uint32_t machine; /* as the sink numbers it */
     tc_table totals;  /* for parser/perfetto/counters.h */
     pftrace_defaults defaults;
+    const tc_string *sample_defaults;      /* their message, kept; or NULL */
     tc_buffer dense[PFTRACE_DENSE_TABLES]; /* of kept strings, for the iids from 1 up to a gap */
     tc_table sparse;
     tc_buffer clocks; /* for parser/perfetto/clocks.h */
@@ -97,7 +101,7 @@ TC_INLINE tc_status pftrace_enter_sequence(pftrace_sequences *sequences,
     return TC_OK;
 }
 
-void pftrace_read_defaults(pftrace_sink *sink, pftrace_sequence *sequence, tc_bytes message);
+tc_status pftrace_read_defaults(pftrace_sink *sink, pftrace_sequence *sequence, tc_bytes message);
 tc_status pftrace_read_interned_data(pftrace_sequences *sequences, pftrace_sequence *sequence,
                                      tc_bytes message);
 

@@ -1,16 +1,18 @@
 #include "passes/analysis/stacks.h"
 
 #include "core/limits.h"
-#include "core/literal.h"
 #include "core/losses.h"
 
 #include <stdlib.h>
 
 #define NO_PARENT UINT64_MAX
+/* Keeps a thread apart from a function of its name. */
+#define OWNER_SITE UINT32_MAX
 
 typedef struct thread_root {
     tc_key thread;
     uint32_t frame;
+    uint64_t name; /* that its latest sample gave it */
 } thread_root;
 
 typedef struct sibling {
@@ -38,6 +40,8 @@ static TC_COLD tc_status add_frame(tc_stacks *stacks, tc_key key, uint64_t offse
         *frame = parent;
         return TC_OK;
     }
+    if ((uint32_t)key.second == TC_OTHER_NAME)
+        key.second = TC_OTHER_NAME;
     if (key.second != TC_OTHER_NAME &&
         (stacks->frames.count > TC_MAX_STACKS || depth > TC_MAX_STACK_DEPTH)) {
         tc_found(stacks->names.context, TC_FOUND_GROUPED, offset);
@@ -51,12 +55,12 @@ static TC_COLD tc_status add_frame(tc_stacks *stacks, tc_key key, uint64_t offse
 }
 
 /* Moves *number from a frame to its child of this name. */
-TC_INLINE tc_status descend(tc_stacks *stacks, const tc_string *text, uint64_t offset,
-                            uint32_t *number)
+TC_INLINE tc_status descend_at(tc_stacks *stacks, const tc_string *text, uint32_t site,
+                               uint64_t offset, uint32_t *number)
 {
     uint32_t name = 0;
     TC_TRY(tc_names_number(&stacks->names, text, offset, &name));
-    const tc_key key = {*number, name};
+    const tc_key key = {*number, (uint64_t)site << 32 | name};
     tc_frame *child = tc_table_find(&stacks->frames, key);
     if (TC_UNLIKELY(!child))
         TC_TRY(add_frame(stacks, key, offset, &child));
@@ -64,33 +68,43 @@ TC_INLINE tc_status descend(tc_stacks *stacks, const tc_string *text, uint64_t o
     return TC_OK;
 }
 
-static tc_status descend_to_owner(tc_stacks *stacks, const tc_string *text, uint64_t offset,
-                                  uint32_t *number)
+TC_INLINE tc_status descend(tc_stacks *stacks, const tc_string *text, uint64_t offset,
+                            uint32_t *number)
+{
+    return descend_at(stacks, text, 0, offset, number);
+}
+
+static tc_status descend_to_owner(tc_stacks *stacks, const tc_string *text, bool is_process,
+                                  uint64_t offset, uint32_t *number)
 {
     if (text->size == 0)
         return TC_OK;
-    TC_TRY(descend(stacks, text, offset, number));
+    TC_TRY(descend_at(stacks, text, stacks->take_sample ? OWNER_SITE : 0, offset, number));
     tc_frame_at(stacks, *number)->is_owner = true;
+    tc_frame_at(stacks, *number)->is_process = is_process;
     return TC_OK;
 }
 
 static tc_status find_root(tc_stacks *stacks, const tc_record *event, uint32_t *number)
 {
+    const tc_tracks *tracks = &stacks->subject.whole->tracks;
+    const tc_string *own_name = event->kind == TC_BACKTRACE ? event->name : &tc_empty_string;
     thread_root *root = tc_table_find(&stacks->threads, tc_thread_key(event->thread));
-    if (!root) {
-        if (stacks->threads.count == TC_MAX_THREADS)
+    if (!root || root->name != tc_name_key(own_name)) {
+        if (!root && stacks->threads.count == TC_MAX_THREADS)
             return tc_fail_limit(stacks->names.context, event->offset, TC_MAX_THREADS, "threads");
-        root = tc_table_add(&stacks->threads, tc_thread_key(event->thread));
+        root = tc_table_get(&stacks->threads, tc_thread_key(event->thread));
         if (!root)
             return TC_ERR_MEMORY;
-        TC_TRY(descend_to_owner(stacks,
-                                tc_process_name(&stacks->subject.whole->tracks, event->thread.pid),
+        root->frame = 0;
+        root->name = tc_name_key(own_name);
+        TC_TRY(descend_to_owner(stacks, tc_process_name(tracks, event->thread.pid), true,
                                 event->offset, &root->frame));
         /* An async span belongs to no one thread. */
         if (event->kind != TC_ASYNC_BEGIN)
-            TC_TRY(descend_to_owner(stacks,
-                                    tc_thread_name(&stacks->subject.whole->tracks, event->thread),
-                                    event->offset, &root->frame));
+            TC_TRY(descend_to_owner(
+                stacks, own_name->size ? own_name : tc_thread_name(tracks, event->thread), false,
+                event->offset, &root->frame));
     }
     *number = root->frame;
     return TC_OK;
@@ -125,32 +139,42 @@ static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, cons
     return TC_OK;
 }
 
-static tc_status descend_to_sampled(tc_stacks *stacks, const tc_arg *frame, uint64_t offset,
-                                    uint32_t *number)
+TC_INLINE tc_status descend_to_sampled(tc_stacks *stacks, const tc_arg *frame, uint64_t offset,
+                                       uint32_t *number)
 {
-    if (tc_arg_has_string(frame))
-        return descend(stacks, frame->value.string, offset, number);
-    uint8_t digits[2 * TC_NUMBER_ROOM] = {0};
-    const uint8_t *end = tc_put_hex(TC_PUT(digits, "0x"), frame->value.u);
-    const tc_string address = {.bytes = (const char *)digits, .size = (uint32_t)(end - digits)};
-    return descend(stacks, &address, offset, number);
+    uint32_t site = 0;
+    tc_frame_name_room room;
+    if (stacks->take_sample && frame->name->size > 0)
+        TC_TRY(tc_names_number(&stacks->sites, frame->name, offset, &site));
+    return descend_at(stacks, tc_function_of(frame, &room), site, offset, number);
 }
 
 static tc_status add_sample(void *state, const tc_record *sample)
 {
     tc_stacks *stacks = state;
     if (tc_stacks_source(stacks) != TC_STACKS_OF_SAMPLES) {
-        tc_found(stacks->names.context, TC_FOUND_NOT_STACKED, sample->offset);
+        tc_found(stacks->names.context, TC_FOUND_UNUSED_SAMPLES, sample->offset);
         return TC_OK;
     }
+    uint64_t weight = 0;
+    if (!stacks->take_sample && !tc_weigh(&stacks->weigher, sample, &weight))
+        return TC_OK;
+    const uint32_t count = tc_frame_count(sample);
     uint32_t number = 0;
     TC_TRY(find_root(stacks, sample, &number));
-    if (sample->arg_count == 0)
+    if (count == 0)
         TC_TRY(descend(stacks, &tc_empty_string, sample->offset, &number));
-    for (uint32_t i = sample->arg_count; i > 0; i--)
+    for (uint32_t i = count; i > 0; i--)
         TC_TRY(descend_to_sampled(stacks, &sample->args[i - 1], sample->offset, &number));
-    tc_frame_at(stacks, number)->self++;
-    return TC_OK;
+    tc_frame_at(stacks, number)->self += weight;
+    return stacks->take_sample ? stacks->take_sample(stacks->taker, number, sample) : TC_OK;
+}
+
+tc_site tc_frame_site(const tc_stacks *stacks, const tc_frame *frame)
+{
+    const uint32_t site = (uint32_t)(frame->parent_and_name.second >> 32);
+    return tc_unpack_site(site && site != OWNER_SITE ? tc_names_text(&stacks->sites, site)
+                                                     : &tc_empty_string);
 }
 
 static int compare_siblings(const void *first, const void *second)
@@ -207,6 +231,7 @@ static void destroy(void *state)
 {
     tc_stacks *stacks = state;
     tc_names_free(&stacks->names);
+    tc_names_free(&stacks->sites);
     tc_table_free(&stacks->frames);
     tc_table_free(&stacks->threads);
     free(stacks);
@@ -219,6 +244,8 @@ tc_status tc_add_stacks(tc_pipeline *pipeline, tc_subject subject, tc_stacks **s
         return TC_ERR_MEMORY;
     *self = (tc_stacks){.subject = subject,
                         .names = tc_names_new(pipeline->context),
+                        .sites = tc_names_new(pipeline->context),
+                        .weigher.context = pipeline->context,
                         .frames = TC_TABLE_OF(tc_frame),
                         .threads = TC_TABLE_OF(thread_root)};
     tc_pipeline_add(pipeline, (tc_stage){.state = self, .destroy = destroy});

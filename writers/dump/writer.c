@@ -1,6 +1,7 @@
 #include "writers/dump/writer.h"
 
 #include "core/number.h"
+#include "core/sample.h"
 #include "core/text.h"
 
 #include <math.h>
@@ -64,6 +65,7 @@ static const char *const arg_type_names[] = {
     [TC_ARG_UINT64] = "uint64:",
     [TC_ARG_DOUBLE] = "double:",
     [TC_ARG_STRING] = "string:",
+    [TC_ARG_WEIGHT] = "weight:",
     [TC_ARG_POINTER] = "pointer:",
     [TC_ARG_KOID] = "koid:",
     [TC_ARG_BOOL] = "bool:",
@@ -236,6 +238,7 @@ static void put_arg_value(page *out, const tc_arg *arg)
     case TC_ARG_INT64:
     case TC_ARG_THREAD_TIME:
     case TC_ARG_THREAD_END_TIME:
+    case TC_ARG_WEIGHT:
         put_int(out, arg->value.i);
         break;
     case TC_ARG_DOUBLE:
@@ -262,16 +265,37 @@ static void put_arg_value(page *out, const tc_arg *arg)
     }
 }
 
+static void put_path(page *out, const char *label, tc_bytes path)
+{
+    const tc_string text = {.bytes = (const char *)path.data, .size = (uint32_t)path.size};
+    if (path.size > 0)
+        put_string(out, label, &text, 0);
+}
+
+static void put_site(page *out, tc_site site)
+{
+    put_path(out, ",file=", site.file);
+    if (site.line)
+        put_uint(out, ",line=", site.line);
+    if (site.column)
+        put_uint(out, ",column=", site.column);
+    put_path(out, ",module=", site.module);
+    put(out, site.is_inlined ? ",inlined" : "");
+}
+
 static void put_args(page *out, const tc_record *record)
 {
     for (uint32_t i = 0; i < record->arg_count; i++) {
         const tc_arg *arg = &record->args[i];
         put(out, " ");
-        if (arg->type < TC_ARG_BINDS_NEXT && record->kind != TC_BACKTRACE) {
+        const bool is_frame = record->kind == TC_BACKTRACE && arg->type != TC_ARG_WEIGHT;
+        if ((arg->type < TC_ARG_BINDS_NEXT || arg->type == TC_ARG_WEIGHT) && !is_frame) {
             put_string(out, "", arg->name, arg->fxt.name_ref);
             put(out, "=");
         }
         put_arg_value(out, arg);
+        if (is_frame)
+            put_site(out, tc_unpack_site(arg->name));
         put_leftovers(out, "+", arg->fxt_leftovers);
     }
 }
@@ -393,6 +417,8 @@ static void put_timed_fields(page *out, const tc_record *record)
         put_mapping(out, record->as.mapping);
         break;
     case TC_BACKTRACE:
+        put(out, record->as.sample.has_no_time ? " untimed" : "");
+        put_path(out, " thread=", tc_string_bytes(record->name));
         break;
     case TC_BLOB_EVENT:
         put_large_blob(out, record);

@@ -2,6 +2,8 @@
 
 #include "core/fxt.h"
 #include "core/json_values.h"
+#include "core/sample.h"
+#include "writers/viewer.h"
 
 enum {
     MAX_FRAMES = 255
@@ -65,18 +67,35 @@ static uint32_t copy_values(tc_context *context, const tc_record *record, tc_arg
     return count;
 }
 
+static void add_weights(tc_context *context, const tc_record *sample, tc_record *instant,
+                        tc_arg *args)
+{
+    const tc_arg *weight;
+    for (uint32_t i = 0; (weight = tc_weight_from_default(sample, i)); i++) {
+        if (instant->arg_count == FXT_MAX_ARGS)
+            tc_found(context, TC_FOUND_LOST_ARGUMENT, sample->offset);
+        else
+            args[instant->arg_count++] =
+                (tc_arg){weight->name, .value = weight->value, .type = TC_ARG_INT64};
+    }
+}
+
 tc_status tc_fxt_fold(tc_context *context, tc_batch *batch, tc_record *record, tc_arg **args)
 {
     static const tc_string more = TC_STRING("more");
     static const tc_string frames = TC_STRING("frames");
     static const tc_string backtrace = TC_STRING("backtrace");
-    *args = tc_arena_alloc(&batch->arena, record->arg_count * sizeof **args);
+    *args = tc_arena_alloc(&batch->arena, (record->arg_count + 1) * sizeof **args);
     if (!*args)
         return TC_ERR_MEMORY;
+    const tc_record given = *record;
     record->arg_count = copy_values(context, record, *args);
     record->args = *args;
-    if (record->kind == TC_BACKTRACE && !has_plain_frames(record)) {
+    if (record->kind == TC_BACKTRACE &&
+        (!has_plain_frames(record) || record->arg_count < given.arg_count)) {
+        tc_report_lost_sites(context, &given);
         TC_TRY(fold_args(context, batch, record, *args, 0, &frames));
+        add_weights(context, &given, record, *args);
         record->kind = TC_INSTANT;
         record->name = &backtrace;
         memset(&record->as, 0, sizeof record->as);

@@ -184,6 +184,10 @@ static tc_status add_folded(layout *l, tc_record record, tc_arg *args)
 static tc_status add_laid_out(layout *l, tc_record record)
 {
     tc_arg *args = NULL;
+    /* As more instants, these would only repeat the events that they were read from. */
+    if (record.kind == TC_BACKTRACE && record.as.sample.is_from_events &&
+        record.as.sample.is_in_document_keys)
+        return TC_OK;
     if (record.arg_count > 0)
         TC_TRY(tc_fxt_fold(l->context, l->batch, &record, &args));
     /* The series of a counter lose nothing by being in several events. */

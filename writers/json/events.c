@@ -1,6 +1,7 @@
 #include "writers/json/events.h"
 
 #include "core/json_values.h"
+#include "core/sample.h"
 #include "writers/viewer.h"
 
 enum {
@@ -185,9 +186,17 @@ static uint8_t *put_backtrace(formatter *f, uint8_t *to, const tc_record *backtr
         return to;
     to = put_start(f, to, 'i', backtrace);
     to = TC_PUT(to, ",\"name\":\"backtrace\",\"s\":\"t\",\"args\":{\"frames\":[");
-    for (uint32_t i = 0; i < backtrace->arg_count; i++)
+    const uint32_t count = tc_frame_count(backtrace);
+    for (uint32_t i = 0; i < count; i++)
         to = TC_PUT(json_put_value(to, &backtrace->args[i], &f->replaced), ",");
-    return TC_PUT(json_close_list(to, ']'), "}}");
+    to = json_close_list(to, ']');
+    tc_report_lost_sites(f->context, backtrace);
+    const tc_arg *weight;
+    for (uint32_t i = 0; (weight = tc_weight_from_default(backtrace, i)); i++) {
+        to = TC_PUT(put_text(f, TC_PUT(to, ","), weight->name), ":");
+        to = tc_put_int(to, weight->value.i);
+    }
+    return TC_PUT(to, "}}");
 }
 
 static uint8_t *put_module(formatter *f, uint8_t *to, const tc_record *module)

@@ -2,12 +2,12 @@
 
 #include "core/held.h"
 #include "core/limits.h"
-#include "core/number.h"
+#include "core/sample.h"
 
 #include <stdlib.h>
 
 enum {
-    FRAME_ROOM = 128
+    FRAME_ROOM = 256
 };
 
 /* Both are kept strings. */
@@ -31,7 +31,7 @@ typedef struct mapping {
     uint64_t stretch; /* the one in which `iid` holds, or 0 */
 } mapping;
 
-static const tc_string unknown_path = TC_STRING("unknown");
+static const tc_string unknown_path = TC_STRING(PERFETTO_UNKNOWN_MODULE);
 static const module_names unknown_module = {&unknown_path, &tc_empty_string};
 
 typedef struct cached {
@@ -43,6 +43,7 @@ perfetto_profile perfetto_profile_new(perfetto_sequence *sequence)
 {
     return (perfetto_profile){.sequence = sequence,
                               .modules = TC_TABLE_OF(module),
+                              .named_modules = TC_TABLE_OF(cached),
                               .frames = TC_TABLE_OF(cached),
                               .stacks = TC_TABLE_OF(cached)};
 }
@@ -78,6 +79,7 @@ void perfetto_profile_free(perfetto_profile *profile)
     tc_table_free(&profile->modules);
     tc_buffer_free(&profile->mappings);
     tc_buffer_free(&profile->by_address);
+    tc_table_free(&profile->named_modules);
     tc_table_free(&profile->frames);
     tc_table_free(&profile->stacks);
 }
@@ -196,7 +198,7 @@ static mapping *mapping_of(const perfetto_profile *profile, uint64_t pid, uint64
 static tc_status intern_mappings(perfetto_profile *profile, const tc_record *backtrace)
 {
     perfetto_sequence *sequence = profile->sequence;
-    for (uint32_t i = 0; i < backtrace->arg_count; i++) {
+    for (uint32_t i = 0, count = tc_frame_count(backtrace); i < count; i++) {
         const tc_arg *frame = &backtrace->args[i];
         mapping *m = frame->type == TC_ARG_STRING
                          ? NULL
@@ -215,11 +217,13 @@ static tc_status intern_mappings(perfetto_profile *profile, const tc_record *bac
     return TC_OK;
 }
 
-/* A frame as its mapping's iid and its place in that module, or as 0 and a hash of its name. */
+/* A frame as its mapping's iid and its place in that module, or as 0 and a hash of its name and
+ * site. */
 static tc_key locate(perfetto_profile *profile, uint64_t pid, const tc_arg *frame)
 {
     if (frame->type == TC_ARG_STRING)
-        return (tc_key){0, tc_name_key(frame->value.string)};
+        return (tc_key){0, tc_hash_word(tc_hash_word(1, tc_name_key(frame->name)),
+                                        tc_name_key(frame->value.string))};
     const uint64_t address = frame->value.u;
     const mapping *m = mapping_of(profile, pid, address);
     if (m)
@@ -227,39 +231,72 @@ static tc_key locate(perfetto_profile *profile, uint64_t pid, const tc_arg *fram
     return (tc_key){unknown_mapping(profile), address};
 }
 
+static tc_string text_of(tc_bytes bytes)
+{
+    return (tc_string){.bytes = (const char *)bytes.data, .size = (uint32_t)bytes.size};
+}
+
+static tc_status intern_named_module(perfetto_profile *profile, tc_bytes path, uint64_t *iid)
+{
+    const tc_key key = {tc_hash_bytes(path.data, path.size), path.size};
+    cached *known = tc_table_find(&profile->named_modules, key);
+    if (!known && path.size > 0 && profile->named_modules.count < TC_MAX_MAPPINGS) {
+        if (!(known = tc_table_add(&profile->named_modules, key)))
+            return TC_ERR_MEMORY;
+        const tc_string text = text_of(path);
+        known->iid =
+            intern_mapping(profile->sequence, (module_names){&text, &tc_empty_string}, 0, 0);
+    }
+    *iid = known ? known->iid : unknown_mapping(profile);
+    return TC_OK;
+}
+
+static uint8_t *put_unless_zero(uint8_t *to, unsigned field, uint64_t value)
+{
+    return value ? pb_put_uint(to, field, value) : to;
+}
+
 /* An address is its own name, so that frames are told apart before they are symbolised. */
-static uint64_t intern_frame(perfetto_profile *profile, const tc_arg *frame, tc_key place)
+static tc_status intern_frame(perfetto_profile *profile, tc_arg frame, tc_key place, uint64_t *iid)
 {
     perfetto_sequence *sequence = profile->sequence;
-    uint8_t text[2 + TC_NUMBER_ROOM] = "0x";
-    tc_string name = {.bytes = (const char *)text,
-                      .size = (uint32_t)(tc_put_hex(text + 2, place.second) - text)};
-    if (frame->type == TC_ARG_STRING) {
-        name = *frame->value.string;
-        place = (tc_key){unknown_mapping(profile), 0};
+    const tc_site site = tc_unpack_site(frame.name);
+    const tc_string file = text_of(site.file);
+    if (frame.type == TC_ARG_STRING) {
+        place.second = 0;
+        TC_TRY(intern_named_module(profile, site.module, &place.first));
+    } else {
+        frame.value.u = place.second;
     }
-    const uint64_t name_iid = perfetto_intern_text(sequence, INTERNED_FUNCTION_NAME, &name);
-    uint64_t iid = 0;
+    tc_frame_name_room room;
+    const uint64_t name_iid =
+        perfetto_intern_text(sequence, INTERNED_FUNCTION_NAME, tc_function_of(&frame, &room));
+    const uint64_t file_iid =
+        file.size ? perfetto_intern_text(sequence, INTERNED_SOURCE_PATH, &file) : 0;
     uint8_t *to;
-    uint8_t *entry = open_entry(sequence, INTERNED_FRAME, &iid, &to);
+    uint8_t *entry = open_entry(sequence, INTERNED_FRAME, iid, &to);
     to = pb_put_uint(pb_put_uint(to, FRAME_FUNCTION_NAME, name_iid), FRAME_MAPPING, place.first);
-    close_entry(sequence, entry, pb_put_uint(to, FRAME_RELATIVE_PC, place.second));
-    return iid;
+    to = pb_put_uint(to, FRAME_RELATIVE_PC, place.second);
+    to = put_unless_zero(put_unless_zero(to, FRAME_SOURCE_PATH, file_iid), FRAME_LINE, site.line);
+    to = put_unless_zero(to, FRAME_OWN_COLUMN, site.column);
+    close_entry(sequence, entry, put_unless_zero(to, FRAME_OWN_IS_INLINED, site.is_inlined));
+    return TC_OK;
 }
 
 /* Interns the frames, and gives two hashes of their iids as the key of the stack. */
 static tc_status intern_frames(perfetto_profile *profile, const tc_record *backtrace, tc_key *stack)
 {
-    if (profile->frames.count + backtrace->arg_count > PERFETTO_CACHE_SIZE)
+    const uint32_t count = tc_frame_count(backtrace);
+    if (profile->frames.count + count > PERFETTO_CACHE_SIZE)
         tc_table_free(&profile->frames);
-    *stack = (tc_key){0, backtrace->arg_count};
-    for (uint32_t i = 0; i < backtrace->arg_count; i++) {
+    *stack = (tc_key){0, count};
+    for (uint32_t i = 0; i < count; i++) {
         const tc_key place = locate(profile, backtrace->thread.pid, &backtrace->args[i]);
         cached *frame = tc_table_get(&profile->frames, place);
         if (!frame)
             return TC_ERR_MEMORY;
         if (frame->iid == 0)
-            frame->iid = intern_frame(profile, &backtrace->args[i], place);
+            TC_TRY(intern_frame(profile, backtrace->args[i], place, &frame->iid));
         *stack = (tc_key){tc_hash_word(stack->first, frame->iid),
                           tc_hash_word(stack->second, ~frame->iid)};
     }
@@ -278,7 +315,7 @@ static tc_status intern_stack(perfetto_profile *profile, const tc_record *backtr
     if (stack->iid == 0) {
         uint8_t *to;
         uint8_t *entry = open_entry(profile->sequence, INTERNED_CALLSTACK, &stack->iid, &to);
-        for (uint32_t i = backtrace->arg_count; i-- > 0;) {
+        for (uint32_t i = tc_frame_count(backtrace); i-- > 0;) {
             const tc_key place = locate(profile, backtrace->thread.pid, &backtrace->args[i]);
             const cached *frame = tc_table_find(&profile->frames, place);
             to = pb_put_uint(to, CALLSTACK_FRAME, frame->iid);
@@ -289,10 +326,23 @@ static tc_status intern_stack(perfetto_profile *profile, const tc_record *backtr
     return TC_OK;
 }
 
+/* The only samples that v47 shows have no field for them. */
+static uint8_t *put_weights(perfetto_sequence *sequence, uint8_t *to, const tc_record *backtrace)
+{
+    const tc_arg *weight;
+    for (uint32_t i = 0; (weight = tc_weight_from_default(backtrace, i)); i++) {
+        uint8_t *content = pb_open(to, SAMPLE_OWN_WEIGHT);
+        to = perfetto_put_string(sequence, content, PERFETTO_ARG_NAMES, ANNOTATION_NAME_IID,
+                                 ANNOTATION_NAME, weight->name);
+        to = pb_close(content, pb_put_int(to, ANNOTATION_INT, weight->value.i));
+    }
+    return to;
+}
+
 static tc_status put_sample(perfetto_profile *profile, const tc_record *backtrace, uint8_t **end)
 {
     uint64_t stack = 0;
-    if (backtrace->arg_count > 0)
+    if (tc_frame_count(backtrace) > 0)
         TC_TRY(intern_stack(profile, backtrace, &stack));
     uint8_t *sample =
         pb_open(perfetto_put_time(profile->sequence, *end, backtrace->time), PACKET_PERF_SAMPLE);
@@ -301,7 +351,9 @@ static tc_status put_sample(perfetto_profile *profile, const tc_record *backtrac
     if (stack)
         to = pb_put_uint(to, SAMPLE_CALLSTACK, stack);
     /* Perfetto v47 draws this as a counter even where it is absent. */
-    to = pb_put_uint(to, SAMPLE_TIMEBASE_COUNT, ++profile->sample_count);
+    profile->total_weight += tc_default_weight(backtrace)->value.u;
+    to = pb_put_uint(to, SAMPLE_TIMEBASE_COUNT, profile->total_weight);
+    to = put_weights(profile->sequence, to, backtrace);
     *end = pb_close(sample, pb_put_uint(to, SAMPLE_CPU_MODE, CPU_MODE_USER));
     return TC_OK;
 }
@@ -312,6 +364,7 @@ static tc_status write_sample(perfetto_profile *profile, const tc_record *backtr
     if (profile->stretch != sequence->stretch) {
         profile->stretch = sequence->stretch;
         profile->unknown_mapping = 0;
+        tc_table_free(&profile->named_modules);
         tc_table_free(&profile->frames);
         tc_table_free(&profile->stacks);
     }

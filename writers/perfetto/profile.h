@@ -13,9 +13,10 @@ typedef struct perfetto_profile {
     size_t names_size;    /* of the modules, and again of their mappings */
     uint64_t stretch;     /* the one in which the iids below hold */
     uint64_t unknown_mapping;
-    tc_table frames; /* a cache */
-    tc_table stacks; /* a cache */
-    uint64_t sample_count;
+    tc_table named_modules; /* the mappings of frames that name theirs */
+    tc_table frames;        /* a cache */
+    tc_table stacks;        /* a cache */
+    uint64_t total_weight;
 } perfetto_profile;
 
 perfetto_profile perfetto_profile_new(perfetto_sequence *sequence);
