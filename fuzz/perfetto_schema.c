@@ -11,6 +11,7 @@ enum {
     CALLSTACKS = 7,
     BUILD_IDS = 16,
     MAPPING_PATHS = 17,
+    SOURCE_PATHS = 18,
     MAPPINGS = 19,
     LOG_BODIES = 20,
     ANNOTATION_STRINGS = 29,
@@ -109,6 +110,10 @@ static const field_rule frame[FIELD_NUMBERS] = {
     [2] = {IID, .table = FUNCTION_NAMES},
     [3] = {IID, .table = MAPPINGS},
     [4] = {.kind = NUMBER}, /* rel_pc */
+    [5] = {IID, .table = SOURCE_PATHS},
+    [6] = {.kind = NUMBER},   /* line_number */
+    [126] = {.kind = NUMBER}, /* our own: the column */
+    [127] = {.kind = NUMBER}, /* our own: whether it is inlined */
 };
 
 static const field_rule callstack[FIELD_NUMBERS] = {
@@ -134,6 +139,7 @@ static const field_rule interned_data[FIELD_NUMBERS] = {
     [CALLSTACKS] = {MESSAGE, .message = callstack},
     [BUILD_IDS] = {MESSAGE, .message = interned_bytes},
     [MAPPING_PATHS] = {MESSAGE, .message = interned_text},
+    [SOURCE_PATHS] = {MESSAGE, .message = interned_text},
     [MAPPINGS] = {MESSAGE, .message = mapping},
     [LOG_BODIES] = {MESSAGE, .message = interned_text},
     [ANNOTATION_STRINGS] = {MESSAGE, .message = interned_text},
@@ -182,10 +188,12 @@ static const field_rule track_descriptor[FIELD_NUMBERS] = {
 };
 
 static const field_rule perf_sample[FIELD_NUMBERS] = {
-    [2] = {.kind = VIEWER_ID},                                /* pid */
-    [3] = {.kind = VIEWER_ID},                                /* tid */
-    [4] = {IID, .table = CALLSTACKS}, [5] = {.kind = NUMBER}, /* cpu_mode */
-    [6] = {.kind = NUMBER},                                   /* timebase_count */
+    [2] = {.kind = VIEWER_ID}, /* pid */
+    [3] = {.kind = VIEWER_ID}, /* tid */
+    [4] = {IID, .table = CALLSTACKS},
+    [5] = {.kind = NUMBER},                   /* cpu_mode */
+    [6] = {.kind = NUMBER},                   /* timebase_count */
+    [127] = {MESSAGE, .message = annotation}, /* our own: a weight */
 };
 
 const field_rule trace_packet[FIELD_NUMBERS] = {

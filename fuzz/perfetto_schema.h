@@ -17,7 +17,7 @@ typedef enum value_kind {
 } value_kind;
 
 enum {
-    FIELD_NUMBERS = 67
+    FIELD_NUMBERS = 128
 };
 
 /* A message is an array of FIELD_NUMBERS of these. */

@@ -235,8 +235,10 @@ static tc_status take_value(void *state, unsigned role, const tc_json_value *val
     return TC_OK;
 }
 
-static const profile_grammar grammar = {rules, TC_COUNT_OF(rules), open_value, take_value,
-                                        close_value};
+/* Frames go by their place in the list, so those after damage are of no use. */
+static const profile_grammar grammar = {
+    rules,      TC_COUNT_OF(rules), 1U << DOCUMENT | 1U << PROFILES | 1U << PROFILE | 1U << EVENTS,
+    open_value, take_value,         close_value};
 
 static tc_status read_batch(void *state, tc_job *job)
 {

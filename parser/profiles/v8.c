@@ -231,8 +231,8 @@ static tc_status take_value(void *state, unsigned role, const tc_json_value *val
     }
 }
 
-static const profile_grammar grammar = {rules, TC_COUNT_OF(rules), open_value, take_value,
-                                        close_value};
+static const profile_grammar grammar = {rules,      TC_COUNT_OF(rules), 1U << PROFILE | 1U << NODES,
+                                        open_value, take_value,         close_value};
 
 void v8_init(v8_profiles *v8, profile_builder *builder)
 {

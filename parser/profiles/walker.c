@@ -4,6 +4,7 @@
 
 enum {
     MAX_LEVELS = 1 << 16, /* V8's old form nests twice for each frame */
+    MAX_LASTING_LEVELS = 4,
     DOS_END_OF_FILE = 0x1a,
 };
 
@@ -55,9 +56,9 @@ static tc_status leave(profile_walker *w, bool is_whole)
     return role ? w->grammar->close(w->state, role, is_whole) : TC_OK;
 }
 
-static tc_status leave_all(profile_walker *w)
+static tc_status leave_until(profile_walker *w, size_t depth)
 {
-    while (w->levels.size > 0)
+    while (TC_ITEM_COUNT(level, &w->levels) > depth)
         TC_TRY(leave(w, false));
     return TC_OK;
 }
@@ -105,7 +106,7 @@ static tc_status walk_text(profile_walker *w, tc_bytes text)
         (void)tc_json_peek(&json);
         TC_TRY(step(w, &json));
     } while (w->levels.size > 0 && !json.fault);
-    return leave_all(w);
+    return leave_until(w, 0);
 }
 
 tc_status profile_walk_value(profile_walker *w, const tc_json_value *value)
@@ -131,7 +132,7 @@ static tc_status read_more(profile_walker *w, tc_text_source *source)
             report_here(w, source, TC_FOUND_CUT_RECORD);
             tc_report_add_amount(&w->builder->context->report, TC_FOUND_CUT_RECORD, had);
         }
-        TC_TRY(leave_all(w));
+        TC_TRY(leave_until(w, 0));
         return TC_END;
     }
     if (had > TC_MAX_VALUE_SIZE)
@@ -141,23 +142,67 @@ static tc_status read_more(profile_walker *w, tc_text_source *source)
     return status == TC_PAUSED && source->window.size - source->position > had ? TC_OK : status;
 }
 
-static void pass_damage(profile_walker *w, tc_text_source *source)
+/* Only the outer levels last, so that each attempt to go on looks at a few. */
+static tc_status start_damage(profile_walker *w, tc_text_source *source)
 {
-    if (!w->is_lost)
-        report_here(w, source, TC_FOUND_UNPARSED);
+    size_t lasting = 0;
+    while (lasting < TC_ITEM_COUNT(level, &w->levels) && lasting < MAX_LASTING_LEVELS &&
+           w->grammar->lasting_roles >> TC_ITEMS(level, &w->levels)[lasting].role & 1)
+        lasting++;
+    report_here(w, source, TC_FOUND_UNPARSED);
     w->is_lost = true;
+    return leave_until(w, lasting);
+}
+
+/* How many of the open levels hold what follows the brace or comma at the cursor; 0 if none does.
+ */
+static size_t find_home(const profile_walker *w, tc_json *json)
+{
+    const bool starts_object = *json->at++ == '{';
+    tc_json_value key;
+    if (!tc_json_read_string(json, &key) || !tc_json_expect(json, ':') ||
+        (!tc_json_peek(json) && !tc_json_fail(json)))
+        return 0;
+    const char bracket = *json->at == '{' || *json->at == '[' ? (char)*json->at : 0;
+    for (size_t depth = TC_ITEM_COUNT(level, &w->levels); depth > 0; depth--) {
+        const level around = TC_ITEMS(level, &w->levels)[depth - 1];
+        const uint8_t owner =
+            starts_object ? role_of(w->grammar, around.role, &key, '{') : around.role;
+        if (starts_object == (around.closer == ']') && (starts_object || bracket) &&
+            role_of(w->grammar, owner, &key, bracket))
+            return depth;
+    }
+    return 0;
+}
+
+static tc_status pass_damage(profile_walker *w, tc_text_source *source)
+{
     const uint64_t start = tc_text_offset(source);
-    source->position = source->window.size;
+    tc_json json = {0};
+    size_t home = 0;
+    for (; source->position < source->window.size; source->position++) {
+        const uint8_t byte = source->window.data[source->position];
+        if (byte != '{' && byte != ',')
+            continue;
+        json = tc_json_over(tc_text_unread(source));
+        home = find_home(w, &json);
+        if (home > 0 || (json.fault == TC_JSON_CUT && !source->has_ended))
+            break;
+    }
     tc_report_add_amount(&w->builder->context->report, TC_FOUND_UNPARSED,
                          tc_text_offset(source) - start);
+    w->is_lost = home == 0;
+    return w->is_lost ? read_more(w, source) : leave_until(w, home);
 }
 
 tc_status profile_walk_source(profile_walker *w, tc_text_source *source)
 {
     if (source->position == source->window.size)
         return read_more(w, source);
+    if (w->is_lost)
+        return pass_damage(w, source);
     tc_json json = tc_json_over(tc_text_unread(source));
-    while (!w->is_lost) {
+    while (!json.fault) {
         const uint8_t first = tc_json_peek(&json);
         source->position = (size_t)(json.at - source->window.data);
         if (json.at == json.end)
@@ -169,13 +214,8 @@ tc_status profile_walk_source(profile_walker *w, tc_text_source *source)
             break;
         else
             TC_TRY(step(w, &json));
-        if (json.fault == TC_JSON_CUT)
-            return read_more(w, source);
-        if (json.fault)
-            break;
     }
-    pass_damage(w, source);
-    return TC_OK;
+    return json.fault == TC_JSON_CUT ? read_more(w, source) : start_damage(w, source);
 }
 
 typedef struct prober {
@@ -207,8 +247,8 @@ tc_status profile_probe_json(tc_bytes start, const profile_grammar *grammar,
                              bool (*is_proof)(unsigned role, const tc_json_value *value),
                              bool *matches)
 {
-    const profile_grammar probing = {grammar->rules, grammar->rule_count, probe_opening,
-                                     probe_value, probe_closing};
+    const profile_grammar probing = {grammar->rules, grammar->rule_count, 0,
+                                     probe_opening,  probe_value,         probe_closing};
     prober p = {is_proof, false};
     profile_walker w = {.grammar = &probing, .state = &p};
     tc_buffer text = {0};

@@ -24,6 +24,9 @@ typedef struct profile_rule {
 typedef struct profile_grammar {
     const profile_rule *rules;
     size_t rule_count;
+    /* A bit for each role that stays open through damage. Reading goes on at the next list or
+     * object that one of these has a key for, or at the next object of one that is a list. */
+    uint32_t lasting_roles;
     tc_status (*open)(void *state, unsigned role);
     tc_status (*take)(void *state, unsigned role, const tc_json_value *value);
     /* Also for what damage or the end of the input leaves open, which is not whole. */
@@ -38,7 +41,7 @@ typedef struct profile_walker {
     tc_buffer levels; /* the objects and arrays that are open */
     tc_json_decoder decoder;
     bool has_started;
-    bool is_lost; /* in damage, which takes the rest of the input */
+    bool is_lost; /* in damage */
 } profile_walker;
 
 /* Walks about a batch's worth of text. TC_END once all is read. */

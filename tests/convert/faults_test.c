@@ -209,6 +209,26 @@ Test(faults, dump)
     sweep(for_writers, TC_PLAIN, (tc_trial){.to = "dump"});
 }
 
+Test(faults, pprof_and_speedscope)
+{
+    sweep(for_writers, TC_PLAIN, (tc_trial){.to = "pprof"});
+    sweep(for_writers, TC_PLAIN, (tc_trial){.to = "speedscope"});
+}
+
+Test(faults, profiles)
+{
+    static const char *const cases[][2] = {{"profile.cpuprofile", "perfetto"},
+                                           {"profile-chunks.json", "fxt"},
+                                           {"profile.perf", "speedscope"},
+                                           {"profile.pprof", "pprof"},
+                                           {"profile.pprof", "json"},
+                                           {"profile.folded", "folded"},
+                                           {"profile-sampled.speedscope", "json"},
+                                           {"profile-evented.speedscope", "fxt"}};
+    for (size_t i = 0; i < TC_COUNT_OF(cases); i++)
+        sweep((const char *const[]){cases[i][0], NULL}, TC_PLAIN, (tc_trial){.to = cases[i][1]});
+}
+
 static const char *const for_editing[] = {"every-record.fxt", "flows.fxt", "overlap.fxt", NULL};
 
 Test(faults, selecting)

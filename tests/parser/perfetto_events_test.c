@@ -238,7 +238,7 @@ Test(perfetto_events, call_stacks_are_innermost_first)
     tc_expect_packets("1{8:1 12{5{1:1 2'main'} 17{1:1 2'libc'} 19{1:1 7:1} 6{1:1 2:1}"
                       " 6{1:2 3:1 4:255} 7{1:1 2:1 2:2}} 66{2:10 3:11 4:1}}"
                       "1{8:2 135{1{2:10 3:11} 5{1{1'a'} 1{1'b'}}}} 1{8:3 11{9:3 11:2 56:1}}",
-                      "backtrace 1 string:\"libc+0xff\" string:\"main\"\n"
+                      "backtrace 1 string:\"libc+0xff\",module=\"libc\" string:\"main\"\n"
                       "backtrace 2 string:\"b\" string:\"a\"\n"
                       "instant 3 \"frames\"=json:\"[\\\"libc+0xff\\\",\\\"main\\\"]\"\n",
                       "");

@@ -335,3 +335,26 @@ Test(sweep, probes_of_perf)
                         "\t    1000 work+0x10 (/opt/app)\n\n",
                         "", ""});
 }
+
+Test(sweep, samples_of_perf)
+{
+    sweep_text((layout){"",
+                        "worker 400/401 [000]  5000.00000@:     250000 cpu-clock: \n"
+                        "\t    1000 work+0x10 (/opt/app)\n\t    2000 main+0x10 (/opt/app)\n\n",
+                        "", ""});
+}
+
+Test(sweep, folded_stacks)
+{
+    sweep_text((layout){"", "main;" LONG_TEXT ";leaf @\n", "", ""});
+}
+
+Test(sweep, speedscope)
+{
+    append_filled_in("{'shared':{'frames':[{'name':'f'}]},'profiles':[{'unit':'seconds','events':[",
+                     0);
+    for (unsigned i = 0; i < EVENTS / 2; i++)
+        append_filled_in("{'type':'O','frame':0,'at':@},\n{'type':'C','frame':0,'at':@},\n", i);
+    append_filled_in("]}]}\n", 0);
+    sweep_plain_and_compressed(true);
+}

@@ -1,6 +1,7 @@
 #include "tests/support/packets.h"
 
 #include "core/word.h"
+#include "tests/support/profiles.h"
 #include "writers/dump/writer.h"
 
 #include <criterion/criterion.h>
@@ -169,13 +170,7 @@ void tc_expect_packets(const char *fields, const char *dump, const char *finding
     const char *read = tc_read_packets(&outcome, &trace);
     cr_expect(strcmp(read, dump) == 0, "%s\nreads as\n%s", fields, read);
 
-    char found[MAX_TEXT_SIZE] = "";
-    for (unsigned i = 0; i < TC_FINDING_COUNT; i++) {
-        const size_t used = strlen(found);
-        if (outcome.findings[i].count > 0)
-            (void)snprintf(found + used, sizeof found - used, "%s%s=%" PRIu64, used ? " " : "",
-                           tc_finding_describe((tc_finding)i)->key, outcome.findings[i].count);
-    }
+    const char *found = tc_list_findings(&outcome);
     cr_expect(strcmp(found, findings) == 0, "%s\nhas the findings %s", fields, found);
     tc_outcome_free(&outcome);
     tc_buffer_free(&trace);

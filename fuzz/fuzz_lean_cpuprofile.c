@@ -1,0 +1,8 @@
+/* The reader of V8's profiles alone. */
+#include "fuzz/lean.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    read_leanly("cpuprofile", (tc_bytes){data, size}, (tc_read_options){0});
+    return 0;
+}

@@ -1,0 +1,8 @@
+/* The reader of folded stacks alone. */
+#include "fuzz/lean.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    read_leanly("folded", (tc_bytes){data, size}, (tc_read_options){0});
+    return 0;
+}
