@@ -317,6 +317,7 @@ enum {
     SAMPLE_CALLSTACK = 4,
     SAMPLE_CPU_MODE = 5,
     SAMPLE_TIMEBASE_COUNT = 6,
+    SAMPLE_SKIPPED_REASON = 18,
     SAMPLE_OWN_WEIGHT = 127, /* traceconv's own, in the form of an annotation */
 };
 enum {

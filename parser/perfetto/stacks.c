@@ -198,6 +198,10 @@ tc_status pftrace_read_sample(pftrace_sink *sink, pftrace_sequence *sequence, pb
         task = iid ? open_small(sink, pftrace_find_interned(sequence, PFTRACE_SAMPLE_TASKS, iid))
                    : pftrace_open(sink, pb_content(&context));
     }
+    if (!stack.tag && pb_get(task, PB_NUMBER(SAMPLE_SKIPPED_REASON)).tag) {
+        pftrace_skip(sink, TC_FOUND_SKIPPED_PROFILE, "samples that the profiler skipped");
+        return TC_OK;
+    }
     const pb_field pid = pb_get(task, PB_NUMBER(SAMPLE_PID));
     const pb_field tid = pb_get(task, PB_NUMBER(SAMPLE_TID));
     if (!pid.tag && !(tid.tag && sample.tag == PB_BYTES(PACKET_STACK_SAMPLE))) {

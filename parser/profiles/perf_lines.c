@@ -117,7 +117,8 @@ bool perf_read_header(tc_bytes line, perf_header *header)
         read_timeless(line, header);
     }
     return header->thread_name.size <= MAX_THREAD_NAME_SIZE &&
-           (header->has_time || header->has_tid || header->has_period);
+           (header->has_time || header->has_tid || header->has_period ||
+            (header->event.size > 0 && tc_trim(header->rest).size == 0));
 }
 
 bool perf_is_distinct(const perf_header *header)

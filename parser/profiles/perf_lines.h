@@ -18,7 +18,7 @@ typedef struct perf_header {
     bool has_period;
 } perf_header;
 
-/* False unless the line has a time, or a tid. */
+/* False unless the line has a time, a tid or a period, or ends in an event. */
 bool perf_read_header(tc_bytes line, perf_header *header);
 
 /* Whether nothing but a header could look so. */

@@ -179,7 +179,7 @@ static tc_status close_value(void *state, unsigned role, bool is_whole)
 static int64_t index_of(const tc_json_value *value)
 {
     int64_t index = 0;
-    return tc_parse_int(value->text, &index) && index >= 0 && index <= UINT32_MAX ? index : -1;
+    return profile_integer(value, &index) && index >= 0 && index <= UINT32_MAX ? index : -1;
 }
 
 static uint32_t position_of(const tc_json_value *value)

@@ -165,7 +165,7 @@ static tc_status take_of_node(v8_profiles *v8, unsigned role, const tc_json_valu
         return profile_keep_text(&v8->walker, value,
                                  role == URL ? &open->url : &open->node.frame.function);
     int64_t number = 0;
-    if (!tc_parse_int(value->text, &number))
+    if (!profile_integer(value, &number))
         return TC_OK;
     switch (role) {
     case NODE_ID:
@@ -211,7 +211,7 @@ static tc_status take_value(void *state, unsigned role, const tc_json_value *val
     int64_t node = -1;
     switch (role) {
     case SAMPLE:
-        (void)tc_parse_int(value->text, &node);
+        (void)profile_integer(value, &node);
         profile->has_samples = true;
         return profile_list_add(&v8->sampled_nodes, node);
     case DELTA:

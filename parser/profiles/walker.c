@@ -19,6 +19,17 @@ void profile_walker_free(profile_walker *w)
     tc_json_decoder_free(&w->decoder);
 }
 
+bool profile_integer(const tc_json_value *value, int64_t *integer)
+{
+    tc_fixed fixed;
+    if (TC_LIKELY(tc_parse_int(value->text, integer)))
+        return true;
+    if (tc_parse_fixed(value->text, 0, &fixed) != TC_FIT_EXACT)
+        return false;
+    *integer = fixed.value;
+    return true;
+}
+
 tc_status profile_keep_text(profile_walker *w, const tc_json_value *value, const tc_string **kept)
 {
     tc_bytes text;
@@ -195,6 +206,11 @@ static tc_status pass_damage(profile_walker *w, tc_text_source *source)
     return w->is_lost ? read_more(w, source) : leave_until(w, home);
 }
 
+static bool starts_comment(uint8_t byte)
+{
+    return byte == '/' || byte == '#';
+}
+
 tc_status profile_walk_source(profile_walker *w, tc_text_source *source)
 {
     if (source->position == source->window.size)
@@ -210,6 +226,8 @@ tc_status profile_walk_source(profile_walker *w, tc_text_source *source)
         w->builder->offset = tc_text_offset(source);
         if (first == DOS_END_OF_FILE && w->levels.size == 0)
             json.at++;
+        else if (starts_comment(first) && !w->has_started)
+            json_pass_comment(&json, source->has_ended);
         else if (w->has_started && w->levels.size == 0)
             break;
         else
@@ -255,8 +273,11 @@ tc_status profile_probe_json(tc_bytes start, const profile_grammar *grammar,
     tc_status status = tc_decode_start(start, &text);
     if (status == TC_OK) {
         tc_json json = tc_json_over(tc_buffer_bytes(&text));
-        if (tc_json_peek(&json) == '{' && json_judge_object(&json) < JSON_EVENT)
-            status = walk_text(&w, tc_buffer_bytes(&text));
+        while (!json.fault && starts_comment(tc_json_peek(&json)))
+            json_pass_comment(&json, true);
+        const tc_bytes document = {json.at, (size_t)(json.end - json.at)};
+        if (!json.fault && *json.at == '{' && json_judge_object(&json) < JSON_EVENT)
+            status = walk_text(&w, document);
     }
     *matches = p.matches;
     profile_walker_free(&w);

@@ -50,6 +50,9 @@ tc_status profile_walk_source(profile_walker *w, tc_text_source *source);
 /* Walks the whole of a value that tc_json_read() gave. */
 tc_status profile_walk_value(profile_walker *w, const tc_json_value *value);
 
+/* However it is written: 7, 7.0 or "7". */
+bool profile_integer(const tc_json_value *value, int64_t *integer);
+
 /* Sets *kept to the text of a value, for good, unless that is no string. */
 tc_status profile_keep_text(profile_walker *w, const tc_json_value *value, const tc_string **kept);
 

@@ -123,6 +123,13 @@ Test(speedscope_input, samples_in_a_unit_of_time_follow_each_other)
                    "");
 }
 
+Test(speedscope_input, a_file_may_be_edited)
+{
+    EXPECT_PROFILE(
+        "// the slow run\n" FILE_OF("'unit':'none','samples':[[1.0,'1',],],'weights':[2.0]"),
+        "- b;b samples/count=2\n", "");
+}
+
 Test(speedscope_input, other_units_give_totals)
 {
     EXPECT_PROFILE(FILE_OF("'unit':'bytes','samples':[[1],[1]],'weights':[8,-2.5]"),

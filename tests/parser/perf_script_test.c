@@ -31,6 +31,7 @@ Test(perf_script, headers_have_any_of_their_fields)
         {"worker 2  7482 cycles:\n" STACK, "- 7482/7482 [worker 2] " FRAMES " cycles/count=1\n"},
         {"worker  7482         12 cycles:\n" STACK,
          "- 7482/7482 [worker] " FRAMES " cycles/count=12\n"},
+        {"worker cycles: \n" STACK, "- [worker] " FRAMES " cycles/count=1\n"},
         {"worker 7/8\n" STACK, "- 7/8 [worker] " FRAMES "\n"},
     };
     for (size_t i = 0; i < TC_COUNT_OF(cases); i++)

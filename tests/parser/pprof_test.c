@@ -73,6 +73,12 @@ Test(perfetto_samples, a_task_may_be_interned_or_only_a_thread)
                  "1 5/6 f\n2 6/6 \n", "");
 }
 
+Test(perfetto_samples, one_that_the_profiler_skipped_is_none)
+{
+    expect_proto("1{8:1 66{2:10 3:11 18:1}} 1{8:2 66{2:10 3:11}}", 0, "2 10/11 \n",
+                 "skipped_profile=1");
+}
+
 Test(perfetto_samples, frames_keep_their_module_file_and_line)
 {
     expect_proto("1{13:1 8:1 12{5{1:1 2'f'} 17{1:1 2'lib'} 17{1:2 2'c.so'} 18{1:1 2'a.c'} "

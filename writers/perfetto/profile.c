@@ -341,15 +341,17 @@ static uint8_t *put_weights(perfetto_sequence *sequence, uint8_t *to, const tc_r
 
 static tc_status put_sample(perfetto_profile *profile, const tc_record *backtrace, uint8_t **end)
 {
+    /* Perfetto v47 takes a sample without frames for an error. */
+    static const tc_string unnamed = TC_STRING("(unnamed)");
+    static const tc_arg frame = {&tc_empty_string, .value.string = &unnamed, .type = TC_ARG_STRING};
+    static const tc_record unknown = {.args = &frame, .arg_count = 1};
     uint64_t stack = 0;
-    if (tc_frame_count(backtrace) > 0)
-        TC_TRY(intern_stack(profile, backtrace, &stack));
+    TC_TRY(intern_stack(profile, tc_frame_count(backtrace) > 0 ? backtrace : &unknown, &stack));
     uint8_t *sample =
         pb_open(perfetto_put_time(profile->sequence, *end, backtrace->time), PACKET_PERF_SAMPLE);
     uint8_t *to = pb_put_uint(sample, SAMPLE_PID, backtrace->thread.pid);
     to = pb_put_uint(to, SAMPLE_TID, backtrace->thread.tid);
-    if (stack)
-        to = pb_put_uint(to, SAMPLE_CALLSTACK, stack);
+    to = pb_put_uint(to, SAMPLE_CALLSTACK, stack);
     /* Perfetto v47 draws this as a counter even where it is absent. */
     profile->total_weight += tc_default_weight(backtrace)->value.u;
     to = pb_put_uint(to, SAMPLE_TIMEBASE_COUNT, profile->total_weight);
@@ -370,7 +372,7 @@ static tc_status write_sample(perfetto_profile *profile, const tc_record *backtr
     }
     TC_TRY(intern_mappings(profile, backtrace));
     uint8_t *packet =
-        perfetto_open_packet(sequence, ((size_t)backtrace->arg_count + 1) * FRAME_ROOM +
+        perfetto_open_packet(sequence, ((size_t)backtrace->arg_count + 2) * FRAME_ROOM +
                                            TC_TEXT_GROWTH * tc_text_size(backtrace));
     if (!packet)
         return TC_ERR_MEMORY;

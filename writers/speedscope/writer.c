@@ -11,6 +11,9 @@
 enum {
     JOB_SIZE = 256 << 10,
     ROOM = 512, /* for anything but text */
+    NUDGE_DECIMALS = 6,
+    NUDGES_IN_NANOSECOND = 1000000,
+    PRECISE_BITS = 30, /* a double tells one nudge apart beside a time of this size */
 };
 
 typedef struct writer {
@@ -27,7 +30,9 @@ typedef struct writer {
 
     const speedscope_row *row; /* of the profile under way, or NULL */
     bool has_items;
+    bool has_just_opened;
     tc_sum end_value;
+    uint32_t nudges;   /* after that */
     tc_buffer open;    /* its frames' indexes */
     tc_buffer weights; /* as text, for a sampled one */
 
@@ -96,8 +101,15 @@ static tc_status start_profile(writer *w, tc_buffer *output)
                                                 : TC_PUT(to, "\"evented\",\"events\":["));
     w->has_profiles = true;
     w->has_items = false;
-    w->end_value = w->weights.size = 0;
+    w->end_value = w->weights.size = w->nudges = 0;
     return TC_OK;
+}
+
+static uint8_t *put_end_value(const writer *w, uint8_t *to)
+{
+    if (w->nudges == 0)
+        return tc_put_sum(to, w->end_value);
+    return tc_put_decimal(to, w->end_value * NUDGES_IN_NANOSECOND + w->nudges, NUDGE_DECIMALS);
 }
 
 static tc_status end_profile(writer *w, tc_buffer *output)
@@ -109,7 +121,7 @@ static tc_status end_profile(writer *w, tc_buffer *output)
         TC_TRY(tc_buffer_append(output, w->weights.data, w->weights.size));
     }
     TC_TRY(tc_buffer_reserve(output, ROOM));
-    uint8_t *to = tc_put_sum(TC_PUT(tc_buffer_end(output), "],\"endValue\":"), w->end_value);
+    uint8_t *to = put_end_value(w, TC_PUT(tc_buffer_end(output), "],\"endValue\":"));
     tc_buffer_end_at(output, TC_PUT(to, "}"));
     w->row = NULL;
     return TC_OK;
@@ -121,6 +133,18 @@ static uint8_t *start_item(writer *w, tc_buffer *output)
     to = w->has_items ? TC_PUT(to, ",\n") : TC_PUT(to, "\n");
     w->has_items = true;
     return to;
+}
+
+/* speedscope drops a call of no length, so that gets a sliver which rounds to nothing again. */
+static void move_to(writer *w, uint64_t time, bool opens)
+{
+    const uint64_t nudges = w->nudges + 1 + (time >> PRECISE_BITS);
+    if (time > w->end_value)
+        w->nudges = 0;
+    else if (w->has_just_opened && !opens && nudges < NUDGES_IN_NANOSECOND / 2)
+        w->nudges = (uint32_t)nudges;
+    w->end_value = time;
+    w->has_just_opened = opens;
 }
 
 static tc_status write_edge(writer *w, const tc_record *edge, tc_buffer *output)
@@ -135,11 +159,11 @@ static tc_status write_edge(writer *w, const tc_record *edge, tc_buffer *output)
     }
     const uint64_t time =
         (uint64_t)edge->time - (uint64_t)w->rows->subject.selected->facts.earliest;
-    w->end_value = time;
+    move_to(w, time, edge->kind == TC_BEGIN);
     TC_TRY(tc_buffer_reserve(output, ROOM));
     uint8_t *to = start_item(w, output);
     to = edge->kind == TC_BEGIN ? TC_PUT(to, "{\"type\":\"O\"") : TC_PUT(to, "{\"type\":\"C\"");
-    to = tc_put_uint(TC_PUT(tc_put_uint(TC_PUT(to, ",\"frame\":"), frame), ",\"at\":"), time);
+    to = put_end_value(w, TC_PUT(tc_put_uint(TC_PUT(to, ",\"frame\":"), frame), ",\"at\":"));
     tc_buffer_end_at(output, TC_PUT(to, "}"));
     return TC_OK;
 }
