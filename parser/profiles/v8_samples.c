@@ -71,6 +71,8 @@ static int64_t length_of_earliest(const v8_release *r, const v8_profile *profile
     const int64_t time = r->window[0].time;
     if (r->window_count > 1)
         return difference(r->window[1].time, time);
+    if (r->has_end)
+        return difference(r->clock, time);
     if (r->count > 0)
         return difference(time, r->first_time) / (int64_t)r->count;
     return profile->end > time ? difference(profile->end, time) : USUAL_INTERVAL;
@@ -144,6 +146,7 @@ static void start_profile(v8_profiles *v8, uint32_t profile)
     r->clock = v8_profile_at(v8, profile)->start;
     r->count = r->timed_count = 0;
     r->step = 0;
+    r->has_end = false;
 }
 
 /* A heap profile has only totals, and so has a file that is cut before its samples. */
@@ -178,7 +181,10 @@ static tc_status release_next(v8_profiles *v8)
     if (profile_range_size(part->nodes) > 0)
         return admit_sample(v8, part);
     r->next_part++;
-    return TC_OK;
+    /* The old form has one more time than it has samples. */
+    r->has_end =
+        v8_profile_at(v8, part->profile)->has_absolute_times && profile_range_size(part->times) > 0;
+    return r->has_end ? advance_clock(v8, part) : TC_OK;
 }
 
 tc_status v8_release_samples(v8_profiles *v8)

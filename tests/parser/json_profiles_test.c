@@ -36,7 +36,7 @@ Test(v8, the_old_form_nests_its_nodes)
     EXPECT_PROFILE("{'head':{'functionName':'(root)','children':[{'functionName':'a','url':'u',"
                    "'lineNumber':3,'columnNumber':2,'children':[],'id':2}],'id':1},'startTime':1,"
                    "'samples':[2,2],'timestamps':[1000001,1000003,1000009]}",
-                   "1000001000 a@u:3:2" CPU "2000\n1000003000 a@u:3:2" CPU "2000\n", "");
+                   "1000001000 a@u:3:2" CPU "2000\n1000003000 a@u:3:2" CPU "6000\n", "");
 }
 
 Test(v8, without_samples_the_nodes_give_totals)
