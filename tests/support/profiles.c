@@ -16,6 +16,7 @@ tc_bytes tc_unquoted(const char *text)
     cr_assert_lt(size, sizeof copy);
     for (size_t i = 0; i < size; i++)
         copy[i] = text[i] == '\'' ? '"' : (uint8_t)text[i];
+    copy[size] = 0;
     return (tc_bytes){copy, size};
 }
 

@@ -8,7 +8,7 @@
 #include <criterion/criterion.h>
 #include <inttypes.h>
 
-/* `text` with each ' as ". It lasts until the next call. */
+/* `text` with each ' as ", and a zero after it. It lasts until the next call. */
 tc_bytes tc_unquoted(const char *text);
 
 /* Reads a trace, and leaves in outcome->output a line for each sample, as "TIME PID/TID
