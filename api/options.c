@@ -59,6 +59,8 @@ traceconv_status api_write_options(traceconv_report *report, const traceconv_wri
     if (!options->format)
         return api_refuse(report,
                           "the output format must be one that --to takes, such as \"json\"");
+    if (own.compression == TRACECONV_COMPRESSION_AUTO && options->compression == TC_PLAIN)
+        options->compression = options->format->compression;
     if (!options->repair && (options->sort || !api_is_exact(options)))
         return api_refuse(report, "only unsorted FXT can be written exactly");
     options->repair &= options->format == tc_format_by_name("fxt");

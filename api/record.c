@@ -1,5 +1,6 @@
 /* Reading the fields of a public record. */
 #include "api/handles.h"
+#include "core/sample.h"
 
 enum {
     UNLISTED_ARG_TYPE = 15
@@ -185,12 +186,13 @@ bool traceconv_record_field(const traceconv_record *record, traceconv_field fiel
 static const tc_arg *arg_at(const traceconv_record *record, size_t index)
 {
     static const tc_arg none = {.name = &tc_empty_string};
-    return index < record->record.arg_count ? &record->record.args[index] : &none;
+    return index < traceconv_arg_count(record) ? &record->record.args[index] : &none;
 }
 
 size_t traceconv_arg_count(const traceconv_record *record)
 {
-    return record->record.arg_count;
+    const tc_record *r = &record->record;
+    return r->kind == TC_BACKTRACE ? tc_frame_count(r) : r->arg_count;
 }
 
 traceconv_arg_type traceconv_arg_get_type(const traceconv_record *record, size_t index)
@@ -203,7 +205,8 @@ traceconv_arg_type traceconv_arg_get_type(const traceconv_record *record, size_t
 
 const char *traceconv_arg_name(const traceconv_record *record, size_t index, size_t *size)
 {
-    return text_of(arg_at(record, index)->name, size);
+    const bool is_frame = record->record.kind == TC_BACKTRACE;
+    return text_of(is_frame ? &tc_empty_string : arg_at(record, index)->name, size);
 }
 
 uint64_t traceconv_arg_integer(const traceconv_record *record, size_t index)

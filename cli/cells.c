@@ -10,6 +10,13 @@ cell duration(tc_sum nanoseconds)
     return shown;
 }
 
+cell amount(tc_value_unit unit, tc_sum value)
+{
+    cell shown;
+    *tc_put_value((uint8_t *)shown.text, value, unit) = '\0';
+    return shown;
+}
+
 cell share(tc_sum part, tc_sum whole)
 {
     cell shown;

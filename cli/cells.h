@@ -3,7 +3,7 @@
 #define TC_CLI_CELLS_H
 
 #include "core/text.h"
-#include "passes/analysis/sums.h"
+#include "passes/analysis/weigher.h"
 
 enum {
     MAX_NAME_SIZE = 200
@@ -19,6 +19,7 @@ typedef struct name_cell {
 
 cell duration(tc_sum nanoseconds);
 cell signed_duration(tc_int128 nanoseconds);
+cell amount(tc_value_unit unit, tc_sum value);
 
 /* A time on the trace's clock, as --begin takes it. */
 cell moment(int64_t time);

@@ -30,9 +30,20 @@ bool choose_output_format(conversion *job)
         return usage_error("cannot tell a format from '%s'; use an extension such as .json, "
                            ".pftrace or .fxt, or --to",
                            printable(job->output).text);
+    if (writing->compression == TC_PLAIN)
+        writing->compression = writing->format->compression;
+    /* A copy would leave the samples as they are. */
+    writing->sort |= job->given->reading.prefers_samples || job->given->reading.weight;
     if (writing->repair && writing->format->is_summary)
         return usage_error("--repair applies only to FXT, JSON and Perfetto output");
     return true;
+}
+
+tc_read_options reading_of(const conversion *job)
+{
+    tc_read_options reading = job->given->reading;
+    reading.charts_samples = reading.prefers_samples && !job->writing.format->add_stack_writer;
+    return reading;
 }
 
 /* Output to a terminal, or to a pipe with a pager behind it, would mix with a progress line. */
@@ -103,7 +114,8 @@ exit_status convert_file(tc_context *context, conversion *job)
     if (status == TC_OK) {
         progress_line *progress =
             start_job_progress(context, job, output.fd, tc_input_size(&input));
-        status = tc_convert(context, tc_source_from_fd(&input.fd), &job->given->reading,
+        const tc_read_options reading = reading_of(job);
+        status = tc_convert(context, tc_source_from_fd(&input.fd), &reading,
                             tc_sink_to_fd(&output.fd), &job->writing);
         stop_progress(progress);
     }

@@ -27,6 +27,9 @@ exit_status run_conversion(conversion *job, conversion_work *work);
 /* Takes the output's format and compression from its name, where --to has not set them. */
 bool choose_output_format(conversion *job);
 
+/* How to read for that format. */
+tc_read_options reading_of(const conversion *job);
+
 /* The work for one input and one output. */
 exit_status convert_file(tc_context *context, conversion *job);
 

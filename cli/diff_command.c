@@ -7,6 +7,7 @@
 #include "convert/format_names.h"
 #include "convert/job.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <strings.h>
 #include <unistd.h>
@@ -54,20 +55,37 @@ static bool choose_form(comparing *c)
                        printable(path).text);
 }
 
+/* Which unit samples need is known only once they are read. */
+static bool parse_floor(const char *value, bool is_count, tc_criteria *criteria)
+{
+    int64_t time = 0;
+    size_t size = 0;
+    criteria->floor_unit = is_count ? TC_IN_CALLS : TC_IN_COUNTS;
+    if (strcmp(value, "0") == 0 || parse_count(value, &criteria->floor) || is_count)
+        return strcmp(value, "0") == 0 || criteria->floor > 0;
+    const bool is_size =
+        isupper((unsigned char)value[strlen(value) - 1]) && parse_size(value, &size);
+    criteria->floor_unit = is_size ? TC_IN_BYTES : TC_IN_NANOSECONDS;
+    if (!is_size && (!parse_time(value, &time) || time < 0))
+        return false;
+    criteria->floor = is_size ? size : (uint64_t)time;
+    return true;
+}
+
 static bool choose_floor(const options *given, tc_criteria *criteria)
 {
     const char *value = given->min_change;
     const bool is_count = given->metric == TC_METRIC_CALLS;
-    int64_t time = 0;
+    const bool takes_number = given->reading.weight || given->reading.prefers_samples;
     criteria->has_floor = value != NULL;
-    if (!value || (is_count && (strcmp(value, "0") == 0 || parse_count(value, &criteria->floor))))
+    if (!value || (*value && parse_floor(value, is_count, criteria) &&
+                   (criteria->floor_unit != TC_IN_COUNTS || criteria->floor == 0 || takes_number)))
         return true;
-    if (is_count || !parse_time(value, &time) || time < 0)
-        return usage_error("--min-change needs %s, not '%s'",
-                           is_count ? "a number of calls" : "a time with a unit, such as 20us",
-                           printable(value).text);
-    criteria->floor = (uint64_t)time;
-    return true;
+    return usage_error("--min-change needs %s, not '%s'",
+                       is_count ? "a number of calls"
+                                : "a time with a unit, such as 20us; for samples, also a size such "
+                                  "as 1M, or with --weight a number",
+                       printable(value).text);
 }
 
 static tc_status read_run(void *state, size_t index, tc_byte_source source)

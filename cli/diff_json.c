@@ -31,14 +31,14 @@ static bool add_change(cJSON *object, const void *item)
 
 bool print_diff_as_json(FILE *to, const tc_diff *diff, const options *given)
 {
-    static const char *const units[] = {[TC_IN_NANOSECONDS] = "ns", [TC_IN_CALLS] = "calls"};
     const size_t *counts = diff->runs.counts;
     cJSON *report = cJSON_CreateObject();
     const bool is_built =
         report && add_paths(report, "before_files", given->operands, counts[TC_BEFORE]) &&
         add_paths(report, "after_files", given->operands + counts[TC_BEFORE], counts[TC_AFTER]) &&
         add_text(report, "metric", tc_metric_names[diff->options.metric]) &&
-        add_text(report, "unit", units[diff->runs.unit]) &&
+        add_text(report, "unit", tc_unit_name(diff->runs.unit)) &&
+        (!diff->runs.are_sampled || add_text(report, "weight", diff->dimension.name)) &&
         add_integer(report, "min_change", diff->comparison.floor) &&
         add_bool(report, "enough_runs", diff->comparison.has_enough_runs) &&
         add_integer(report, "failure_count", diff->comparison.failure_count);

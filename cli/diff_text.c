@@ -23,13 +23,6 @@ typedef struct page {
     size_t top;
 } page;
 
-static cell amount(tc_value_unit unit, uint64_t value)
-{
-    cell shown;
-    *tc_put_sum((uint8_t *)shown.text, value) = '\0';
-    return unit == TC_IN_NANOSECONDS ? duration(value) : shown;
-}
-
 static cell difference(tc_value_unit unit, const uint64_t values[TC_SIDES])
 {
     cell shown;
@@ -64,11 +57,18 @@ static cell chance(double p_value)
     return shown;
 }
 
-static const char *title_of(tc_metric metric)
+static cell title_of(const tc_diff *diff)
 {
     static const char *const titles[TC_METRICS] = {
         "Self time", "Total time", "Calls", "Median duration", "99th percentile of duration"};
-    return titles[metric];
+    cell title;
+    if (diff->runs.are_sampled)
+        (void)snprintf(title.text, sizeof title.text, "%s %s",
+                       diff->options.metric == TC_METRIC_SELF ? "Self" : "Total",
+                       diff->dimension.name);
+    else
+        (void)snprintf(title.text, sizeof title.text, "%s", titles[diff->options.metric]);
+    return title;
 }
 
 static void print_overview(const page *p)
@@ -81,7 +81,7 @@ static void print_overview(const page *p)
     (void)fprintf(p->to,
                   p->is_markdown ? "## %s: %zu run%s before, %zu after\n\n"
                                  : "%s: %zu run%s before, %zu after\n",
-                  title_of(p->diff->options.metric), counts[TC_BEFORE], plural(counts[TC_BEFORE]),
+                  title_of(p->diff).text, counts[TC_BEFORE], plural(counts[TC_BEFORE]),
                   counts[TC_AFTER]);
     if (runs->kind == TC_PART_OF_RUN)
         (void)fprintf(p->to, "%sAll together: %s before, %s after (%s).\n", bullet,
@@ -131,10 +131,10 @@ static void print_change(const table *t, tc_value_unit unit, const tc_change *ch
 static size_t print_section(const page *p, section which)
 {
     static const char *const titles[] = {"Changes", "New names", "Vanished names"};
-    static const char *const headings[][6] = {
-        {"before", "after", "change", "percent", "verdict", "p"},
-        {"after", "calls", "verdict"},
-        {"before", "calls", "verdict"}};
+    const char *counted = p->diff->runs.are_sampled ? "samples" : "calls";
+    const char *const headings[][6] = {{"before", "after", "change", "percent", "verdict", "p"},
+                                       {"after", counted, "verdict"},
+                                       {"before", counted, "verdict"}};
     const tc_comparison *result = &p->diff->comparison;
     const table t = {p->to, p->is_markdown, headings[which],
                      which != CHANGED          ? 3
@@ -208,7 +208,8 @@ bool print_diff(FILE *to, const tc_diff *diff, const options *given, bool as_mar
         (void)fputs("\nNo name that both sides have has changed.\n", to);
     print_section(&p, NEW);
     print_section(&p, VANISHED);
-    return diff->options.metric == TC_METRIC_CALLS || print_call_changes(&p);
+    return diff->options.metric == TC_METRIC_CALLS || diff->runs.are_sampled ||
+           print_call_changes(&p);
 }
 
 void say_failures(const tc_diff *diff)

@@ -7,13 +7,18 @@
 static const char input_text[] =
     "\n"
     "The input's format is told by content, and so is gzip or zstd:\n"
-    "  fxt       the Fuchsia Trace Format, as magic-trace writes it\n"
-    "  json      Chrome JSON\n"
-    "  perfetto  Perfetto protobuf\n"
-    "  log       signposts from `log show` or `log stream`\n"
-    "  xctrace   signposts from `xctrace export`\n"
-    "  probes    what dtrace, bpftrace or `perf script` prints\n"
-    "  ftrace    ftrace text, `trace-cmd report`, atrace and systrace\n";
+    "  fxt         the Fuchsia Trace Format, as magic-trace writes it\n"
+    "  json        Chrome JSON\n"
+    "  perfetto    Perfetto protobuf\n"
+    "  log         signposts from `log show` or `log stream`\n"
+    "  xctrace     signposts from `xctrace export`\n"
+    "  probes      what dtrace, bpftrace or `perf script` prints\n"
+    "  ftrace      ftrace text, `trace-cmd report`, atrace and systrace\n"
+    "  perf        the samples that `perf script` prints\n"
+    "  cpuprofile  V8's profiles, from Node, Deno, Bun and Chrome\n"
+    "  pprof       pprof's profiles, as Go writes them\n"
+    "  folded      folded stacks\n"
+    "  speedscope  speedscope's JSON, as py-spy writes it\n";
 
 static const char closing_text[] =
     "\n"
@@ -27,6 +32,7 @@ static const char closing_text[] =
     "  traceconv big.pb -o end.pb --begin 40s      keeps all kinds of packets\n"
     "  traceconv a.json b.fxt -o all.pftrace       merge\n"
     "  traceconv trace.fxt -o flames.svg           a flame graph\n"
+    "  perf script | traceconv - -o cpu.pprof      samples, for go tool pprof\n"
     "  traceconv slowest trace.fxt --only malloc   why some calls are slow\n"
     "  traceconv diff old/* --vs new/* -o d.md     what a change has done\n"
     "  traceconv crash.fxt --repair -o clean.fxt   a clean copy of a damaged trace\n"
@@ -52,7 +58,7 @@ static void print_formats(void)
     printf("%s", input_text);
     printf("\nThe output's extension picks its format:\n");
     for (const tc_output_format *const *format = tc_output_formats; *format; format++) {
-        printf("  %-9s", (*format)->name);
+        printf("  %-11s", (*format)->name);
         for (const char *const *extension = (*format)->extensions; *extension; extension++)
             printf(" %s", *extension);
         printf("\n");

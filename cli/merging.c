@@ -85,8 +85,9 @@ static tc_status read_input(tc_context *context, const conversion *job, tc_merge
     tc_status status = tc_protect_input(context, output, &input);
     if (status == TC_OK) {
         progress_line *progress = start_job_progress(context, job, output->fd, 0);
-        status = tc_merge_input(context, merger, tc_source_from_fd(&input.fd), &job->given->reading,
-                                label, shift_of(job->given, path));
+        const tc_read_options reading = reading_of(job);
+        status = tc_merge_input(context, merger, tc_source_from_fd(&input.fd), &reading, label,
+                                shift_of(job->given, path));
         stop_progress(progress);
     }
     tc_close_input(&input);

@@ -80,6 +80,12 @@ static bool set_min_change(options *given, const char *value)
     return true;
 }
 
+static bool set_weight(options *given, const char *value)
+{
+    given->reading.weight = value;
+    return *value != '\0';
+}
+
 static bool set_columns(options *given, const char *value)
 {
     given->reading.columns = value;
@@ -116,7 +122,8 @@ const option_entry option_table[] = {
      .help = "the output format, perhaps with .gz or .zst"},
     {"from", 0, EVERY_COMMAND,
      VALUE("FORMAT", set_input_format,
-           "an input format: fxt, json, perfetto, log, xctrace, probes or ftrace"),
+           "an input format: fxt, json, perfetto, log, xctrace, probes, ftrace, perf, cpuprofile, "
+           "pprof, folded or speedscope"),
      .help = "the input format (default: told by content)"},
     {"sort", 0, WRITING, FLAG(writing.sort),
      .help = "order and pair events instead of copying them"},
@@ -195,6 +202,11 @@ const option_entry option_table[] = {
     {"shift", 0, COMMAND_CONVERT,
      VALUE("FILE=T", add_shift, "an input and a time, such as b.json=-1.5ms"),
      .help = "move that input by T, once it is aligned"},
+
+    {"samples", 0, SELECTING, FLAG(reading.prefers_samples),
+     .help = "use samples, not slices; or draw a flame chart", .heading = "Sampled profiles"},
+    {"weight", 0, SELECTING, VALUE("NAME", set_weight, "a weight's name, such as alloc_space"),
+     .help = "what samples weigh: cpu, alloc_space, cycles"},
 
     {"columns", 0, EVERY_COMMAND,
      VALUE("LIST", set_columns, "a list of columns, such as time:us,pid,tid,probe,bytes"),

@@ -145,6 +145,8 @@ bool parse_options(int argc, char **argv, options *given)
     if (given->help || given->version)
         return true;
     choose_command(given);
+    given->reading.charts_samples =
+        given->reading.prefers_samples && given->command->id == COMMAND_SLOWEST;
     if (given->operand_count == 0)
         return usage_error("no input is given");
     return !refuse_unknown_command(given) && options_suit_command(given) && settle_selection(given);

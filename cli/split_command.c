@@ -99,8 +99,9 @@ static exit_status split_file(tc_context *context, conversion *job)
                                         .size = given->piece_size,
                                         .store = {&files, open_next, close_last, discard_all}};
     progress_line *progress = start_job_progress(context, job, -1, tc_input_size(&files.input));
-    const tc_status status = tc_split(context, tc_source_from_fd(&files.input.fd), &given->reading,
-                                      &job->writing, &splitting);
+    const tc_read_options reading = reading_of(job);
+    const tc_status status =
+        tc_split(context, tc_source_from_fd(&files.input.fd), &reading, &job->writing, &splitting);
     stop_progress(progress);
     job->piece_count = piece_count(&files);
     exit_status result = judge(context, status, given);

@@ -64,6 +64,33 @@ static bool add_timing(cJSON *object, const void *item)
            add_integer(object, "max_ns", row->timing->max);
 }
 
+static bool add_weights(cJSON *object, const void *item)
+{
+    const tc_timing_row *row = item;
+    return add_string(object, "name", row->name) &&
+           add_integer(object, "count", row->timing->count) &&
+           add_integer(object, "total", row->timing->total) &&
+           add_integer(object, "self", row->timing->self);
+}
+
+/* So that a script for slices works on samples of time too. */
+static bool add_sampled_times(cJSON *object, const void *item)
+{
+    const tc_timing *timing = ((const tc_timing_row *)item)->timing;
+    return add_weights(object, item) && add_integer(object, "total_ns", timing->total) &&
+           add_integer(object, "self_ns", timing->self);
+}
+
+static bool add_samples(cJSON *report, const tc_stats *stats)
+{
+    const tc_dimension *dimension = &stats->timings.weigher.dimension;
+    return add_integer(report, "sample_count", stats->totals.sample_count) &&
+           (stats->totals.sample_count == 0 ||
+            (add_text(report, "weight", dimension->name) &&
+             add_text(report, "unit", tc_unit_name(dimension->unit)) &&
+             add_integer(report, "total_weight", stats->totals.sample_weight)));
+}
+
 static bool add_rate(cJSON *object, const void *item)
 {
     const tc_timing_row *row = item;
@@ -93,13 +120,18 @@ static bool add_input(cJSON *report, const tc_stats *stats, const options *given
 static bool add_time(cJSON *report, const tc_stats *stats, const options *given)
 {
     const tc_buffer *rankings = stats->rankings;
-    return add_integer(report, "slice_count", stats->totals.slice_count) &&
+    const bool is_in_time = stats->timings.weigher.dimension.unit == TC_IN_NANOSECONDS;
+    bool (*const add_row)(cJSON *, const void *) = stats->totals.sample_count == 0 ? add_timing
+                                                   : is_in_time ? add_sampled_times
+                                                                : add_weights;
+    return add_samples(report, stats) &&
+           add_integer(report, "slice_count", stats->totals.slice_count) &&
            add_integer(report, "slice_ns", stats->totals.slice_time) &&
            add_integer(report, "async_count", stats->totals.span_count) &&
            add_rows(report, "by_self",
-                    ROWS_IN(tc_timing_row, &rankings[TC_RANK_BY_SELF], add_timing)) &&
+                    ROWS_IN(tc_timing_row, &rankings[TC_RANK_BY_SELF], add_row)) &&
            add_rows(report, "by_total",
-                    ROWS_IN(tc_timing_row, &rankings[TC_RANK_BY_TOTAL], add_timing)) &&
+                    ROWS_IN(tc_timing_row, &rankings[TC_RANK_BY_TOTAL], add_row)) &&
            add_rows(report, "async",
                     ROWS_IN(tc_timing_row, &rankings[TC_RANK_ASYNC], add_timing)) &&
            add_rows(report, "busy", ROWS_IN(tc_busy_row, &stats->busy, add_busy_thread)) &&

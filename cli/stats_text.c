@@ -13,7 +13,9 @@ static void print_overview(const tc_stats *stats, const options *given)
            readable_size(stats->size).text, stats->events, plural(stats->events));
     if (stats->events == 0)
         return;
-    if (stats->input_count == 1)
+    if (stats->timings.weigher.lacks_times)
+        printf("No times");
+    else if (stats->input_count == 1)
         printf("%s from %s", duration(stats->duration).text, moment(stats->start).text);
     else
         printf("%s in all", duration(stats->duration).text);
@@ -129,15 +131,51 @@ static void print_rates(const tc_buffer *list, const char *argument)
     }
 }
 
-void print_stats(const tc_stats *stats, const options *given)
+static void print_weights(const tc_stats *stats, tc_ranking ranking, const char *which)
 {
-    print_overview(stats, given);
+    const tc_buffer *list = &stats->rankings[ranking];
+    const tc_dimension *dimension = &stats->timings.weigher.dimension;
+    const tc_sum whole = stats->totals.sample_weight;
+    if (list->size > 0)
+        printf("\nMost %s %s\n%10s %8s %10s %8s  name\n", which, dimension->name, "self", "share",
+               "total", "share");
+    for (size_t i = 0; i < TC_ITEM_COUNT(tc_timing_row, list); i++) {
+        const tc_timing_row *row = &TC_ITEMS(tc_timing_row, list)[i];
+        printf("%10s %8s %10s %8s  %s\n", amount(dimension->unit, row->timing->self).text,
+               share(row->timing->self, whole).text,
+               amount(dimension->unit, row->timing->total).text,
+               share(row->timing->total, whole).text, name_or(row->name, "(none)").text);
+    }
+}
+
+static void print_samples(const tc_stats *stats)
+{
+    const tc_dimension *dimension = &stats->timings.weigher.dimension;
+    const tc_slice_totals *totals = &stats->totals;
+    printf("%" PRIu64 " sampled stack%s, weighed by %s: %s in all\n", totals->sample_count,
+           plural(totals->sample_count), dimension->name,
+           amount(dimension->unit, totals->sample_weight).text);
+    print_weights(stats, TC_RANK_BY_SELF, "self");
+    print_weights(stats, TC_RANK_BY_TOTAL, "total");
+}
+
+static void print_slices(const tc_stats *stats)
+{
     const tc_slice_totals *totals = &stats->totals;
     printf("%" PRIu64 " slice%s taking %s, and %" PRIu64 " async span%s\n", totals->slice_count,
            plural(totals->slice_count), duration(totals->slice_time).text, totals->span_count,
            plural(totals->span_count));
     print_timings(&stats->rankings[TC_RANK_BY_SELF], "Most self time", &totals->slice_time);
     print_timings(&stats->rankings[TC_RANK_BY_TOTAL], "Most total time", &totals->slice_time);
+}
+
+void print_stats(const tc_stats *stats, const options *given)
+{
+    print_overview(stats, given);
+    if (stats->totals.sample_count > 0)
+        print_samples(stats);
+    else
+        print_slices(stats);
     print_timings(&stats->rankings[TC_RANK_ASYNC], "Async spans", NULL);
     print_rates(&stats->rankings[TC_RANK_BY_AMOUNT], given->rate);
     /* The other lists are not by name, and would bury the rows that were asked for. */

@@ -5,6 +5,7 @@
 #include "core/pipeline.h"
 #include "core/stream.h"
 #include "parser/format.h"
+#include "passes/analysis/walk.h"
 #include "passes/merge/merge.h"
 #include "passes/select/select.h"
 #include "writers/json/excerpt.h"
@@ -41,6 +42,9 @@ struct tc_output_format {
     /* Appends the passes and the writer; private to convert/. */
     tc_status (*add_stages)(tc_pipeline *pipeline, const tc_write_options *options,
                             tc_origin origin);
+    /* NULL unless it is a summary that takes samples as well as slices. */
+    tc_status (*add_stack_writer)(tc_pipeline *pipeline, tc_subject subject);
+    tc_compression compression; /* where none is asked for */
 };
 
 /* Ends with NULL. */

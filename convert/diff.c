@@ -55,7 +55,7 @@ static tc_status add_stages(tc_conversion *c, tc_diff *diff, tc_side side, tc_ti
 {
     tc_subject subject;
     TC_TRY(tc_add_subject(&c->pipeline, diff->options.selection, c->format->properties,
-                          TC_SLICE_KINDS, false, &subject));
+                          TC_STACK_KINDS, false, &subject));
     TC_TRY(tc_add_timings(&c->pipeline, subject, timings));
     if (!diff->options.keeps_stacks)
         return TC_OK;
@@ -95,11 +95,50 @@ static tc_status enter_timings(tc_diff *diff, tc_side side, tc_timings *timings,
     return tc_runs_end(&diff->runs, side, whole);
 }
 
+static const char *describe(const tc_dimension *dimension, bool is_sampled)
+{
+    return is_sampled ? dimension->name : "the time of slices";
+}
+
+static tc_status settle_dimension(tc_diff *diff, const tc_timings *timings)
+{
+    tc_context *context = context_of(diff);
+    const tc_dimension *own = &timings->weigher.dimension;
+    const bool is_sampled = timings->totals.sample_count > 0;
+    const tc_criteria *criteria = &diff->options.criteria;
+    if (diff->has_dimension &&
+        (is_sampled != diff->runs.are_sampled || own->unit != diff->dimension.unit ||
+         strcmp(own->name, diff->dimension.name) != 0))
+        return tc_fail(context, TC_ERR_FORMAT,
+                       "measures %s, and the inputs before it %s; --samples or --weight may pick "
+                       "something that all have",
+                       describe(own, is_sampled),
+                       describe(&diff->dimension, diff->runs.are_sampled));
+    if (is_sampled && diff->options.metric > TC_METRIC_TOTAL)
+        return tc_fail(context, TC_ERR_FORMAT,
+                       "has samples, which do not tell calls apart; use --metric self or total");
+    diff->has_dimension = true;
+    diff->dimension = *own;
+    diff->runs.are_sampled = is_sampled;
+    if (is_sampled)
+        diff->runs.unit = own->unit;
+    const bool is_bare_size = criteria->floor_unit == TC_IN_COUNTS && own->unit == TC_IN_BYTES;
+    if (criteria->floor == 0 || criteria->floor_unit == diff->runs.unit || is_bare_size)
+        return TC_OK;
+    return tc_fail(context, TC_ERR_FORMAT, "measures %s, so --min-change needs %s",
+                   describe(own, is_sampled),
+                   own->unit == TC_IN_NANOSECONDS ? "a time, such as 1ms"
+                   : own->unit == TC_IN_BYTES     ? "a size, such as 1M"
+                                                  : "a plain number");
+}
+
 static tc_status enter_run(tc_diff *diff, tc_side side, tc_timings *timings)
 {
     const size_t count = TC_ITEM_COUNT(tc_timing, &timings->timings);
-    if (diff->options.criteria.has_gate &&
-        timings->totals.slice_count + timings->totals.span_count == 0)
+    const tc_slice_totals *totals = &timings->totals;
+    if (totals->slice_count + totals->span_count + totals->sample_count > 0)
+        TC_TRY(settle_dimension(diff, timings));
+    else if (diff->options.criteria.has_gate)
         return tc_fail(context_of(diff), TC_ERR_FORMAT,
                        "has no slices to compare, and so cannot pass a gate");
     tc_percentiles *percentiles = calloc(count + 1, sizeof *percentiles);

@@ -31,6 +31,8 @@ typedef struct tc_diff_options {
 typedef struct tc_diff {
     tc_diff_options options;
     tc_runs runs;
+    tc_dimension dimension; /* of their samples, if they go by those */
+    bool has_dimension;     /* a run that is not empty has settled that */
     tc_stack_changes stacks;
     tc_comparison comparison;
 } tc_diff;

@@ -98,40 +98,13 @@ static tc_status add_perfetto(tc_pipeline *pipeline, const tc_write_options *opt
     return tc_add_perfetto_writer(pipeline, origin.properties.groups_spans);
 }
 
-#define STACK_KINDS (TC_SLICE_KINDS | TC_KIND(TC_BACKTRACE))
-
-static tc_status add_folded(tc_pipeline *pipeline, const tc_write_options *options,
+static tc_status add_stacks(tc_pipeline *pipeline, const tc_write_options *options,
                             tc_origin origin)
 {
     tc_subject subject;
-    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, STACK_KINDS, false,
+    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, TC_STACK_KINDS, false,
                           &subject));
-    return tc_add_folded_writer(pipeline, subject);
-}
-
-static tc_status add_svg(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
-{
-    tc_subject subject;
-    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, STACK_KINDS, false,
-                          &subject));
-    return tc_add_flame_graph_writer(pipeline, subject);
-}
-
-static tc_status add_pprof(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
-{
-    tc_subject subject;
-    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, STACK_KINDS, false,
-                          &subject));
-    return tc_add_pprof_writer(pipeline, subject);
-}
-
-static tc_status add_speedscope(tc_pipeline *pipeline, const tc_write_options *options,
-                                tc_origin origin)
-{
-    tc_subject subject;
-    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, STACK_KINDS, false,
-                          &subject));
-    return tc_add_speedscope_writer(pipeline, subject);
+    return options->format->add_stack_writer(pipeline, subject);
 }
 
 static tc_status add_jsonl(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
@@ -156,16 +129,33 @@ static const tc_output_format fxt = {"fxt", EXTENSIONS(".fxt", ".ftf"), true,
 static const tc_output_format json = {"json", EXTENSIONS(".json"), false, .add_stages = add_json};
 static const tc_output_format perfetto = {
     "perfetto", EXTENSIONS(".pftrace", ".perfetto-trace", ".pb"), true, .add_stages = add_perfetto};
-static const tc_output_format folded = {"folded", EXTENSIONS(".folded"), false,
-                                        .add_stages = add_folded, .is_summary = true};
-static const tc_output_format svg = {"svg", EXTENSIONS(".svg"), false, .add_stages = add_svg,
+static const tc_output_format folded = {"folded",
+                                        EXTENSIONS(".folded"),
+                                        false,
+                                        .add_stages = add_stacks,
+                                        .add_stack_writer = tc_add_folded_writer,
+                                        .is_summary = true};
+static const tc_output_format svg = {"svg",
+                                     EXTENSIONS(".svg"),
+                                     false,
+                                     .add_stages = add_stacks,
+                                     .add_stack_writer = tc_add_flame_graph_writer,
                                      .is_summary = true};
 static const tc_output_format jsonl = {"jsonl", EXTENSIONS(".jsonl"), false,
                                        .add_stages = add_jsonl, .is_summary = true};
-static const tc_output_format pprof = {"pprof", EXTENSIONS(".pprof"), true, .add_stages = add_pprof,
+static const tc_output_format pprof = {"pprof",
+                                       EXTENSIONS(".pprof"),
+                                       true,
+                                       .add_stages = add_stacks,
+                                       .add_stack_writer = tc_add_pprof_writer,
+                                       .compression = TC_GZIP,
                                        .is_summary = true};
-static const tc_output_format speedscope = {"speedscope", EXTENSIONS(".speedscope.json"), false,
-                                            .add_stages = add_speedscope, .is_summary = true};
+static const tc_output_format speedscope = {"speedscope",
+                                            EXTENSIONS(".speedscope.json"),
+                                            false,
+                                            .add_stages = add_stacks,
+                                            .add_stack_writer = tc_add_speedscope_writer,
+                                            .is_summary = true};
 
 const tc_output_format *const tc_output_formats[] = {&fxt,   &json,  &perfetto,   &folded, &svg,
                                                      &jsonl, &pprof, &speedscope, NULL};

@@ -2,13 +2,20 @@
 
 #include "convert/json_copy.h"
 #include "core/output.h"
+#include "passes/samples/chart.h"
+#include "passes/samples/choice.h"
 #include "passes/sort/whole_blobs.h"
 
 tc_status tc_add_reading(tc_pipeline *pipeline, tc_input *input, const tc_read_options *reading,
                          const tc_input_format **format)
 {
     TC_TRY(tc_choose_input_format(pipeline->context, input, reading, format));
-    return (*format)->add_reader(pipeline, input, reading);
+    TC_TRY((*format)->add_reader(pipeline, input, reading));
+    if (!reading->weight && !reading->prefers_samples)
+        return TC_OK;
+    pipeline->context->prefers_samples = true;
+    TC_TRY(tc_add_sample_choice(pipeline, reading->weight));
+    return reading->charts_samples ? tc_add_chart(pipeline) : TC_OK;
 }
 
 tc_status tc_start(tc_conversion *c, tc_context *context, tc_byte_source source,
@@ -67,6 +74,8 @@ tc_status tc_add_subject(tc_pipeline *pipeline, const tc_selection *selection,
 {
     if (selection)
         TC_TRY(add_selection(pipeline, selection, properties, &subject->whole));
+    if (pipeline->context->prefers_samples && (kinds & TC_KIND(TC_BACKTRACE)))
+        kinds = TC_KIND(TC_BACKTRACE);
     const tc_timeline_options options = {
         .properties = selection ? tc_properties_of_selection(properties) : properties,
         .kinds = kinds,

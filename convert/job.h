@@ -5,6 +5,9 @@
 #include "convert/convert.h"
 #include "passes/analysis/walk.h"
 
+/* What a summary that also takes samples is made of. */
+#define TC_STACK_KINDS (TC_SLICE_KINDS | TC_KIND(TC_BACKTRACE))
+
 /* Zeroed but for the pipeline's context, it has no reader. */
 typedef struct tc_conversion {
     tc_input *input;

@@ -151,7 +151,8 @@ static tc_status describe_time(tc_stats *stats, size_t top)
     stats->totals = timings->totals;
     for (tc_ranking ranking = 0; ranking < TC_RANKING_COUNT; ranking++) {
         TC_TRY(rank(timings, ranking, top, &stats->rankings[ranking]));
-        if (ranking != TC_RANK_BY_AMOUNT)
+        if (ranking == TC_RANK_ASYNC ||
+            (ranking != TC_RANK_BY_AMOUNT && stats->totals.sample_count == 0))
             TC_TRY(add_percentiles(timings, &stats->rankings[ranking]));
     }
     return TC_OK;
@@ -166,8 +167,9 @@ static tc_status add_stages(tc_conversion *c, tc_stats *stats)
     const bool is_full = !stats->options.has_only_timings;
     if (is_full)
         TC_TRY(tc_add_census(&c->pipeline, c->input, properties.is_fxt, &stats->census));
-    TC_TRY(tc_add_subject(&c->pipeline, stats->options.selection, properties, TC_SLICE_KINDS,
-                          stats->options.rate != NULL, &subject));
+    TC_TRY(tc_add_subject(&c->pipeline, stats->options.selection, properties,
+                          is_full ? TC_STACK_KINDS : TC_SLICE_KINDS, stats->options.rate != NULL,
+                          &subject));
     TC_TRY(tc_add_timings(&c->pipeline, subject, &stats->timings));
     return is_full ? tc_add_thread_lists(&c->pipeline, subject, stats) : TC_OK;
 }
@@ -188,6 +190,10 @@ tc_status tc_stats_add(tc_stats *stats, tc_byte_source source, const tc_read_opt
     if (status == TC_OK)
         status = add_stages(&c, stats);
     TC_TRY(tc_finish(&c, status));
+    if (stats->timings.totals.slice_count > 0 && stats->timings.totals.sample_count > 0)
+        return tc_fail(stats->labels.context, TC_ERR_FORMAT,
+                       "some inputs have slices and others only samples, which do not add up; "
+                       "--samples counts the samples of all");
     stats->size += stats->census.size;
     stats->input_count++;
     return TC_OK;

@@ -13,7 +13,7 @@ typedef struct tc_stats_options {
     const char *rate;              /* the argument to add up, or NULL */
     const tc_selection *selection; /* NULL to keep everything */
     const tc_selection *only;      /* whose globs pick the rows of the rankings, or NULL */
-    bool has_only_timings;         /* and no counts of bytes or lists of threads */
+    bool has_only_timings;         /* of slices, and no counts of bytes or lists of threads */
 } tc_stats_options;
 
 typedef struct tc_usage_row {

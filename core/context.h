@@ -26,6 +26,7 @@ typedef struct tc_context {
     size_t sort_memory; /* bytes that sorting may hold before it spills; 0 for the default */
     size_t batch_size;  /* bytes of input in a batch; 0 for the default, which only tests change */
     bool keeps_unread;  /* the output is a copy, and holds what is not read too */
+    bool prefers_samples; /* summaries go by them, even where there are slices */
 
     tc_report report;
     tc_progress progress;

@@ -258,7 +258,7 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                   "a name is respelled so that it stays one frame of a stack",
                                   NULL},
     [TC_FOUND_NOT_STACKED] = {TC_REMARK, "not_stacked",
-                              "async spans or samples are left out of the stacks, since they do "
+                              "async spans are left out of the stacks, since they do "
                               "not add up with the rest",
                               NULL},
     [TC_FOUND_UNFINISHED] = {TC_REMARK, "unfinished",
@@ -354,6 +354,39 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                    "only Perfetto output holds the arrows between Android's "
                                    "frames; their tokens still link them",
                                    NULL},
+
+    [TC_FOUND_BROKEN_STACK] = {TC_DAMAGE, "broken_stack",
+                               "a stack is broken, and is kept as far as it can be followed", NULL},
+    [TC_FOUND_BAD_SAMPLE] = {TC_DAMAGE, "bad_sample",
+                             "part of a profile makes no sense, and is passed over", NULL},
+    [TC_FOUND_UNEVEN_LISTS] =
+        {TC_QUIRK, "uneven_lists",
+         "a sample's time or weight is missing from its list, and is estimated", NULL},
+    [TC_FOUND_ROUNDED_WEIGHT] = {TC_LOSS, "rounded_weight",
+                                 "a sample's weight is rounded to a whole number of 64 bits", NULL},
+    [TC_FOUND_NEGATIVE_WEIGHT] =
+        {TC_LOSS, "negative_weight",
+         "a sample's weight is negative, and is left out; pprof output keeps it", NULL},
+    [TC_FOUND_OTHER_WEIGHT] = {TC_LOSS, "other_weight",
+                               "samples that weigh something else than the first are left out, "
+                               "unless --weight picks them",
+                               NULL},
+    [TC_FOUND_LOST_SITES] = {TC_LOSS, "lost_sites",
+                             "the output holds only the names of a sample's frames; --samples "
+                             "gives a flame chart, with their files and modules",
+                             NULL},
+    [TC_FOUND_NO_TIMES] =
+        {TC_LOSS, "no_times",
+         "the profile has no times, so its stacks are laid end to end, each as long as its weight, "
+         "and their order means nothing; .svg, .folded and .pprof need no times",
+         NULL},
+    [TC_FOUND_NO_SAMPLES] = {TC_REMARK, "no_samples",
+                             "an input has no samples for --samples or --weight", NULL},
+    [TC_FOUND_UNUSED_SAMPLES] = {TC_REMARK, "unused_samples",
+                                 "the trace has both slices and samples, and only the slices "
+                                 "count; --samples counts the samples instead",
+                                 NULL},
+
     [TC_FOUND_MOSTLY_LOST] = {TC_LOSS, "mostly_lost", "most of the trace's events are left out",
                               NULL},
 };

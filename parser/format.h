@@ -22,6 +22,9 @@ typedef struct tc_read_options {
     const char *columns; /* with these, an input of no known format is read as probes */
     const char *pairs[TC_MAX_PROBE_PAIRS];
     size_t pair_count;
+    const char *weight; /* see passes/samples/choice.h; it also makes summaries prefer samples */
+    bool prefers_samples;
+    bool charts_samples;      /* they become slices */
     bool keeps_json_text;     /* as TC_JSON_TEXT records, beside the others */
     bool ignores_json_losses; /* only that text is written, so what records lack is not lost */
 } tc_read_options;

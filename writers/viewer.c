@@ -127,7 +127,7 @@ void tc_report_lost_sites(tc_context *context, const tc_record *sample)
 {
     for (uint32_t i = 0, count = tc_frame_count(sample); i < count; i++) {
         if (sample->args[i].name->size > 0) {
-            tc_found(context, TC_FOUND_LOST_SAMPLE_DETAIL, sample->offset);
+            tc_found(context, TC_FOUND_LOST_SITES, sample->offset);
             return;
         }
     }

@@ -9,9 +9,9 @@ _traceconv_offer() {
 }
 
 _traceconv() {
-    local current=${COMP_WORDS[COMP_CWORD]} formats='fxt json perfetto folded svg jsonl'
+    local current=${COMP_WORDS[COMP_CWORD]} formats='fxt json perfetto folded svg jsonl pprof speedscope'
     local flags='--sort --stream --no-rebase --repair --strict --json --no-args --quiet --help --version'
-    flags+=' --timeline --vs'
+    flags+=' --timeline --vs --samples'
     local word index awaiting='' command='' options_ended=''
     COMPREPLY=()
 
@@ -34,7 +34,7 @@ _traceconv() {
 
     local options='--from --tick-rate --strict --jobs --quiet --help --version --columns --pair'
     local selecting='--memory --begin --end --min-duration --max-depth --no-args'
-    selecting+=' --for --slowest --inside --name-by'
+    selecting+=' --for --slowest --inside --name-by --samples --weight'
     for word in pid tid thread category name; do selecting+=" --$word --exclude-$word"; done
     case $command in
     check) options+=' --json --timeline --memory' ;;
@@ -53,7 +53,7 @@ _traceconv() {
             _traceconv_offer -W "$word $word.gz $word.zst" -- "$current"
         done
         ;;
-    --from) _traceconv_offer -W 'fxt json perfetto log xctrace probes ftrace' -- "$current" ;;
+    --from) _traceconv_offer -W 'fxt json perfetto log xctrace probes ftrace perf cpuprofile pprof folded speedscope' -- "$current" ;;
     --align) _traceconv_offer -W 'start none' -- "$current" ;;
     --metric) _traceconv_offer -W 'self total count p50 p99' -- "$current" ;;
     -o | --output | --shift) ;;

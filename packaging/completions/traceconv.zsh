@@ -1,6 +1,6 @@
 #compdef traceconv
 
-local -a formats=(fxt json perfetto folded svg jsonl)
+local -a formats=(fxt json perfetto folded svg jsonl pprof speedscope)
 local -a output_formats=($formats ${^formats}.{gz,zst})
 
 # The first operand, if it is already there, decides which options apply.
@@ -20,7 +20,7 @@ local -a output=(
     '(-o --output)'{-o+,--output=}'[where to write; its extension picks the format]:output:_files'
 )
 local -a specs=(
-    '--from=[the input format]:format:(fxt json perfetto log xctrace probes ftrace)'
+    '--from=[the input format]:format:(fxt json perfetto log xctrace probes ftrace perf cpuprofile pprof folded speedscope)'
     '--columns=[the fields of a line of probes]:fields, such as time,pid,tid,probe: '
     '*--pair=[make slices of two probes]:START=END: '
     '--tick-rate=[ticks a second, for a trace that states none]:rate, such as 24MHz: '
@@ -43,6 +43,8 @@ local -a selecting=(
     '--for=[the length of the window]:time, such as 100ms: '
     '*--slowest=[keep the longest such slice, its inside and its parents]:glob: '
     '*--inside=[keep such slices and all beneath them]:glob: '
+    '--samples[use samples, not slices; or draw a flame chart]'
+    '--weight=[what samples weigh]:name, such as cpu or alloc_space: '
     '*--name-by=[add the value of an argument to each name]:argument: '
     '*--'{pid,tid,thread,category,name}'=[keep what matches]:glob: '
     '*--exclude-'{pid,tid,thread,category,name}'=[leave out what matches]:glob: '

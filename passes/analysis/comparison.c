@@ -8,7 +8,8 @@
 #define SIGNIFICANCE 0.05
 
 enum {
-    FLOORS_IN_RUN = 1000
+    FLOORS_IN_RUN = 1000,
+    FLOORS_IN_SAMPLED_RUN = 100, /* less is a few samples, which differ by chance */
 };
 
 typedef struct judge {
@@ -153,8 +154,10 @@ tc_status tc_compare_runs(tc_runs *runs, const tc_criteria *criteria, tc_compari
     uint64_t *wholes = TC_ITEMS(uint64_t, &runs->wholes);
     comparison->wholes[TC_BEFORE] = sort_for_median(wholes, counts[TC_BEFORE]);
     comparison->wholes[TC_AFTER] = sort_for_median(wholes + counts[TC_BEFORE], counts[TC_AFTER]);
-    comparison->floor =
-        criteria->has_floor ? criteria->floor : comparison->wholes[TC_BEFORE] / FLOORS_IN_RUN;
+    comparison->floor = criteria->has_floor
+                            ? criteria->floor
+                            : comparison->wholes[TC_BEFORE] /
+                                  (runs->are_sampled ? FLOORS_IN_SAMPLED_RUN : FLOORS_IN_RUN);
 
     const size_t run_count = counts[TC_BEFORE] + counts[TC_AFTER];
     uint64_t *room = calloc(run_count, 2 * sizeof *room);

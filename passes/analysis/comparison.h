@@ -15,10 +15,12 @@ typedef enum tc_verdict {
     TC_VANISHED,
 } tc_verdict;
 
-/* Zeroed, there is no gate, and the floor is a thousandth of a run from before. */
+/* Zeroed, there is no gate, and the floor is a thousandth of a run from before, or a hundredth if
+ * that is sampled. */
 typedef struct tc_criteria {
     bool has_floor;
     uint64_t floor; /* the least change that counts, in the runs' unit */
+    tc_value_unit floor_unit;
     bool has_gate;
     double gate; /* the growth that fails, as 0.1 for a tenth */
 } tc_criteria;

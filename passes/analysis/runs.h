@@ -5,18 +5,13 @@
 
 #include "core/spill.h"
 #include "passes/analysis/names.h"
-#include "passes/analysis/sums.h"
+#include "passes/analysis/weigher.h"
 
 typedef enum tc_side {
     TC_BEFORE,
     TC_AFTER,
     TC_SIDES
 } tc_side;
-
-typedef enum tc_value_unit {
-    TC_IN_NANOSECONDS,
-    TC_IN_CALLS,
-} tc_value_unit;
 
 typedef enum tc_value_kind {
     TC_PART_OF_RUN, /* the values of all names add up to the run's whole */
@@ -33,6 +28,7 @@ typedef struct tc_measure {
 typedef struct tc_runs {
     tc_value_unit unit;
     tc_value_kind kind;
+    bool are_sampled; /* the values are estimates, and the calls are samples */
     tc_names names;
     size_t counts[TC_SIDES];
     tc_buffer wholes; /* of uint64_t, for each run */

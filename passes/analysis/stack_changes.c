@@ -95,6 +95,7 @@ tc_status tc_add_run_stacks(tc_stack_changes *changes, const tc_stacks *run, tc_
                            "its stacks are not made of the same kind of event as those of the "
                            "inputs before it, so no flame graph can compare them");
         changes->source = tc_stacks_source(run);
+        changes->tree.weigher.dimension = run->weigher.dimension;
     }
     if (!tc_table_get(frames, tc_frame_at(run, 0)->parent_and_name))
         return TC_ERR_MEMORY;

@@ -24,10 +24,10 @@ typedef struct sibling {
 tc_stack_source tc_stacks_source(const tc_stacks *stacks)
 {
     const uint64_t kinds = stacks->subject.selected->facts.kinds;
+    if (tc_goes_by_samples(stacks->subject))
+        return TC_STACKS_OF_SAMPLES;
     if (kinds & (TC_KIND(TC_BEGIN) | TC_KIND(TC_COMPLETE)))
         return TC_STACKS_OF_SLICES;
-    if (kinds & TC_KIND(TC_BACKTRACE))
-        return TC_STACKS_OF_SAMPLES;
     return kinds & TC_KIND(TC_ASYNC_BEGIN) ? TC_STACKS_OF_SPANS : TC_STACKS_OF_SLICES;
 }
 
@@ -152,10 +152,6 @@ TC_INLINE tc_status descend_to_sampled(tc_stacks *stacks, const tc_arg *frame, u
 static tc_status add_sample(void *state, const tc_record *sample)
 {
     tc_stacks *stacks = state;
-    if (tc_stacks_source(stacks) != TC_STACKS_OF_SAMPLES) {
-        tc_found(stacks->names.context, TC_FOUND_UNUSED_SAMPLES, sample->offset);
-        return TC_OK;
-    }
     uint64_t weight = 0;
     if (!stacks->take_sample && !tc_weigh(&stacks->weigher, sample, &weight))
         return TC_OK;

@@ -19,11 +19,11 @@ static TC_COLD tc_status add_timing(tc_timings *t, uint32_t name, bool is_async)
     return tc_buffer_append(&t->timings, &added, sizeof added);
 }
 
-TC_INLINE tc_status find_timing(tc_timings *t, const tc_record *begin, bool is_async,
-                                uint32_t *index)
+TC_INLINE tc_status find_timing(tc_timings *t, const tc_string *text, uint64_t offset,
+                                bool is_async, uint32_t *index)
 {
     uint32_t name = 0;
-    TC_TRY(tc_names_number(&t->names, begin->name, begin->offset, &name));
+    TC_TRY(tc_names_number(&t->names, text, offset, &name));
     const size_t place = 2 * name + is_async;
     if (TC_UNLIKELY(place >= TC_ITEM_COUNT(uint32_t, &t->places) ||
                     TC_ITEMS(uint32_t, &t->places)[place] == 0))
@@ -38,14 +38,15 @@ static tc_status begin_slice(void *state, tc_slice *slice, const tc_slice *paren
 {
     tc_timings *t = state;
     (void)parent;
-    bool is_picked = true;
+    bool is_picked = !(slice->is_async && t->options.pools_spans && tc_goes_by_samples(t->subject));
     if (t->only.fields)
         TC_TRY(select_test_symbol(&t->only, TC_BY_NAME, begin->name, &is_picked));
     if (!is_picked) {
         slice->tally = NOT_PICKED;
         return TC_OK;
     }
-    TC_TRY(find_timing(t, begin, slice->is_async && !t->options.pools_spans, &slice->tally));
+    TC_TRY(find_timing(t, begin->name, begin->offset, slice->is_async && !t->options.pools_spans,
+                       &slice->tally));
 
     tc_timing *timing = timing_at(t, slice->tally);
     const tc_key key = {slice->root, slice->tally};
@@ -135,10 +136,48 @@ static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, cons
                : tc_durations_add(&t->durations, slice->tally, slice->duration);
 }
 
+static tc_status add_frame(tc_timings *t, const tc_string *name, uint64_t offset, uint64_t weight,
+                           bool is_innermost)
+{
+    bool is_picked = true;
+    uint32_t index = 0;
+    if (t->only.fields)
+        TC_TRY(select_test_symbol(&t->only, TC_BY_NAME, name, &is_picked));
+    if (!is_picked)
+        return TC_OK;
+    TC_TRY(find_timing(t, name, offset, false, &index));
+    tc_timing *timing = timing_at(t, index);
+    timing->self += is_innermost ? weight : 0;
+    if (timing->latest_sample != t->totals.sample_count) {
+        timing->latest_sample = t->totals.sample_count;
+        timing->total += weight;
+        timing->count++;
+    }
+    return TC_OK;
+}
+
+static tc_status add_sample(void *state, const tc_record *sample)
+{
+    tc_timings *t = state;
+    uint64_t weight = 0;
+    if (!tc_weigh(&t->weigher, sample, &weight))
+        return TC_OK;
+    t->totals.sample_count++;
+    t->totals.sample_weight += weight;
+    const uint32_t count = tc_frame_count(sample);
+    for (uint32_t i = 0; i < count; i++) {
+        tc_frame_name_room room;
+        TC_TRY(
+            add_frame(t, tc_function_of(&sample->args[i], &room), sample->offset, weight, i == 0));
+    }
+    return count > 0 ? TC_OK : add_frame(t, &tc_empty_string, sample->offset, weight, true);
+}
+
 tc_timings tc_timings_new(tc_context *context, const tc_timing_options *options)
 {
     return (tc_timings){.options = *options,
                         .only = select_filter_new(options->only),
+                        .weigher = {.context = context, .is_quiet = options->is_second_walk},
                         .names = tc_names_new(context),
                         .open_elsewhere = TC_TABLE_OF(tc_key),
                         .durations = tc_durations_new(context)};
@@ -146,13 +185,15 @@ tc_timings tc_timings_new(tc_context *context, const tc_timing_options *options)
 
 tc_status tc_add_timings(tc_pipeline *pipeline, tc_subject subject, tc_timings *timings)
 {
+    timings->subject = subject;
     return tc_add_slice_walk(
         pipeline, subject,
         (tc_slice_visitor){.state = timings,
                            .holds_begins = timings->options.amount_name != NULL,
                            .is_second = timings->options.is_second_walk,
                            .begin = begin_slice,
-                           .end = end_slice});
+                           .end = end_slice,
+                           .sample = add_sample});
 }
 
 tc_status tc_find_timing_percentiles(tc_timings *timings, tc_percentiles *wanted, size_t count)

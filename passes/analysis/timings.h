@@ -1,11 +1,12 @@
-/* Adds up the time of each name, keeping slices on threads and async spans apart. */
+/* Adds up the time of each name, keeping slices on threads and async spans apart. Samples take
+ * the place of slices: a function has the weight of those that it is in, and counts them. */
 #ifndef TC_PASSES_ANALYSIS_TIMINGS_H
 #define TC_PASSES_ANALYSIS_TIMINGS_H
 
 #include "passes/analysis/names.h"
 #include "passes/analysis/percentiles.h"
-#include "passes/analysis/sums.h"
 #include "passes/analysis/walk.h"
+#include "passes/analysis/weigher.h"
 #include "passes/select/filter.h"
 
 typedef struct tc_timing {
@@ -14,6 +15,7 @@ typedef struct tc_timing {
     tc_sum durations;
     uint64_t count;
     uint64_t max;
+    uint64_t latest_sample; /* the number of the last that it was in */
     uint32_t name;
     uint32_t open_on; /* the root of one that is open, or 0; `open_elsewhere` has any others */
     uint32_t open_elsewhere_count;
@@ -42,12 +44,16 @@ typedef struct tc_slice_totals {
     uint64_t slice_count;
     uint64_t span_count;
     tc_sum slice_time; /* the self times of all slices on threads */
+    uint64_t sample_count;
+    tc_sum sample_weight;
 } tc_slice_totals;
 
 typedef struct tc_timings {
     tc_timing_options options;
     select_filter only;
     tc_slice_totals totals;
+    tc_subject subject; /* of the pipeline at work */
+    tc_weigher weigher;
     tc_names names;
     tc_buffer places; /* for each name, its timings' indexes plus one: on threads, and async */
     tc_buffer timings;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 typedef struct walker {
-    const tc_timeline *whole;
+    tc_subject subject;
     tc_slice_visitor visitor;
     tc_buffer slices; /* by slot */
     size_t held_size;
@@ -25,7 +25,7 @@ static tc_status hold_begin(walker *w, tc_slice *slice)
     w->held_size += slice->held->size;
     if (w->held_size <= TC_MAX_HELD_BYTES)
         return TC_OK;
-    return tc_fail_limit(w->whole->context, slice->begin->offset, TC_MAX_HELD_BYTES,
+    return tc_fail_limit(w->subject.whole->context, slice->begin->offset, TC_MAX_HELD_BYTES,
                          "bytes in open slices");
 }
 
@@ -84,13 +84,23 @@ TC_INLINE tc_status end_slice(walker *w, tc_job *job, const tc_record *end)
     tc_slice *parent = parent_of(w, end);
     const bool is_finished = end->time != TC_NEVER;
     if (TC_UNLIKELY(!is_finished) && !w->visitor.is_second)
-        tc_found(w->whole->context, TC_FOUND_UNFINISHED, end->offset);
-    slice->duration =
-        (uint64_t)(is_finished ? end->time : w->whole->facts.latest) - (uint64_t)slice->start;
+        tc_found(w->subject.whole->context, TC_FOUND_UNFINISHED, end->offset);
+    slice->duration = (uint64_t)(is_finished ? end->time : w->subject.whole->facts.latest) -
+                      (uint64_t)slice->start;
     if (parent)
         parent->in_children += slice->duration;
     TC_TRY(w->visitor.end(w->visitor.state, job, slice, is_finished ? end : NULL));
     free_begin(w, slice);
+    return TC_OK;
+}
+
+static tc_status visit_sample(walker *w, const tc_record *sample)
+{
+    w->has_visited = true;
+    if (tc_goes_by_samples(w->subject))
+        return w->visitor.sample(w->visitor.state, sample);
+    if (!w->visitor.is_second)
+        tc_found(w->subject.whole->context, TC_FOUND_UNUSED_SAMPLES, sample->offset);
     return TC_OK;
 }
 
@@ -106,8 +116,7 @@ static tc_status walk_job(void *state, tc_job *job)
         } else if (record->kind == TC_END_SLICE || record->kind == TC_ASYNC_END) {
             TC_TRY(end_slice(w, job, record));
         } else if (record->kind == TC_BACKTRACE && w->visitor.sample) {
-            w->has_visited = true;
-            TC_TRY(w->visitor.sample(w->visitor.state, record));
+            TC_TRY(visit_sample(w, record));
         }
     }
     return count > 0 ? hold_open_begins(w, records, count) : TC_OK;
@@ -117,8 +126,9 @@ static tc_status drain(void *state, tc_job *job)
 {
     const walker *w = state;
     (void)job;
-    if (!w->has_visited && !w->visitor.is_second)
-        tc_found(w->whole->context, TC_FOUND_NO_SLICES, TC_NOWHERE);
+    const bool wants_samples = w->visitor.sample && w->subject.whole->context->prefers_samples;
+    if (!w->has_visited && !w->visitor.is_second && !wants_samples)
+        tc_found(w->subject.whole->context, TC_FOUND_NO_SLICES, TC_NOWHERE);
     return TC_END;
 }
 
@@ -133,7 +143,7 @@ static void destroy(void *state)
 
 tc_status tc_add_slice_walk(tc_pipeline *pipeline, tc_subject subject, tc_slice_visitor visitor)
 {
-    const walker initial = {.whole = subject.whole, .visitor = visitor};
+    const walker initial = {.subject = subject, .visitor = visitor};
     const tc_stage stage = {.run = walk_job, .ordered = true, .drain = drain, .destroy = destroy};
     return tc_pipeline_add_copy(pipeline, stage, &initial, sizeof initial) ? TC_OK : TC_ERR_MEMORY;
 }

@@ -13,6 +13,13 @@ typedef struct tc_subject {
     const tc_timeline *selected; /* it ends what is unfinished */
 } tc_subject;
 
+/* Slices and samples do not add up, so samples count only where there are no slices. */
+TC_INLINE bool tc_goes_by_samples(tc_subject subject)
+{
+    const uint64_t kinds = subject.selected->facts.kinds;
+    return (kinds & TC_KIND(TC_BACKTRACE)) && !(kinds & (TC_KIND(TC_BEGIN) | TC_KIND(TC_COMPLETE)));
+}
+
 typedef struct tc_slice {
     int64_t start;
     uint64_t duration; /* set when it ends */
@@ -40,7 +47,8 @@ typedef struct tc_slice_visitor {
                        const tc_record *begin);
     /* `end` is NULL for a slice that never ended. */
     tc_status (*end)(void *state, tc_job *job, const tc_slice *slice, const tc_record *end);
-    /* For each TC_BACKTRACE. NULL if the visitor has no use for them. */
+    /* For each TC_BACKTRACE, if the subject goes by them. NULL if the visitor has no use for them.
+     */
     tc_status (*sample)(void *state, const tc_record *sample);
 } tc_slice_visitor;
 

@@ -8,20 +8,22 @@ static bool is_harmless(uint8_t byte)
     return is_letter || (byte >= ',' && byte <= ':') || byte == '_' || byte == '=';
 }
 
-static void settle(tc_weigher *weigher, const tc_arg *weight)
+static void settle(tc_weigher *weigher, const tc_record *sample)
 {
+    const tc_arg *weight = tc_default_weight(sample);
     const tc_bytes name = tc_weight_name(weight->name);
     const tc_bytes unit = tc_weight_unit(weight->name);
     const uint64_t nanoseconds = tc_nanoseconds_in(unit);
     const bool is_in_bytes = unit.size == strlen("bytes") && !memcmp(unit.data, "bytes", unit.size);
     weigher->type = tc_weight_type_key(weight);
     weigher->scale = nanoseconds ? nanoseconds : 1;
+    weigher->lacks_times = sample->as.sample.has_no_time;
     weigher->counts_samples = tc_string_equals(weight->name, TC_SAMPLE_COUNT);
-    weigher->measure.unit = nanoseconds   ? TC_IN_NANOSECONDS
-                            : is_in_bytes ? TC_IN_BYTES
-                                          : TC_IN_COUNTS;
-    for (size_t i = 0; i < name.size && i + 1 < TC_MEASURE_NAME_ROOM; i++)
-        weigher->measure.name[i] = is_harmless(name.data[i]) ? (char)name.data[i] : '_';
+    weigher->dimension.unit = nanoseconds   ? TC_IN_NANOSECONDS
+                              : is_in_bytes ? TC_IN_BYTES
+                                            : TC_IN_COUNTS;
+    for (size_t i = 0; i < name.size && i + 1 < TC_DIMENSION_NAME_ROOM; i++)
+        weigher->dimension.name[i] = is_harmless(name.data[i]) ? (char)name.data[i] : '_';
 }
 
 static const tc_arg *find_weight(const tc_weigher *weigher, const tc_record *sample)
@@ -36,19 +38,22 @@ static const tc_arg *find_weight(const tc_weigher *weigher, const tc_record *sam
 bool tc_weigh(tc_weigher *weigher, const tc_record *sample, uint64_t *weight)
 {
     if (TC_UNLIKELY(weigher->scale == 0))
-        settle(weigher, tc_default_weight(sample));
+        settle(weigher, sample);
     const tc_arg *found = find_weight(weigher, sample);
     if (!found) {
-        tc_found_about(weigher->context, TC_FOUND_OTHER_WEIGHT, sample->offset,
-                       tc_weight_name(tc_default_weight(sample)->name));
+        if (!weigher->is_quiet)
+            tc_found_about(weigher->context, TC_FOUND_OTHER_WEIGHT, sample->offset,
+                           tc_weight_name(tc_default_weight(sample)->name));
         return false;
     }
     if (found->value.i < 0) {
-        tc_found(weigher->context, TC_FOUND_NEGATIVE_WEIGHT, sample->offset);
+        if (!weigher->is_quiet)
+            tc_found(weigher->context, TC_FOUND_NEGATIVE_WEIGHT, sample->offset);
         return false;
     }
     if (__builtin_mul_overflow(found->value.u, weigher->scale, weight) || *weight > INT64_MAX) {
-        tc_found(weigher->context, TC_FOUND_TIME_OVERFLOW, sample->offset);
+        if (!weigher->is_quiet)
+            tc_found(weigher->context, TC_FOUND_TIME_OVERFLOW, sample->offset);
         *weight = INT64_MAX;
     }
     return true;
@@ -68,11 +73,28 @@ static uint8_t *put_size(uint8_t *to, tc_sum bytes)
     return TC_PUT(to + 1, "iB");
 }
 
-uint8_t *tc_put_measured(uint8_t *to, tc_sum value, const tc_measure *measure)
+const char *tc_unit_name(tc_value_unit unit)
 {
-    if (measure->unit != TC_IN_COUNTS)
-        return measure->unit == TC_IN_BYTES ? put_size(to, value) : tc_put_duration(to, value);
-    const size_t size = strlen(measure->name) - (value == 1 && !strcmp(measure->name, "samples"));
+    static const char *const names[] = {[TC_IN_NANOSECONDS] = "ns",
+                                        [TC_IN_CALLS] = "calls",
+                                        [TC_IN_BYTES] = "bytes",
+                                        [TC_IN_COUNTS] = "count"};
+    return names[unit];
+}
+
+uint8_t *tc_put_value(uint8_t *to, tc_sum value, tc_value_unit unit)
+{
+    if (unit == TC_IN_NANOSECONDS)
+        return tc_put_duration(to, value);
+    return unit == TC_IN_BYTES ? put_size(to, value) : tc_put_sum(to, value);
+}
+
+uint8_t *tc_put_measured(uint8_t *to, tc_sum value, const tc_dimension *dimension)
+{
+    if (dimension->unit != TC_IN_COUNTS)
+        return tc_put_value(to, value, dimension->unit);
+    const size_t size =
+        strlen(dimension->name) - (value == 1 && !strcmp(dimension->name, "samples"));
     to = TC_PUT(tc_put_sum(to, value), " ");
-    return (uint8_t *)memcpy(to, measure->name, size) + size;
+    return (uint8_t *)memcpy(to, dimension->name, size) + size;
 }

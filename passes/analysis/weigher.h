@@ -8,30 +8,33 @@
 #include "core/sample.h"
 #include "passes/analysis/sums.h"
 
-typedef enum tc_unit {
+typedef enum tc_value_unit {
     TC_IN_NANOSECONDS,
+    TC_IN_CALLS,
     TC_IN_BYTES,
     TC_IN_COUNTS,
-} tc_unit;
+} tc_value_unit;
 
 enum {
-    TC_MEASURE_NAME_ROOM = 40,
-    TC_MEASURED_ROOM = TC_SUM_ROOM + TC_MEASURE_NAME_ROOM,
+    TC_DIMENSION_NAME_ROOM = 40,
+    TC_MEASURED_ROOM = TC_SUM_ROOM + TC_DIMENSION_NAME_ROOM,
 };
 
 /* What a summary adds up. Zeroed, it is the time of slices. */
-typedef struct tc_measure {
-    tc_unit unit;
-    char name[TC_MEASURE_NAME_ROOM]; /* of a weight, respelled to need no escaping anywhere */
-} tc_measure;
+typedef struct tc_dimension {
+    tc_value_unit unit;
+    char name[TC_DIMENSION_NAME_ROOM]; /* of a weight, respelled to need no escaping anywhere */
+} tc_dimension;
 
 /* Zeroed but for its context, a weigher is ready. */
 typedef struct tc_weigher {
     tc_context *context;
-    tc_measure measure; /* once it has seen a sample */
-    uint64_t type;      /* a hash */
-    uint64_t scale;     /* 0 until then */
+    tc_dimension dimension; /* once it has seen a sample */
+    uint64_t type;          /* a hash */
+    uint64_t scale;         /* 0 until then */
     bool counts_samples;
+    bool lacks_times; /* that sample did */
+    bool is_quiet;    /* another reports the same samples */
 } tc_weigher;
 
 TC_INLINE uint64_t tc_weight_type_key(const tc_arg *weight)
@@ -42,7 +45,13 @@ TC_INLINE uint64_t tc_weight_type_key(const tc_arg *weight)
 /* False, with a finding, if the sample is left out. Any time comes in nanoseconds. */
 bool tc_weigh(tc_weigher *weigher, const tc_record *sample, uint64_t *weight);
 
-/* For people, as in "1.25 ms", "3.50 MiB" and "12 samples". `to` has TC_MEASURED_ROOM. */
-uint8_t *tc_put_measured(uint8_t *to, tc_sum value, const tc_measure *measure);
+/* For people, as in "1.25 ms", "3.50 MiB" and "12". `to` has TC_SUM_ROOM. */
+uint8_t *tc_put_value(uint8_t *to, tc_sum value, tc_value_unit unit);
+
+/* The same, but a count says of what, as in "12 samples". `to` has TC_MEASURED_ROOM. */
+uint8_t *tc_put_measured(uint8_t *to, tc_sum value, const tc_dimension *dimension);
+
+/* As reports for scripts give it. */
+const char *tc_unit_name(tc_value_unit unit);
 
 #endif

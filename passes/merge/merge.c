@@ -114,6 +114,7 @@ tc_status tc_add_merge_intake(tc_pipeline *pipeline, tc_merger *merger, tc_prope
     merger->properties.ends_pair_by_name |= properties.ends_pair_by_name;
     merger->properties.has_adjacent_spans |= properties.has_adjacent_spans;
     merger->properties.groups_spans |= properties.groups_spans;
+    merger->properties.may_lack_times |= properties.may_lack_times;
     const source added = {.label = label,
                           .ends_pair_by_name = properties.ends_pair_by_name,
                           .shift = shift,

@@ -139,7 +139,7 @@ static tc_status chart_sample(charter *c, tc_batch *batch, const tc_record *samp
         r->next_offset = sample->offset;
     if ((tc_int128)time - r->time > (tc_int128)r->length * r->stretch)
         TC_TRY(close_frames(c, batch, r, 0, end_of(r)));
-    const bool knows_length = !has_time || c->weigher.measure.unit == TC_IN_NANOSECONDS;
+    const bool knows_length = !has_time || c->weigher.dimension.unit == TC_IN_NANOSECONDS;
     r->time = time;
     r->length = knows_length ? (int64_t)weight : chart_usual_interval(c->survey);
     r->stretch = knows_length ? KNOWN_STRETCH : GUESSED_STRETCH;

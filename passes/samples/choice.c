@@ -10,7 +10,7 @@
 
 typedef struct chooser {
     tc_context *context;
-    tc_sample_choice choice;
+    const char *pattern;
     const tc_string *type; /* kept: the first that matched, which the others take */
     tc_topics offered;
     bool has_samples;
@@ -32,7 +32,7 @@ static bool is_chosen(chooser *c, const tc_arg *weight, uint64_t offset)
 {
     if (!c->type)
         tc_topics_add(&c->offered, tc_weight_name(weight->name), offset);
-    if (!matches(c->choice.weight, weight->name))
+    if (!matches(c->pattern, weight->name))
         return false;
     const tc_bytes unit = tc_weight_unit(weight->name);
     const tc_bytes wanted = c->type ? tc_weight_unit(c->type) : unit;
@@ -66,7 +66,6 @@ static tc_status choose_weight(chooser *c, tc_batch *batch, tc_record *sample)
     sample->args = args;
     sample->arg_count = count + 1;
     sample->as.sample.default_weight = 0;
-    sample->as.sample.is_in_document_keys = false;
     return TC_OK;
 }
 
@@ -75,14 +74,15 @@ static tc_status choose_in_job(void *state, tc_job *job)
     chooser *c = state;
     for (size_t i = 0; i < tc_batch_count(&job->batch); i++) {
         tc_record *record = &tc_batch_records(&job->batch)[i];
-        c->has_samples |= record->kind == TC_BACKTRACE;
-        if (record->kind == TC_BACKTRACE && c->choice.weight)
-            TC_TRY(choose_weight(c, &job->batch, record));
-        else if (tc_is_samples_key(record) ||
-                 (c->choice.drops_slices && tc_is_one_of(record, TC_SLICE_KINDS | TC_FLOW_KINDS)))
+        /* JSON output gets the samples from their records, so that the choice holds there too. */
+        if (tc_is_samples_key(record))
             record->kind = TC_REMOVED;
-        else if (record->kind == TC_BACKTRACE)
-            record->as.sample.is_in_document_keys = false;
+        if (record->kind != TC_BACKTRACE)
+            continue;
+        c->has_samples = true;
+        record->as.sample.is_in_document_keys = false;
+        if (c->pattern)
+            TC_TRY(choose_weight(c, &job->batch, record));
     }
     return TC_OK;
 }
@@ -92,9 +92,8 @@ static tc_status judge(void *state, tc_job *job)
     const chooser *c = state;
     (void)job;
     if (!c->has_samples)
-        return tc_fail(c->context, TC_ERR_FORMAT, "the trace has no samples for %s",
-                       c->choice.weight ? "--weight" : "--samples");
-    if (c->type || !c->choice.weight)
+        tc_found(c->context, TC_FOUND_NO_SAMPLES, TC_NOWHERE);
+    if (c->type || !c->pattern || !c->has_samples)
         return TC_END;
     char list[sizeof c->context->error.message] = "";
     for (size_t i = 0, size = 0; i < c->offered.count; i++, size = strlen(list))
@@ -111,9 +110,9 @@ static void destroy(void *state)
     free(c);
 }
 
-tc_status tc_add_sample_choice(tc_pipeline *pipeline, tc_sample_choice choice)
+tc_status tc_add_sample_choice(tc_pipeline *pipeline, const char *weight)
 {
-    const chooser initial = {.context = pipeline->context, .choice = choice};
+    const chooser initial = {.context = pipeline->context, .pattern = weight};
     const tc_stage stage = {
         .run = choose_in_job, .ordered = true, .drain = judge, .destroy = destroy};
     return tc_pipeline_add_copy(pipeline, stage, &initial, sizeof initial) ? TC_OK : TC_ERR_MEMORY;

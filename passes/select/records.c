@@ -1,5 +1,6 @@
 /* What a selection does with each kind of record. */
 #include "core/losses.h"
+#include "passes/select/samples.h"
 #include "passes/select/selector.h"
 
 tc_status select_open_window(select_selector *s)
@@ -108,11 +109,18 @@ static tc_status take_moment(select_selector *s, tc_record *record, select_threa
         s->keeps_blob = is_kept && s->is_inside;
     if (!is_kept)
         return TC_OK;
-    /* JSON output no longer has it among the top-level keys. */
-    if (record->kind == TC_BACKTRACE)
-        record->as.sample.is_in_document_keys = false;
     TC_TRY(write_if_inside(s, record, thread));
     return record->kind == TC_COUNTER ? select_note_counter(&s->carry, record) : TC_OK;
+}
+
+static tc_status take_sample(select_selector *s, tc_record *record, select_thread *thread,
+                             bool is_in_focus)
+{
+    bool is_kept = thread->is_kept;
+    TC_TRY(select_test_sample(&s->window, record, is_in_focus, &is_kept));
+    /* JSON output no longer has it among the top-level keys. */
+    record->as.sample.is_in_document_keys = false;
+    return is_kept ? write_if_inside(s, record, thread) : TC_OK;
 }
 
 TC_INLINE tc_status take_threaded(select_selector *s, tc_record *record)
@@ -136,6 +144,8 @@ TC_INLINE tc_status take_threaded(select_selector *s, tc_record *record)
         return take_flow(s, record, thread, is_kept);
     case TC_CONTEXT_SWITCH:
         return s->focus.wanted ? TC_OK : take_switch(s, record, is_kept);
+    case TC_BACKTRACE:
+        return take_sample(s, record, thread, is_kept);
     case TC_MODULE:
     case TC_MAPPING:
         return take_mapping(s, record);

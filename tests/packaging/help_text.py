@@ -59,7 +59,8 @@ def options_of(*command: str) -> set[str]:
     """The long options that a command does not refuse."""
     samples = {"": "", "OUT": "=out.fxt", "FORMAT": "=fxt", "HZ": "=1", "N": "=1", "SIZE": "=1G",
                "ARG": "=a", "T": "=1s", "GLOB": "=*", "HOW": "=none", "FILE=T": "=a=1s",
-               "LIST": "=time,probe", "START=END": "=a=b", "WHAT": "=self", "PERCENT": "=1%"}
+               "LIST": "=time,probe", "START=END": "=a=b", "WHAT": "=self", "PERCENT": "=1%",
+               "NAME": "=cpu"}
     folder = new_folder()
 
     def applies(option: Option) -> bool:

@@ -78,9 +78,8 @@ static tc_status find_span_row(speedscope_rows *rows, const tc_record *edge, uin
 static tc_status place_record(speedscope_rows *rows, tc_record *record)
 {
     const tc_timeline *whole = rows->subject.whole;
-    const bool has_slices = rows->subject.selected->facts.kinds & TC_THREAD_SLICE_KINDS;
     uint32_t index = 0;
-    if (record->kind == TC_BACKTRACE && has_slices) {
+    if (record->kind == TC_BACKTRACE && !tc_goes_by_samples(rows->subject)) {
         tc_found(whole->context, TC_FOUND_UNUSED_SAMPLES, record->offset);
         record->kind = TC_REMOVED;
         return TC_OK;

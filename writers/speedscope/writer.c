@@ -92,7 +92,7 @@ static tc_status start_profile(writer *w, tc_buffer *output)
     uint8_t *to = tc_buffer_end(output);
     to = TC_PUT(w->has_profiles ? TC_PUT(to, ",") : to, "\n{\"name\":\"");
     to = TC_PUT(put_row_name(w, to, process, thread), "\",\"unit\":\"");
-    const tc_unit unit = w->row->is_sampled ? w->weigher.measure.unit : TC_IN_NANOSECONDS;
+    const tc_value_unit unit = w->row->is_sampled ? w->weigher.dimension.unit : TC_IN_NANOSECONDS;
     to = unit == TC_IN_NANOSECONDS ? TC_PUT(to, "nanoseconds")
          : unit == TC_IN_BYTES     ? TC_PUT(to, "bytes")
                                    : TC_PUT(to, "none");

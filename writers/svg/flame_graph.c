@@ -134,10 +134,7 @@ static uint8_t *put_label(uint8_t *to, const shown_text *name, uint64_t width)
 
 static uint8_t *put_weight(uint8_t *to, const painter *p, tc_sum weight)
 {
-    if (p->source != TC_STACKS_OF_SAMPLES)
-        return tc_put_duration(to, weight);
-    to = tc_put_sum(to, weight);
-    return weight == 1 ? TC_PUT(to, " sample") : TC_PUT(to, " samples");
+    return tc_put_measured(to, weight, &p->stacks->weigher.dimension);
 }
 
 /* A warm colour that a name has in every graph. Processes and threads are cool. */
@@ -243,6 +240,9 @@ static uint8_t *put_opening(uint8_t *to, const painter *p)
 
 static uint8_t *put_summary(uint8_t *to, const painter *p)
 {
+    const tc_dimension *dimension = &p->stacks->weigher.dimension;
+    if (p->total == 0 && p->source == TC_STACKS_OF_SAMPLES)
+        return TC_PUT(to, "No sample has any weight; --weight may pick another.");
     if (p->total == 0)
         return TC_PUT(to, "The trace has no slice that takes any time.");
     to = p->changes ? put_change(to, p, tc_change_of_frame(p->changes, 0)->total)
@@ -251,6 +251,8 @@ static uint8_t *put_summary(uint8_t *to, const painter *p)
         to = TC_PUT(to, " in slices");
     else if (p->source == TC_STACKS_OF_SPANS)
         to = TC_PUT(to, " in async spans");
+    else if (dimension->unit != TC_IN_COUNTS)
+        to = tc_put_bytes(TC_PUT(to, " of "), dimension->name, strlen(dimension->name));
     if (p->left_out > 0)
         to = TC_PUT(tc_put_uint(TC_PUT(to, " (the narrowest "), p->left_out),
                     " frames are left out)");
