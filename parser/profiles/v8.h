@@ -58,8 +58,9 @@ typedef struct v8_release {
     v8_sample window[V8_WINDOW]; /* in time order */
     size_t window_count;
     int64_t first_time;
-    bool has_end;   /* the last sample ends at `clock` */
-    uint64_t count; /* of this profile's samples that have left */
+    bool has_end;         /* the last sample ends at `clock` */
+    uint64_t count;       /* of this profile's samples that have left */
+    uint64_t latest_node; /* and the node of the last of them */
     uint64_t visit;
 } v8_release;
 

@@ -78,6 +78,39 @@ static int64_t length_of_earliest(const v8_release *r, const v8_profile *profile
     return profile->end > time ? difference(profile->end, time) : USUAL_INTERVAL;
 }
 
+/* NULL unless that is a function of the program, and not one of V8's own states. */
+static const v8_node *find_outermost_function(v8_profiles *v8, uint64_t id)
+{
+    const v8_node *outermost = NULL;
+    const v8_node *node = tc_table_find(&v8->nodes, (tc_key){v8->release.profile, id});
+    for (size_t depth = 0; node && !node->is_root && depth < TC_MAX_SAMPLE_DEPTH; depth++) {
+        outermost = node;
+        node = node->has_parent
+                   ? tc_table_find(&v8->nodes, (tc_key){v8->release.profile, node->parent})
+                   : NULL;
+    }
+    const tc_string *name = outermost ? outermost->frame.function : NULL;
+    return !name || tc_string_equals(name, "(idle)") || tc_string_equals(name, "(program)") ||
+                   tc_string_equals(name, "(garbage collector)")
+               ? NULL
+               : outermost;
+}
+
+/* V8 gives no stack while it collects garbage, or where it fails to unwind one. As DevTools does,
+ * we take a lone "(program)" within one outermost function for the second. */
+static bool lies_on_previous(v8_profiles *v8)
+{
+    const v8_release *r = &v8->release;
+    const tc_buffer *frames = &v8->builder->args;
+    const tc_string *name = TC_ITEMS(tc_arg, frames)->value.string;
+    if (frames->size != sizeof(tc_arg))
+        return false;
+    if (!tc_string_equals(name, "(program)") || r->count == 0 || r->window_count < 2)
+        return tc_string_equals(name, "(garbage collector)");
+    const v8_node *before = find_outermost_function(v8, r->latest_node);
+    return before && before == find_outermost_function(v8, r->window[1].node);
+}
+
 static tc_status release_earliest(v8_profiles *v8)
 {
     v8_release *r = &v8->release;
@@ -85,9 +118,8 @@ static tc_status release_earliest(v8_profiles *v8)
     tc_record sample = sample_of(v8, r->profile, r->window[0].offset);
     sample.time = r->window[0].time;
     TC_TRY(add_frames(v8, r->profile, r->window[0].node));
-    sample.as.sample.lies_on_previous =
-        b->args.size == sizeof(tc_arg) &&
-        tc_string_equals(TC_ITEMS(tc_arg, &b->args)->value.string, "(garbage collector)");
+    sample.as.sample.lies_on_previous = lies_on_previous(v8);
+    r->latest_node = r->window[0].node;
     TC_TRY(
         add_weight(b, "cpu", "nanoseconds", length_of_earliest(r, v8_profile_at(v8, r->profile))));
     if (r->count++ == 0)

@@ -124,11 +124,16 @@ static tc_status walk_job(void *state, tc_job *job)
 
 static tc_status drain(void *state, tc_job *job)
 {
+    static const tc_string hint = TC_STRING("--samples makes some of its samples");
     const walker *w = state;
+    tc_context *context = w->subject.whole->context;
     (void)job;
-    const bool wants_samples = w->visitor.sample && w->subject.whole->context->prefers_samples;
-    if (!w->has_visited && !w->visitor.is_second && !wants_samples)
-        tc_found(w->subject.whole->context, TC_FOUND_NO_SLICES, TC_NOWHERE);
+    if (w->has_visited || w->visitor.is_second || (w->visitor.sample && context->prefers_samples))
+        return TC_END;
+    tc_found(context, TC_FOUND_NO_SLICES, TC_NOWHERE);
+    if (w->subject.selected->facts.has_dropped_samples)
+        tc_report_add_topic(&context->report, TC_FOUND_NO_SLICES, TC_NOWHERE,
+                            tc_string_bytes(&hint));
     return TC_END;
 }
 

@@ -229,6 +229,15 @@ Test(faults, profiles)
         sweep((const char *const[]){cases[i][0], NULL}, TC_PLAIN, (tc_trial){.to = cases[i][1]});
 }
 
+Test(faults, charting_and_filtering_samples)
+{
+    static const char *const chunks[] = {"profile-chunks.json", NULL};
+    const tc_glob glob = {TC_BY_INSIDE, false, "parse"};
+    const tc_selection selection = {.globs = &glob, .glob_count = 1};
+    sweep(chunks, TC_PLAIN, (tc_trial){.to = "perfetto", .charts_samples = true});
+    sweep(chunks, TC_PLAIN, (tc_trial){.to = "svg", .weight = "samples", .selection = &selection});
+}
+
 static const char *const for_editing[] = {"every-record.fxt", "flows.fxt", "overlap.fxt", NULL};
 
 Test(faults, selecting)

@@ -142,6 +142,53 @@ Test(profiles, a_profile_without_times_is_laid_end_to_end_and_says_so)
     cr_expect_str_eq(tc_list_findings(&got), "no_times=1");
 }
 
+static const char *chart(void)
+{
+    return round_trip((tc_trial){.to = "perfetto", .charts_samples = true});
+}
+
+#define SAMPLE(time, rest) "a 7 0.00000" time ": " rest ":\n\t1 f (/a)\n\n"
+
+Test(profiles, a_charted_sample_lasts_until_the_next_unless_its_thread_was_idle)
+{
+    use_text(SAMPLE("2500", "1000 cpu-clock") SAMPLE("1000", "1000 cpu-clock")
+                 SAMPLE("9000", "1000 cpu-clock"));
+    cr_expect_str_eq(chart(), "1000 B f\n3500 E\n9000 B f\n10000 E\n");
+    use_text(SAMPLE("1000", "7 cycles") SAMPLE("1100", "7 cycles") SAMPLE("1200", "7 cycles")
+                 SAMPLE("9000", "7 cycles"));
+    cr_expect_str_eq(chart(), "1000 B f\n1300 E\n9000 B f\n9100 E\n");
+}
+
+Test(profiles, samples_for_which_v8_has_no_stack_do_not_break_a_call)
+{
+    use_text("{'nodes':[{'id':1,'functionName':'(root)','children':[2,3,4,5]},"
+             "{'id':2,'functionName':'f'},{'id':3,'functionName':'(garbage collector)'},"
+             "{'id':4,'functionName':'(program)'},{'id':5,'functionName':'g'}],"
+             "'samples':[2,3,3,2,4,2,4,5],'timeDeltas':[0,1,1,1,1,1,1,1]}");
+    cr_expect_str_eq(chart(),
+                     "0 B f\n1000 B (garbage collector)\n3000 E\n4000 B (program)\n5000 E\n"
+                     "6000 E\n6000 B (program)\n7000 E\n7000 B g\n8000 E\n");
+}
+
+Test(profiles, a_weight_is_picked_by_its_name_or_a_glob)
+{
+    static const char *const cases[][2] = {{"faults", "cc;g 2\n"},
+                                           {"cycles", "cc;(unnamed) 6\nsh;g;f 5\n"},
+                                           {"*s*", "cc;(unnamed) 6\ncc;g 2\nsh;g;f 5\n"},
+                                           {"samples", "cc;(unnamed) 1\ncc;g 1\nsh;g;f 1\n"}};
+    use_text(TWO_EVENTS);
+    for (size_t i = 0; i < TC_COUNT_OF(cases); i++) {
+        cr_expect_str_eq(convert((tc_trial){.to = "folded", .weight = cases[i][0]}), cases[i][1]);
+        cr_expect_str_empty(tc_list_findings(&got));
+    }
+    tc_try(&got, tc_buffer_bytes(&trace), (tc_trial){.to = "folded", .weight = "cycle"});
+    cr_expect_str_eq(got.error.message,
+                     "--weight matches none of the samples' weights: cycles:u, samples, faults");
+    use_fixture("thumbnails.fxt");
+    cr_expect_str_empty(convert((tc_trial){.to = "folded", .weight = "cpu"}));
+    cr_expect_str_eq(tc_list_findings(&got), "no_samples=1");
+}
+
 Test(profiles, chunks_are_not_repeated_as_instants)
 {
     use_fixture("profile-chunks.json");

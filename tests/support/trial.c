@@ -82,7 +82,11 @@ static tc_status merge(tc_context *context, tc_byte_source first, tc_bytes secon
 
 tc_read_options tc_trial_reading(const tc_trial *trial)
 {
-    tc_read_options reading = {.tick_rate = trial->tick_rate, .columns = trial->columns};
+    tc_read_options reading = {.tick_rate = trial->tick_rate,
+                               .columns = trial->columns,
+                               .weight = trial->weight,
+                               .prefers_samples = trial->charts_samples,
+                               .charts_samples = trial->charts_samples};
     for (size_t i = 0; i < TC_COUNT_OF(trial->pairs) && trial->pairs[i]; i++)
         reading.pairs[reading.pair_count++] = trial->pairs[i];
     return reading;

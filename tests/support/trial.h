@@ -15,6 +15,8 @@ typedef struct tc_trial {
     uint64_t tick_rate;
     const char *columns;
     const char *pairs[3];
+    const char *weight;
+    bool charts_samples;
     unsigned threads;
     size_t batch_size;
     size_t sort_memory;
