@@ -124,7 +124,7 @@ static tc_status walk_job(void *state, tc_job *job)
 
 static tc_status drain(void *state, tc_job *job)
 {
-    static const tc_string hint = TC_STRING("--samples makes some of its samples");
+    static const tc_string hint = TC_STRING("--samples makes slices of its samples");
     const walker *w = state;
     tc_context *context = w->subject.whole->context;
     (void)job;

@@ -203,8 +203,10 @@ TC_INLINE tc_status survey_record(tc_survey *survey, tc_record *record)
         TC_TRY(survey_untimed(survey, record));
 
     if ((options->drops_others && !tc_is_one_of(record, options->kinds)) ||
-        (options->flows == TC_FLOWS_DROPPED && tc_is_flow(record)))
+        (options->flows == TC_FLOWS_DROPPED && tc_is_flow(record))) {
+        survey->timeline.facts.has_dropped_samples |= record->kind == TC_BACKTRACE;
         record->kind = TC_REMOVED;
+    }
     if (options->drops_slice_args && tc_is_one_of(record, TC_SLICE_KINDS))
         record->arg_count = 0;
     survey->timeline.facts.kinds |= TC_KIND(record->kind);
