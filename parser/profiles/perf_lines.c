@@ -208,10 +208,9 @@ static void count_header(tally *t, const perf_header *header)
     t->is_in_sample = true;
     if (perf_is_tracepoint(header->event) && !header->has_period)
         t->probes++;
-    else if (header->has_tid && header->has_time && header->has_period)
-        t->samples++;
-    else if (perf_is_distinct(header) && perf_read_frame(header->rest, &frame) &&
-             frame.has_parentheses)
+    else if ((header->has_tid && header->has_time && header->has_period) ||
+             (perf_is_distinct(header) && perf_read_frame(header->rest, &frame) &&
+              frame.has_parentheses))
         t->samples++;
     else
         t->follows_header = true;

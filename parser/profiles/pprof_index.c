@@ -3,6 +3,11 @@
 #include "core/literal.h"
 #include "core/number.h"
 
+/* A function or a mapping is read again at each use, which must not take long. */
+enum {
+    MAX_SHARED_SIZE = 1024
+};
+
 typedef struct entry {
     tc_key id_and_field;
     tc_bytes message;
@@ -65,7 +70,7 @@ static tc_status note_field(pprof_index *index, const pb_field *field)
         return TC_OK;
     bool is_broken = false;
     const uint64_t id = pb_get(pb_cursor_on(content, &is_broken), PB_NUMBER(PPROF_ID)).value;
-    if (is_broken) {
+    if (is_broken || (number != PPROF_LOCATION && content.size > MAX_SHARED_SIZE)) {
         profile_found_about(index->builder, TC_FOUND_BROKEN_STACK, "a malformed definition");
         return TC_OK;
     }

@@ -96,5 +96,5 @@ uint8_t *tc_put_measured(uint8_t *to, tc_sum value, const tc_dimension *dimensio
     const size_t size =
         strlen(dimension->name) - (value == 1 && !strcmp(dimension->name, "samples"));
     to = TC_PUT(tc_put_sum(to, value), " ");
-    return (uint8_t *)memcpy(to, dimension->name, size) + size;
+    return tc_put_bytes(to, dimension->name, size);
 }
