@@ -36,6 +36,8 @@ bool choose_output_format(conversion *job)
     writing->sort |= job->given->reading.prefers_samples || job->given->reading.weight;
     if (writing->repair && writing->format->is_summary)
         return usage_error("--repair applies only to FXT, JSON and Perfetto output");
+    if (writing->table && !writing->format->is_table)
+        return usage_error("--table applies only to Parquet and JSON Lines output");
     return true;
 }
 

@@ -25,6 +25,12 @@ static bool set_input_format(options *given, const char *value)
     return given->reading.format != NULL;
 }
 
+static bool set_table(options *given, const char *value)
+{
+    given->writing.table = tc_find_table_kind(value);
+    return given->writing.table != NULL;
+}
+
 static bool set_tick_rate(options *given, const char *value)
 {
     return parse_frequency(value, &given->reading.tick_rate);
@@ -125,6 +131,9 @@ const option_entry option_table[] = {
            "an input format: fxt, json, perfetto, log, xctrace, probes, ftrace, perf, cpuprofile, "
            "pprof, folded or speedscope"),
      .help = "the input format (default: told by content)"},
+    {"table", 0, COMMAND_CONVERT,
+     VALUE("NAME", set_table, "a table: slices, counters, instants, flows, samples or sched"),
+     .help = "slices, counters, instants, flows, samples, sched"},
     {"sort", 0, WRITING, FLAG(writing.sort),
      .help = "order and pair events instead of copying them"},
     {"stream", 0, COMMAND_CONVERT, FLAG(writing.stream),

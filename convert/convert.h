@@ -10,6 +10,7 @@
 #include "passes/select/select.h"
 #include "writers/json/excerpt.h"
 #include "writers/json/writer.h"
+#include "writers/tables/tables.h"
 
 typedef struct tc_output_format tc_output_format;
 
@@ -22,6 +23,7 @@ typedef struct tc_write_options {
     bool repair;                    /* write the trace anew instead of reproducing it */
     bool no_rebase;                 /* keep JSON times as they are, however large */
     const tc_selection *selection;  /* NULL to keep everything */
+    const tc_table_kind *table;     /* NULL for that of slices */
     const char *const *input_names; /* by tc_source_of() an offset; or NULL */
 } tc_write_options;
 
@@ -39,6 +41,7 @@ struct tc_output_format {
     const char *const *extensions; /* lower case, with the dot; ends with NULL */
     bool binary;
     bool is_summary; /* and so applies the selection itself */
+    bool is_table;
     /* Appends the passes and the writer; private to convert/. */
     tc_status (*add_stages)(tc_pipeline *pipeline, const tc_write_options *options,
                             tc_origin origin);

@@ -12,6 +12,7 @@
 #include "writers/json/spelling.h"
 #include "writers/json/streaming.h"
 #include "writers/jsonl/writer.h"
+#include "writers/parquet/writer.h"
 #include "writers/perfetto/writer.h"
 #include "writers/pprof/writer.h"
 #include "writers/sched.h"
@@ -107,12 +108,25 @@ static tc_status add_stacks(tc_pipeline *pipeline, const tc_write_options *optio
     return options->format->add_stack_writer(pipeline, subject);
 }
 
+static tc_status add_table(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin,
+                           tc_row_writer *writer)
+{
+    const tc_table_kind *kind = options->table ? options->table : tc_table_kinds[0];
+    tc_subject subject;
+    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, kind->kinds, true,
+                          &subject));
+    return tc_add_table(pipeline, kind, subject, options->input_names, writer);
+}
+
 static tc_status add_jsonl(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
 {
-    tc_subject subject;
-    TC_TRY(tc_add_subject(pipeline, options->selection, origin.properties, TC_SLICE_KINDS, true,
-                          &subject));
-    return tc_add_table_writer(pipeline, subject, options->input_names);
+    return add_table(pipeline, options, origin, tc_add_jsonl_writer);
+}
+
+static tc_status add_parquet(tc_pipeline *pipeline, const tc_write_options *options,
+                             tc_origin origin)
+{
+    return add_table(pipeline, options, origin, tc_add_parquet_writer);
 }
 
 static tc_status add_dump(tc_pipeline *pipeline, const tc_write_options *options, tc_origin origin)
@@ -141,8 +155,12 @@ static const tc_output_format svg = {"svg",
                                      .add_stages = add_stacks,
                                      .add_stack_writer = tc_add_flame_graph_writer,
                                      .is_summary = true};
-static const tc_output_format jsonl = {"jsonl", EXTENSIONS(".jsonl"), false,
-                                       .add_stages = add_jsonl, .is_summary = true};
+static const tc_output_format jsonl = {
+    "jsonl",         EXTENSIONS(".jsonl"), false, .add_stages = add_jsonl, .is_summary = true,
+    .is_table = true};
+static const tc_output_format parquet = {
+    "parquet",          EXTENSIONS(".parquet"), true, .add_stages = add_parquet,
+    .is_summary = true, .is_table = true};
 static const tc_output_format pprof = {"pprof",
                                        EXTENSIONS(".pprof"),
                                        true,
@@ -157,6 +175,6 @@ static const tc_output_format speedscope = {"speedscope",
                                             .add_stack_writer = tc_add_speedscope_writer,
                                             .is_summary = true};
 
-const tc_output_format *const tc_output_formats[] = {&fxt,   &json,  &perfetto,   &folded, &svg,
-                                                     &jsonl, &pprof, &speedscope, NULL};
+const tc_output_format *const tc_output_formats[] = {
+    &fxt, &json, &perfetto, &folded, &svg, &jsonl, &parquet, &pprof, &speedscope, NULL};
 const tc_output_format tc_output_dump = {"dump", EXTENSIONS(NULL), false, .add_stages = add_dump};

@@ -66,15 +66,6 @@ static tc_status move_from_lane(mover *m, tc_record *record)
     return TC_OK;
 }
 
-static const tc_string *row_name(const tc_record *span)
-{
-    for (uint32_t i = span->arg_count; span->track && i-- > 0;) {
-        if (span->args[i].type == TC_ARG_STRING && tc_string_equals(span->args[i].name, "track"))
-            return span->args[i].value.string;
-    }
-    return span->name;
-}
-
 static tc_status move_span(mover *m, tc_record *edge)
 {
     moved_span *span = tc_beside_slot(&m->spans, sizeof *span, edge->as.slice.slot);
@@ -86,7 +77,7 @@ static tc_status move_span(mover *m, tc_record *edge)
         span->row = tc_row_of(edge, &tc_empty_string);
         span->thread = (tc_thread){edge->thread.pid, tc_take_free_track(&m->rows, span->row)};
         if (span->thread.tid == 0)
-            TC_TRY(add_thread(m, edge->thread.pid, row_name(edge), "", &span->thread.tid));
+            TC_TRY(add_thread(m, edge->thread.pid, tc_row_name(edge), "", &span->thread.tid));
     }
     edge->thread = span->thread;
     edge->as.slice.parent = 0;

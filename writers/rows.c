@@ -29,6 +29,15 @@ tc_key tc_row_of(const tc_record *span, const tc_string *group)
     return (tc_key){tc_hash_word(process, tc_name_key(group)), tc_name_key(span->name)};
 }
 
+const tc_string *tc_row_name(const tc_record *span)
+{
+    for (uint32_t i = span->arg_count; span->track && i-- > 0;) {
+        if (span->args[i].type == TC_ARG_STRING && tc_string_equals(span->args[i].name, "track"))
+            return span->args[i].value.string;
+    }
+    return span->name;
+}
+
 uint64_t tc_take_free_track(tc_rows *rows, tc_key key)
 {
     row *own = tc_table_find(&rows->with_free_tracks, key);

@@ -16,6 +16,9 @@ void tc_rows_free(tc_rows *rows);
  * tells spans of one name apart, and may be empty. */
 tc_key tc_row_of(const tc_record *span, const tc_string *group);
 
+/* The path of the track that its input drew it on, or else its own name. */
+const tc_string *tc_row_name(const tc_record *span);
+
 /* The number of a free track of the row, or 0. */
 uint64_t tc_take_free_track(tc_rows *rows, tc_key key);
 tc_status tc_free_track(tc_rows *rows, tc_key key, uint64_t track);

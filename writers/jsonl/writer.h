@@ -1,12 +1,9 @@
-/* JSON Lines with a row for each slice and async span, in the order in which they end. */
+/* A table as JSON Lines: an object for each row. */
 #ifndef TC_WRITERS_JSONL_WRITER_H
 #define TC_WRITERS_JSONL_WRITER_H
 
-#include "passes/analysis/walk.h"
+#include "writers/tables/tables.h"
 
-/* Takes what passes/analysis/walk.h does, with arguments. `input_names` has one for each input, or
- * is NULL; it outlives the pipeline. */
-tc_status tc_add_table_writer(tc_pipeline *pipeline, tc_subject subject,
-                              const char *const *input_names);
+tc_row_writer tc_add_jsonl_writer;
 
 #endif
