@@ -216,6 +216,18 @@ static void test_summaries(const subject *s, uint64_t *entropy)
     trial_free(&stacks);
 }
 
+static void test_tables(const subject *s, uint64_t *entropy)
+{
+    size_t count = 0;
+    while (tc_table_kinds[count])
+        count++;
+    subject chosen = *s;
+    chosen.settings.writing.table = tc_table_kinds[choose(entropy, count)];
+    trial table = summarise(&chosen, "parquet");
+    require_framed_parquet(bytes_of(&table.output));
+    trial_free(&table);
+}
+
 static void test_writers(tc_bytes input)
 {
     static const writer_test tests[] = {
@@ -234,6 +246,7 @@ static void test_writers(tc_bytes input)
     for (size_t i = 0; i < TC_COUNT_OF(tests); i++)
         test_writer(&s, &tests[i], i == compared);
     test_summaries(&s, &entropy);
+    test_tables(&s, &entropy);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    COLUMN_COUNT = 14,
+    COLUMN_COUNT = 17,
     MAX_SVG_SIZE = 1000 * 1000
 };
 
@@ -47,6 +47,23 @@ static uint64_t column(tc_bytes row, const char *key)
     require(at < row.size, "a row has each column");
     at += strlen(key);
     return number_at(row, &at);
+}
+
+void require_framed_parquet(tc_bytes file)
+{
+    enum {
+        MAGIC_SIZE = 4,
+        TAIL_SIZE = 8
+    };
+    require(file.size > MAGIC_SIZE + TAIL_SIZE && has_at(file, 0, "PAR1") &&
+                has_at(file, file.size - MAGIC_SIZE, "PAR1"),
+            "Parquet has its magic at both ends");
+    size_t footer_size = 0;
+    for (size_t i = 0; i < MAGIC_SIZE; i++)
+        footer_size |= (size_t)file.data[file.size - TAIL_SIZE + i] << 8 * i;
+    require(footer_size <= file.size - MAGIC_SIZE - TAIL_SIZE &&
+                has_at(file, file.size - TAIL_SIZE - footer_size, "\x15\x02"),
+            "the footer starts where its size says, with the version");
 }
 
 table_totals require_valid_table(tc_bytes text)

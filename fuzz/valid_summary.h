@@ -16,4 +16,6 @@ uint64_t require_valid_folded(tc_bytes text);
 
 void require_valid_svg(tc_bytes text);
 
+void require_framed_parquet(tc_bytes file);
+
 #endif

@@ -123,27 +123,15 @@ TC_INLINE tc_status renumber_scheduled(renumberer *r, tc_thread *id, bool is_idl
     return TC_OK;
 }
 
-/* Fuchsia gives the idle thread the lowest weight. */
-static bool is_idle(const tc_record *record, uint64_t tid, const char *weight_name)
-{
-    const tc_arg *weight = tc_find_integer_arg(record, weight_name);
-    return tid == 0 || (weight && weight->value.i == INT32_MIN);
-}
-
 TC_INLINE tc_status renumber_sched(renumberer *r, tc_record *record)
 {
     tc_sched *sched = &record->as.sched;
-    bool leaves_idle = record->thread.pid == 0 && sched->priority == 0;
-    bool enters_idle = sched->next.pid == 0 && sched->next_priority == 0;
     if (record->kind == TC_WAKEUP) {
         const tc_arg *waker = tc_find_integer_arg(record, "waker");
         sched->next = (tc_thread){TC_NO_PID, waker ? waker->value.u : 0};
-        leaves_idle = is_idle(record, record->thread.tid, "weight");
-        enters_idle = sched->next.tid == 0;
-    } else if (!sched->has_priorities) {
-        leaves_idle = is_idle(record, record->thread.tid, "outgoing_weight");
-        enters_idle = is_idle(record, sched->next.tid, "incoming_weight");
     }
+    const bool leaves_idle = tc_is_idle_thread(record);
+    const bool enters_idle = tc_is_next_idle(record);
     TC_TRY(renumber_scheduled(r, &record->thread, leaves_idle, record->offset));
     return renumber_scheduled(r, &sched->next, enters_idle, record->offset);
 }

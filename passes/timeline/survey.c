@@ -174,9 +174,10 @@ static tc_status survey_untimed(tc_survey *survey, tc_record *record)
 {
     tc_timeline *timeline = &survey->timeline;
     if (tc_is_name(record) || record->kind == TC_TRACK) {
-        /* Only a selection writes a description again, and so needs more than its name. */
+        /* Only a selection writes an object again, and so needs more than its name. */
         tc_record description = *record;
-        description.arg_count = timeline->options.is_preliminary ? record->arg_count : 0;
+        if (!timeline->options.is_preliminary && record->kind != TC_TRACK)
+            description.arg_count = 0;
         return tc_note_description(&timeline->tracks, &description);
     }
 

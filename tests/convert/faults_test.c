@@ -199,6 +199,20 @@ Test(faults, svg)
     sweep(for_writers, TC_PLAIN, (tc_trial){.to = "svg"});
 }
 
+Test(faults, parquet)
+{
+    sweep(for_writers, TC_PLAIN, (tc_trial){.to = "parquet"});
+}
+
+Test(faults, other_tables)
+{
+    for (const tc_table_kind *const *kind = tc_table_kinds + 1; *kind; kind++) {
+        if (kind > tc_table_kinds + 1)
+            close_files();
+        sweep(for_writers, TC_PLAIN, (tc_trial){.to = "jsonl", .table = (*kind)->name});
+    }
+}
+
 Test(faults, jsonl)
 {
     sweep(for_writers, TC_PLAIN, (tc_trial){.to = "jsonl"});

@@ -103,7 +103,9 @@ void tc_try_streams(tc_outcome *outcome, tc_byte_source source, tc_byte_sink sin
                                           .stream = trial.stream,
                                           .repair = trial.repair,
                                           .no_rebase = trial.no_rebase,
-                                          .selection = trial.selection};
+                                          .selection = trial.selection,
+                                          .table =
+                                              trial.table ? tc_find_table_kind(trial.table) : NULL};
         const tc_split_options splitting = {
             trial.split_every, trial.split_size, {&sink, open_piece, close_piece, keep_pieces}};
         if (trial.merge_with.size > 0)

@@ -7,6 +7,7 @@
 /* Zeroed settings are the defaults. */
 typedef struct tc_trial {
     const char *to; /* an output format's name, or NULL to check the input */
+    const char *table;
     bool sort;
     bool stream;
     bool repair;

@@ -32,6 +32,8 @@ TC_INLINE uint8_t *put_cell(uint8_t *to, tc_column_type type, tc_cell cell, bool
         return json_put_text(to, cell.text, replaced);
     case TC_COLUMN_BOOL:
         return cell.integer ? TC_PUT(to, "true") : TC_PUT(to, "false");
+    case TC_COLUMN_LENGTH:
+        return tc_put_uint(to, cell.length);
     case TC_COLUMN_DOUBLE:
         return json_put_real(to, cell.real);
     default:

@@ -56,8 +56,8 @@ static const struct {
     int32_t number;
     size_t size;
 } types[] = {
-    [TC_COLUMN_BOOL] = {0, 1},   [TC_COLUMN_INT32] = {1, 4}, [TC_COLUMN_INT64] = {2, 8},
-    [TC_COLUMN_DOUBLE] = {5, 8}, [TC_COLUMN_TEXT] = {6, 0},
+    [TC_COLUMN_BOOL] = {0, 1},   [TC_COLUMN_INT32] = {1, 4},  [TC_COLUMN_INT64] = {2, 8},
+    [TC_COLUMN_LENGTH] = {2, 8}, [TC_COLUMN_DOUBLE] = {5, 8}, [TC_COLUMN_TEXT] = {6, 0},
 };
 
 parquet_file parquet_file_new(tc_context *context, tc_schema schema)
@@ -140,7 +140,7 @@ static void describe_chunk(thrift_writer *w, const tc_column *column, const parq
                            size_t row_count, uint64_t start)
 {
     const bool is_text = column->type == TC_COLUMN_TEXT;
-    const bool is_integer = column->type == TC_COLUMN_INT32 || column->type == TC_COLUMN_INT64;
+    const bool is_integer = column->type >= TC_COLUMN_INT32 && column->type <= TC_COLUMN_LENGTH;
     thrift_open(w);
     thrift_i64(w, CHUNK_OLD_OFFSET, 0);
     thrift_struct(w, CHUNK_COLUMN);

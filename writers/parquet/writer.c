@@ -71,6 +71,15 @@ static TC_COLD tc_status hand_over(writer *w, const tc_job *job, bool ends_group
     return TC_OK;
 }
 
+/* Spark has no unsigned integers. */
+TC_INLINE tc_cell signed_length(const writer *w, tc_cell cell, uint64_t offset)
+{
+    if (TC_LIKELY(cell.length <= INT64_MAX))
+        return cell;
+    tc_found(w->context, TC_FOUND_TIME_OVERFLOW, offset);
+    return (tc_cell){.integer = INT64_MAX};
+}
+
 static tc_status add_row(void *state, tc_job *job, const tc_cell *cells, uint64_t offset)
 {
     writer *w = state;
@@ -88,7 +97,8 @@ static tc_status add_row(void *state, tc_job *job, const tc_cell *cells, uint64_
     tc_cell *to = g->cells + g->row_count++;
     for (size_t i = 0; i < schema.count; i++, to += COLUMN_STRIDE) {
         if (schema.columns[i].type != TC_COLUMN_TEXT) {
-            *to = cells[i];
+            *to = schema.columns[i].type == TC_COLUMN_LENGTH ? signed_length(w, cells[i], offset)
+                                                             : cells[i];
             continue;
         }
         TC_TRY(parquet_index_of(&g->dictionaries[i], cells[i].text, &to->integer, &replaced));

@@ -8,7 +8,7 @@ static const tc_column columns[] = {
     TC_PLACE_COLUMNS,
     {"cpu", TC_COLUMN_INT32},
     {"start_ns", TC_COLUMN_INT64},
-    {"duration_ns", TC_COLUMN_INT64},
+    {"duration_ns", TC_COLUMN_LENGTH},
     {"priority", TC_COLUMN_INT32},
     {"end_state", TC_COLUMN_TEXT},
     {"finished", TC_COLUMN_BOOL},
@@ -41,7 +41,7 @@ static tc_status end_turn(tc_tabulator *t, tc_job *job, size_t cpu, const tc_rec
     TC_TRY(tc_put_place(t, own->thread, own->offset, &cell));
     cell++->integer = (int64_t)cpu;
     cell++->integer = tc_table_time(t, own->start);
-    cell++->integer = tc_table_length((uint64_t)until - (uint64_t)own->start);
+    cell++->length = (uint64_t)until - (uint64_t)own->start;
     cell++->integer = own->priority;
     cell++->text = tc_end_cell_text(&t->other, state);
     cell->integer = end != NULL;
@@ -55,7 +55,8 @@ static tc_status add_switch(tc_tabulator *t, tc_job *job, const tc_record *recor
     if (!own)
         return TC_ERR_MEMORY;
     TC_TRY(end_turn(t, job, sched->cpu, record));
-    *own = (turn){sched->next, record->time, record->offset, tc_incoming_priority(record)};
+    *own = (turn){tc_is_next_idle(record) ? (tc_thread){0} : sched->next, record->time,
+                  record->offset, tc_incoming_priority(record)};
     return TC_OK;
 }
 

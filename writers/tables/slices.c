@@ -13,8 +13,8 @@ static const tc_column columns[] = {
     {"name", TC_COLUMN_TEXT},
     {"category", TC_COLUMN_TEXT},
     {"start_ns", TC_COLUMN_INT64},
-    {"duration_ns", TC_COLUMN_INT64},
-    {"self_ns", TC_COLUMN_INT64},
+    {"duration_ns", TC_COLUMN_LENGTH},
+    {"self_ns", TC_COLUMN_LENGTH},
     {"depth", TC_COLUMN_INT32},
     {"async", TC_COLUMN_BOOL},
     {"finished", TC_COLUMN_BOOL},
@@ -92,8 +92,8 @@ static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, cons
     cell++->text = begin->name;
     cell++->text = begin->category;
     cell++->integer = tc_table_time(t, slice->start);
-    cell++->integer = tc_table_length(slice->duration);
-    cell++->integer = tc_table_length(tc_self_time(slice));
+    cell++->length = slice->duration;
+    cell++->length = tc_self_time(slice);
     cell++->integer = slice->depth;
     cell++->integer = slice->is_async;
     cell++->integer = end != NULL;

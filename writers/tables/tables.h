@@ -8,6 +8,7 @@ typedef enum tc_column_type {
     TC_COLUMN_BOOL,
     TC_COLUMN_INT32,
     TC_COLUMN_INT64,
+    TC_COLUMN_LENGTH, /* of time: unsigned, where the format allows */
     TC_COLUMN_DOUBLE,
     TC_COLUMN_TEXT,
 } tc_column_type;
@@ -28,6 +29,7 @@ typedef struct tc_schema {
 
 typedef union tc_cell {
     int64_t integer; /* also 0 or 1 for a boolean */
+    uint64_t length;
     double real;
     const tc_string *text; /* any bytes, which last only for the call */
 } tc_cell;

@@ -83,12 +83,6 @@ TC_INLINE int64_t tc_table_time(const tc_tabulator *t, int64_t time)
     return tc_time_after(time, t->subject.whole->facts.time_offset);
 }
 
-/* A length past 292 years is given as that. */
-TC_INLINE int64_t tc_table_length(uint64_t nanoseconds)
-{
-    return nanoseconds < INT64_MAX ? (int64_t)nanoseconds : INT64_MAX;
-}
-
 TC_INLINE tc_status tc_add_row(const tc_tabulator *t, tc_job *job, const tc_cell *cells,
                                uint64_t offset)
 {
