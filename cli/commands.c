@@ -2,6 +2,7 @@
 
 const command commands[] = {
     {COMMAND_CONVERT, NULL, "IN... -o OUT", "convert a trace, or merge several", run_convert},
+    {COMMAND_OPEN, "open", "open IN...", "show a trace in the browser", run_open},
     {COMMAND_CHECK, "check", "check IN...", "validate, and prove FXT's exact round trip",
      run_check},
     {COMMAND_DUMP, "dump", "dump IN", "print one line a record, with its offset", run_dump},

@@ -14,6 +14,7 @@ typedef enum command_id {
     COMMAND_SPLIT = 1 << 4,
     COMMAND_DIFF = 1 << 5,
     COMMAND_SLOWEST = 1 << 6,
+    COMMAND_OPEN = 1 << 7,
 } command_id;
 
 typedef struct command {
@@ -28,6 +29,7 @@ typedef struct command {
 extern const command commands[];
 
 exit_status run_convert(const options *given);
+exit_status run_open(const options *given);
 exit_status run_check(const options *given);
 exit_status run_dump(const options *given);
 exit_status run_stats(const options *given);

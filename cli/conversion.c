@@ -9,15 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
-
-static double seconds_now(void)
-{
-    struct timespec now = {0};
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 bool choose_output_format(conversion *job)
 {
@@ -66,6 +58,11 @@ progress_line *start_job_progress(const tc_context *context, const conversion *j
 tc_status open_job_output(tc_context *context, const conversion *job, const tc_input_file *input,
                           tc_output_file *output)
 {
+    if (job->kept) {
+        job->kept->context = context;
+        *output = (tc_output_file){.fd = -1};
+        return TC_OK;
+    }
     TC_TRY(tc_open_output(context, job->output, input, &removed_on_signal, output));
     const bool binary = job->writing.format->binary || job->writing.compression != TC_PLAIN;
     if (binary && isatty(output->fd))
@@ -73,6 +70,19 @@ tc_status open_job_output(tc_context *context, const conversion *job, const tc_i
                        "is a terminal, and the output is binary; redirect it, or name a file "
                        "with -o");
     return TC_OK;
+}
+
+static int write_to_spill(void *spill, const uint8_t *data, size_t size)
+{
+    const tc_status status = tc_spill_append(spill, data, size);
+    if (status == TC_ERR_MEMORY)
+        return ENOMEM;
+    return status == TC_OK ? 0 : EIO; /* it has given its own reason */
+}
+
+tc_byte_sink job_sink(const conversion *job, tc_output_file *output)
+{
+    return job->kept ? (tc_byte_sink){write_to_spill, job->kept} : tc_sink_to_fd(&output->fd);
 }
 
 static shown_name input_at(const conversion *job, uint64_t offset)
@@ -96,7 +106,7 @@ exit_status close_job_output(tc_context *context, const conversion *job, tc_stat
                              tc_output_file *output)
 {
     exit_status result = judge(context, status, job->given);
-    if (result != STATUS_FAILED && tc_commit_output(context, output) != TC_OK)
+    if (result != STATUS_FAILED && !job->kept && tc_commit_output(context, output) != TC_OK)
         result = STATUS_FAILED;
     tc_close_output(output);
 
@@ -117,8 +127,8 @@ exit_status convert_file(tc_context *context, conversion *job)
         progress_line *progress =
             start_job_progress(context, job, output.fd, tc_input_size(&input));
         const tc_read_options reading = reading_of(job);
-        status = tc_convert(context, tc_source_from_fd(&input.fd), &reading,
-                            tc_sink_to_fd(&output.fd), &job->writing);
+        status = tc_convert(context, tc_source_from_fd(&input.fd), &reading, job_sink(job, &output),
+                            &job->writing);
         stop_progress(progress);
     }
     tc_close_input(&input);
@@ -162,6 +172,7 @@ exit_status run_conversion(conversion *job, conversion_work *work)
     job->writing.input_names = (const char *const *)job->inputs;
     job->writing.selection = selection_of(given);
     const exit_status result = work(&context, job);
+    job->event_count = context.progress.events;
     if (result == STATUS_FAILED)
         say_job_failure(&context.error, job);
     else if (job->summarise && !given->quiet)

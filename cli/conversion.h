@@ -4,19 +4,22 @@
 
 #include "cli/outcome.h"
 #include "core/files/output_file.h"
+#include "core/spill.h"
 
 typedef struct conversion {
     const options *given;
     char *const *inputs;
     size_t input_count;
     const char *output;
+    tc_spill *kept; /* takes the output in place of that file, unless it is NULL */
     tc_write_options writing;
     bool summarise;
 
     /* For messages, and set as the work goes on. */
     const char *current_input; /* NULL if offsets tell which input is meant */
-    size_t piece_count;        /* of a split */
-    tc_buffer piece_path;      /* of the piece in hand, terminated */
+    uint64_t event_count;
+    size_t piece_count;   /* of a split */
+    tc_buffer piece_path; /* of the piece in hand, terminated */
 } conversion;
 
 /* Does the work and says its findings. With STATUS_FAILED, context->error says why. */
@@ -36,6 +39,8 @@ exit_status convert_file(tc_context *context, conversion *job);
 /* Opens job->output, and refuses a terminal if the output is binary. As tc_open_output(). */
 tc_status open_job_output(tc_context *context, const conversion *job, const tc_input_file *input,
                           tc_output_file *output);
+
+tc_byte_sink job_sink(const conversion *job, tc_output_file *output);
 
 /* Judges `status`, commits the output unless that says failure, and closes it. */
 exit_status close_job_output(tc_context *context, const conversion *job, tc_status status,

@@ -62,7 +62,7 @@ exit_status run_convert(const options *given)
     };
     if (!take_files(given, &job) || !choose_output_format(&job) || !check_merge(&job))
         return STATUS_USAGE;
-    const bool is_merge = job.input_count > 1 || given->shifts.size > 0;
+    const bool is_merge = needs_merging(&job);
     if (!check_streaming(&job, is_merge))
         return STATUS_USAGE;
     return run_conversion(&job, is_merge ? merge_files : convert_file);

@@ -28,6 +28,11 @@ static size_t shift_count(const options *given)
     return TC_ITEM_COUNT(file_shift, &given->shifts);
 }
 
+bool needs_merging(const conversion *job)
+{
+    return job->input_count > 1 || shift_count(job->given) > 0;
+}
+
 bool check_merge(const conversion *job)
 {
     if (!check_inputs(job->inputs, job->input_count))
@@ -128,7 +133,7 @@ exit_status merge_files(tc_context *context, conversion *job)
         status = merger ? read_inputs(context, job, merger, &output, &paths, &is_damaged)
                         : TC_ERR_MEMORY;
     if (status == TC_OK)
-        status = tc_write_merged(context, merger, tc_sink_to_fd(&output.fd), &job->writing);
+        status = tc_write_merged(context, merger, job_sink(job, &output), &job->writing);
     tc_merger_free(merger);
     tc_buffer_free(&paths);
     const exit_status result = close_job_output(context, job, status, &output);

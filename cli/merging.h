@@ -9,4 +9,7 @@ bool check_merge(const conversion *job);
 
 exit_status merge_files(tc_context *context, conversion *job);
 
+/* Whether the work is merge_files(), which also moves a single input. */
+bool needs_merging(const conversion *job);
+
 #endif

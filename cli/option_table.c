@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/edit_options.h"
+#include "cli/open/viewers.h"
 #include "cli/quantity.h"
 #include "convert/format_names.h"
 #include "parser/probes/reader.h"
@@ -92,6 +93,27 @@ static bool set_weight(options *given, const char *value)
     return *value != '\0';
 }
 
+static bool set_viewer(options *given, const char *value)
+{
+    viewer found;
+    given->viewer = value;
+    return find_viewer(value, &found);
+}
+
+static bool set_port(options *given, const char *value)
+{
+    uint64_t port = 0;
+    if (!parse_count(value, &port) || port > UINT16_MAX)
+        return false;
+    given->port = (uint16_t)port;
+    return true;
+}
+
+static bool set_timeout(options *given, const char *value)
+{
+    return parse_time(value, &given->timeout) && given->timeout > 0;
+}
+
 static bool set_columns(options *given, const char *value)
 {
     given->reading.columns = value;
@@ -113,7 +135,7 @@ static bool add_pair(options *given, const char *value)
 #define EVERY_COMMAND UINT_MAX
 #define WRITING (COMMAND_CONVERT | COMMAND_SPLIT)
 #define ANSWERING (COMMAND_STATS | COMMAND_SLOWEST | COMMAND_DIFF)
-#define SELECTING (WRITING | ANSWERING)
+#define SELECTING (WRITING | ANSWERING | COMMAND_OPEN)
 #define FLAG(field) .flag = offsetof(options, field)
 #define VALUE(name, function, what) .value_name = (name), .set = (function), .expected = (what)
 #define GLOB(by) VALUE("GLOB", add_glob, "a glob"), .field = (by)
@@ -134,7 +156,7 @@ const option_entry option_table[] = {
     {"table", 0, COMMAND_CONVERT,
      VALUE("NAME", set_table, "a table: slices, counters, instants, flows, samples or sched"),
      .help = "slices, counters, instants, flows, samples, sched"},
-    {"sort", 0, WRITING, FLAG(writing.sort),
+    {"sort", 0, WRITING | COMMAND_OPEN, FLAG(writing.sort),
      .help = "order and pair events instead of copying them"},
     {"stream", 0, COMMAND_CONVERT, FLAG(writing.stream),
      .help = "write JSON in input order, without sorting"},
@@ -158,6 +180,15 @@ const option_entry option_table[] = {
      .help = "report only errors, damage and great losses"},
     {"help", 'h', EVERY_COMMAND, FLAG(help), .help = "show this help"},
     {"version", 'V', EVERY_COMMAND, FLAG(version), .help = "show the version"},
+
+    {"viewer", 0, COMMAND_OPEN,
+     VALUE("NAME", set_viewer, "perfetto, magic-trace, speedscope or an http or https URL"),
+     .help = "perfetto (default), magic-trace, speedscope, URL", .heading = "For open"},
+    {"no-browser", 0, COMMAND_OPEN, FLAG(no_browser), .help = "print the local page's URL instead"},
+    {"port", 0, COMMAND_OPEN, VALUE("N", set_port, "a port, from 1 to 65535"),
+     .help = "listen on this port (default: any free one)"},
+    {"timeout", 0, COMMAND_OPEN, VALUE("T", set_timeout, "a time with a unit, such as 30s or 1h"),
+     .help = "how long to wait for the browser (default: 10m)"},
 
     {"only", 0, ANSWERING, VALUE("GLOB", add_row_glob, "a glob"),
      .help = "show these names, and leave the trace whole",
@@ -206,9 +237,9 @@ const option_entry option_table[] = {
      .help = "split into pieces of this length", .heading = "Splitting and merging"},
     {"size", 0, COMMAND_SPLIT, VALUE("SIZE", set_piece_size, "a size, such as 200M"),
      .help = "split into pieces of at most this size"},
-    {"align", 0, COMMAND_CONVERT, VALUE("HOW", set_alignment, "start or none"),
+    {"align", 0, COMMAND_CONVERT | COMMAND_OPEN, VALUE("HOW", set_alignment, "start or none"),
      .help = "start or none (default: by wall clock)"},
-    {"shift", 0, COMMAND_CONVERT,
+    {"shift", 0, COMMAND_CONVERT | COMMAND_OPEN,
      VALUE("FILE=T", add_shift, "an input and a time, such as b.json=-1.5ms"),
      .help = "move that input by T, once it is aligned"},
 

@@ -42,6 +42,10 @@ typedef struct options {
     const char *min_change; /* NULL if not given; its unit depends on the metric */
     bool has_vs;
     size_t before_count; /* of the operands before --vs */
+    const char *viewer;  /* NULL if not given */
+    uint16_t port;       /* 0 if not given */
+    int64_t timeout;     /* likewise */
+    bool no_browser;
     bool checks_timeline;
     bool strict;
     bool json;

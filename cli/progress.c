@@ -109,3 +109,10 @@ void erase_progress_line(void)
     if (atomic_exchange(&is_showing, false))
         write_to_terminal("\r" ERASE_TO_END);
 }
+
+double seconds_now(void)
+{
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}

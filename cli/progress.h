@@ -15,4 +15,7 @@ void stop_progress(progress_line *line);
 /* Safe in a signal handler. */
 void erase_progress_line(void);
 
+/* On a clock that never jumps. */
+double seconds_now(void);
+
 #endif

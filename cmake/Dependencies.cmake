@@ -44,4 +44,15 @@ list(APPEND library_dependencies Threads::Threads m)
 
 if(TRACECONV_PROGRAM)
     traceconv_require(cjson cjson/cJSON.h libcjson-dev cjson)
+    traceconv_find(microhttpd microhttpd.h)
+    if(TARGET deps::microhttpd)
+        # That function came with 0.9.73.
+        file(STRINGS "${TRACECONV_microhttpd_INCLUDE_DIR}/microhttpd.h" can_serve
+            REGEX "^MHD_run_wait")
+    endif()
+    if(NOT TRACECONV_OPEN)
+        set(can_serve "")
+    elseif(NOT can_serve)
+        message(STATUS "libmicrohttpd (libmicrohttpd-dev) is not installed: `open` will not work")
+    endif()
 endif()

@@ -35,14 +35,15 @@ tc_write_options tc_writing_for(const tc_read_options *reading, const tc_write_o
     return options;
 }
 
-/* `whole` is NULL unless a summary follows, which has no use for flows. */
+/* `whole` is NULL unless a summary follows, which may have no use for flows. */
 static tc_status add_selection(tc_pipeline *pipeline, const tc_selection *selection,
-                               tc_properties properties, const tc_timeline **whole)
+                               tc_properties properties, bool keeps_flows,
+                               const tc_timeline **whole)
 {
     const tc_timeline *timeline;
     tc_timeline_options options = tc_timeline_for(selection, properties);
     options.forgets_tracks = whole == NULL;
-    if (whole)
+    if (!keeps_flows)
         options.flows = TC_FLOWS_DROPPED;
     TC_TRY(tc_add_whole_blobs(pipeline));
     TC_TRY(tc_add_timeline(pipeline, &options, &timeline));
@@ -60,7 +61,7 @@ tc_status tc_add_writing(tc_pipeline *pipeline, tc_byte_sink sink, const tc_writ
         return tc_add_output(pipeline, sink, options.compression);
     }
     if (options.selection && !options.format->is_summary) {
-        TC_TRY(add_selection(pipeline, options.selection, origin.properties, NULL));
+        TC_TRY(add_selection(pipeline, options.selection, origin.properties, true, NULL));
         origin.properties = tc_properties_of_selection(origin.properties);
         options.sort = true;
     }
@@ -73,7 +74,8 @@ tc_status tc_add_subject(tc_pipeline *pipeline, const tc_selection *selection,
                          tc_subject *subject)
 {
     if (selection)
-        TC_TRY(add_selection(pipeline, selection, properties, &subject->whole));
+        TC_TRY(add_selection(pipeline, selection, properties, (kinds & TC_FLOW_KINDS) != 0,
+                             &subject->whole));
     if (pipeline->context->prefers_samples && (kinds & TC_KIND(TC_BACKTRACE)))
         kinds = TC_KIND(TC_BACKTRACE);
     const tc_timeline_options options = {

@@ -48,12 +48,18 @@ static int64_t resolve(tc_moment moment, int64_t time_offset, int64_t earliest, 
     return tc_time_after(moment.time, moment.is_on_trace_clock ? -time_offset : earliest);
 }
 
-static void narrow_to(const tc_sought_slice *slice, int64_t *begin, int64_t *end)
+static void narrow_to(const tc_selection *selection, const tc_sought_slice *slice, int64_t *begin,
+                      int64_t *end)
 {
-    if (slice->is_found && slice->start > *begin)
-        *begin = slice->start;
-    if (slice->is_found && slice->end < *end)
-        *end = slice->end;
+    if (!slice->is_found)
+        return;
+    const uint64_t length =
+        slice->end == TC_NEVER ? 0 : (uint64_t)slice->end - (uint64_t)slice->start;
+    const int64_t margin = selection->frames_slowest ? (int64_t)(length / 16) + 1 : 0;
+    const int64_t first = tc_time_after(slice->start, -margin);
+    const int64_t last = tc_time_after(slice->end, margin);
+    *begin = first > *begin ? first : *begin;
+    *end = last < *end ? last : *end;
 }
 
 void tc_selected_range(const tc_selection *selection, const tc_trace_facts *facts, int64_t *begin,
@@ -61,7 +67,7 @@ void tc_selected_range(const tc_selection *selection, const tc_trace_facts *fact
 {
     *begin = resolve(selection->begin, facts->time_offset, facts->earliest, -TC_NEVER);
     *end = resolve(selection->end, facts->time_offset, facts->earliest, TC_NEVER);
-    narrow_to(&facts->sought, begin, end);
+    narrow_to(selection, &facts->sought, begin, end);
 }
 
 static void set_range(cutter *c, int64_t earliest)
@@ -70,7 +76,7 @@ static void set_range(cutter *c, int64_t earliest)
     c->has_range = true;
     c->from = resolve(selection->begin, c->selector.time_offset, earliest, earliest);
     c->until = resolve(selection->end, c->selector.time_offset, earliest, TC_NEVER);
-    narrow_to(c->selector.focus.slowest, &c->from, &c->until);
+    narrow_to(selection, c->selector.focus.slowest, &c->from, &c->until);
     c->edge = c->from;
 }
 

@@ -44,6 +44,7 @@ typedef struct tc_selection {
     int64_t min_duration;
     uint64_t max_depth; /* in levels, among the slices that are kept; 0 for any */
     bool no_args;
+    bool frames_slowest; /* its parents reach a little past it, so that none has just its times */
     bool guards_self_times; /* reports each slice that is left out of a parent that is kept */
 } tc_selection;
 

@@ -1,11 +1,13 @@
-"""Drives the browser in CHROMIUM, headless and on local files, through its DevTools pipe."""
+"""Drives the browser in CHROMIUM, headless and on local pages, through its DevTools pipe."""
 
+import base64
 import itertools
 import json
 import os
 import subprocess
 import tempfile
 import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,9 @@ from harness import HANG_SECONDS, setting
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update",
-         "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1300,900",
+         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1300,900",
          "--remote-debugging-pipe"]
+POLL_SECONDS = 0.1
 # Chromium reads its commands from descriptor 3, and answers on 4.
 WITH_PIPES = 'exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1'
 
@@ -36,8 +39,11 @@ class Browser:
         self._unread = b""
         self._session: dict[str, str] = {}
         self.errors: list[Any] = []  # exceptions that the page's scripts threw
-        target = self._call("Target.createTarget", url="about:blank")
-        self._session = self._call("Target.attachToTarget", **target, flatten=True)
+        self._attach(self._call("Target.createTarget", url="about:blank")["targetId"])
+
+    def _attach(self, target: str) -> None:
+        self._session = {}
+        self._session = self._call("Target.attachToTarget", targetId=target, flatten=True)
         self._call("Page.enable")
         self._call("Runtime.enable")
 
@@ -75,10 +81,29 @@ class Browser:
             raise AssertionError(f"{method}: {message['error']}")
         return message["result"]
 
-    def open(self, path: Path) -> None:
-        self._call("Page.navigate", url=path.as_uri())
-        while self.evaluate("[location.href, document.readyState]") != [path.as_uri(), "complete"]:
+    def open(self, page: Path | str) -> None:
+        url = page.as_uri() if isinstance(page, Path) else page
+        self._call("Page.navigate", url=url)
+        while self.evaluate("[location.href, document.readyState]") != [url, "complete"]:
             pass
+
+    def switch_to(self, url: str) -> None:
+        """Waits for a tab whose address starts so."""
+        while not (tabs := [tab for tab in self._call("Target.getTargets")["targetInfos"]
+                            if tab["type"] == "page" and tab["url"].startswith(url)]):
+            time.sleep(POLL_SECONDS)
+        self._attach(tabs[0]["targetId"])
+
+    def wait_for(self, expression: str) -> Any:
+        deadline = time.monotonic() + HANG_SECONDS / 4
+        while not (value := self.evaluate(expression)):
+            if time.monotonic() > deadline:
+                raise AssertionError(f"{expression}: {self.evaluate('document.body.innerText')}")
+            time.sleep(POLL_SECONDS)
+        return value
+
+    def screenshot(self) -> bytes:
+        return base64.b64decode(self._call("Page.captureScreenshot")["data"])
 
     def evaluate(self, expression: str) -> Any:
         result = self._call("Runtime.evaluate", expression=expression, returnByValue=True)

@@ -27,7 +27,7 @@ static const tc_column columns[] = {
 typedef struct open_slice {
     int64_t id;
     int64_t parent_id;
-    const tc_record *outermost; /* the begin of the slice at its root, which the walk holds */
+    const tc_string *row; /* kept: the name of the row of an outermost span, or NULL */
 } open_slice;
 
 typedef struct slice_table {
@@ -44,9 +44,11 @@ static tc_status begin_slice(void *state, tc_slice *slice, const tc_slice *paren
     if (!own)
         return TC_ERR_MEMORY;
     const open_slice *outer = &TC_ITEMS(open_slice, &table->open)[begin->as.slice.parent];
-    *own = (open_slice){++table->count, parent ? outer->id : 0,
-                        parent ? outer->outermost : &slice->begin->record};
-    return TC_OK;
+    *own = (open_slice){++table->count, parent ? outer->id : 0, NULL};
+    if (parent || !slice->is_async)
+        return TC_OK;
+    own->row = tc_string_keep(tc_row_name(begin));
+    return own->row ? TC_OK : TC_ERR_MEMORY;
 }
 
 static TC_COLD tc_status name_lane(tc_tabulator *t, const tc_string *thread, uint32_t lane,
@@ -60,14 +62,23 @@ static TC_COLD tc_status name_lane(tc_tabulator *t, const tc_string *thread, uin
 }
 
 /* The name that viewers give the row which the slice is drawn on. */
-static tc_status put_track(tc_tabulator *t, const tc_record *outermost, tc_cell *cell)
+static tc_status put_track(const slice_table *table, const tc_slice *slice, tc_cell *cell)
 {
-    if (outermost->kind == TC_ASYNC_BEGIN) {
-        cell->text = tc_row_name(outermost);
+    const tc_record *begin = slice->begin;
+    if (slice->is_async) {
+        cell->text = TC_ITEMS(open_slice, &table->open)[slice->root].row;
         return TC_OK;
     }
-    cell->text = tc_cells_of_thread(t, outermost->thread)->thread;
-    return TC_UNLIKELY(outermost->lane) ? name_lane(t, cell->text, outermost->lane, cell) : TC_OK;
+    cell->text = tc_cells_of_thread(table->tabulator, begin->thread)->thread;
+    return TC_UNLIKELY(begin->lane) ? name_lane(table->tabulator, cell->text, begin->lane, cell)
+                                    : TC_OK;
+}
+
+static void free_row(open_slice *slice)
+{
+    if (slice->row)
+        free(tc_string_memory(slice->row));
+    slice->row = NULL;
 }
 
 static tc_status put_args(tc_tabulator *t, tc_batch *batch, const tc_record *begin,
@@ -84,8 +95,8 @@ static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, cons
 {
     const slice_table *table = state;
     tc_tabulator *t = table->tabulator;
-    const tc_record *begin = &slice->begin->record;
-    const open_slice *own = &TC_ITEMS(open_slice, &table->open)[begin->as.slice.slot];
+    const tc_record *begin = slice->begin;
+    open_slice *own = &TC_ITEMS(open_slice, &table->open)[begin->as.slice.slot];
     tc_cell cells[TC_COUNT_OF(columns)];
     tc_cell *cell = cells;
     TC_TRY(tc_put_place(t, begin->thread, begin->offset, &cell));
@@ -100,13 +111,17 @@ static tc_status end_slice(void *state, tc_job *job, const tc_slice *slice, cons
     TC_TRY(put_args(t, &job->batch, begin, end, cell++));
     cell++->integer = own->id;
     cell++->integer = own->parent_id;
-    TC_TRY(put_track(t, own->outermost, cell));
-    return tc_add_row(t, job, cells, begin->offset);
+    TC_TRY(put_track(table, slice, cell));
+    TC_TRY(tc_add_row(t, job, cells, begin->offset));
+    free_row(own);
+    return TC_OK;
 }
 
 static void destroy(void *state)
 {
     slice_table *table = state;
+    for (size_t i = 0; i < TC_ITEM_COUNT(open_slice, &table->open); i++)
+        free_row(&TC_ITEMS(open_slice, &table->open)[i]);
     tc_buffer_free(&table->open);
     free(table);
 }

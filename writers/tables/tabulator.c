@@ -1,6 +1,6 @@
 #include "writers/tables/tabulator.h"
 
-#include "core/json_values.h"
+#include "passes/analysis/arguments.h"
 
 #include <stdlib.h>
 
@@ -59,27 +59,11 @@ tc_status tc_put_place(tc_tabulator *t, tc_thread thread, uint64_t offset, tc_ce
     return TC_OK;
 }
 
-static bool is_column_arg(const tc_arg *arg)
-{
-    return arg->type <= TC_ARG_THREAD_END_TIME;
-}
-
 tc_status tc_put_args(tc_tabulator *t, const tc_record *event, tc_cell *cell)
 {
-    TC_TRY(tc_buffer_reserve(&t->args.bytes, ((size_t)event->arg_count + 1) * JSON_ARG_ROOM +
-                                                 TC_TEXT_GROWTH * tc_text_size(event)));
     bool replaced = false;
-    uint8_t *to = TC_PUT(t->args.bytes.data, "{");
-    for (uint32_t i = 0; i < event->arg_count; i++) {
-        const tc_arg *arg = &event->args[i];
-        if (!is_column_arg(arg))
-            continue;
-        to = TC_PUT(json_put_text(to, arg->name, &replaced), ":");
-        to = arg->type > TC_ARG_JSON ? tc_put_int(to, arg->value.i)
-                                     : json_put_value(to, arg, &replaced);
-        to = TC_PUT(to, ",");
-    }
-    cell->text = tc_end_cell_text(&t->args, json_close_list(to, '}'));
+    TC_TRY(tc_format_arguments(event, &t->args.bytes, &replaced));
+    cell->text = tc_end_cell_text(&t->args, tc_buffer_end(&t->args.bytes));
     if (TC_UNLIKELY(replaced))
         tc_found(t->subject.whole->context, TC_FOUND_INVALID_UTF8, event->offset);
     return TC_OK;
