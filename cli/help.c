@@ -20,16 +20,13 @@ static const char input_text[] =
     "  folded      folded stacks\n"
     "  speedscope  speedscope's JSON, as py-spy writes it\n";
 
-static const char closing_text[] =
+static const char example_text[] =
     "\n"
     "Examples:\n"
-    "  traceconv trace.fxt -o trace.pftrace        for ui.perfetto.dev\n"
-    "  traceconv trace.fxt.zst -o trace.json.gz    compressed Chrome JSON\n"
-    "  traceconv json trace.fxt trace.json         in the manner of Perfetto's tool\n"
-    "  cat trace.fxt | traceconv - --to json -o -  as a filter\n"
-    "  traceconv big.fxt -o cut.pb --end 1.5s      the first one and a half seconds\n"
+    "  traceconv open trace.fxt                    look at it in Perfetto\n"
+    "  traceconv trace.fxt.zst -o trace.json.gz    convert; or .pb, .svg, .parquet\n"
+    "  traceconv big.pb -o cut.pb --end 1.5s       the first one and a half seconds\n"
     "  traceconv split big.fxt -o p.pb --size 200M all of it, in pieces\n"
-    "  traceconv big.pb -o end.pb --begin 40s      keeps all kinds of packets\n"
     "  traceconv a.json b.fxt -o all.pftrace       merge\n"
     "  traceconv trace.fxt -o flames.svg           a flame graph\n"
     "  perf script | traceconv - -o cpu.pprof      samples, for go tool pprof\n"
@@ -37,7 +34,10 @@ static const char closing_text[] =
     "  traceconv diff old/* --vs new/* -o d.md     what a change has done\n"
     "  traceconv crash.fxt --repair -o clean.fxt   a clean copy of a damaged trace\n"
     "  traceconv check --strict *.fxt              in continuous integration\n"
-    "  traceconv dump trace.fxt | grep malloc      find records\n"
+    "  traceconv json trace.fxt trace.json         in the manner of Perfetto's tool\n"
+    "  cat trace.fxt | traceconv - --to json -o -  as a filter\n";
+
+static const char closing_text[] =
     "\n"
     "Exit status:\n"
     "  0  all of the input was decoded\n"
@@ -85,6 +85,7 @@ static void print_options(void)
 void print_help(void)
 {
     print_commands();
+    printf("%s", example_text);
     print_formats();
     print_options();
     printf("%s", closing_text);

@@ -9,9 +9,9 @@ _traceconv_offer() {
 }
 
 _traceconv() {
-    local current=${COMP_WORDS[COMP_CWORD]} formats='fxt json perfetto folded svg jsonl pprof speedscope'
+    local current=${COMP_WORDS[COMP_CWORD]} formats='fxt json perfetto folded svg jsonl parquet pprof speedscope'
     local flags='--sort --stream --no-rebase --repair --strict --json --no-args --quiet --help --version'
-    flags+=' --timeline --vs --samples'
+    flags+=' --timeline --vs --samples --no-browser'
     local word index awaiting='' command='' options_ended=''
     COMPREPLY=()
 
@@ -42,8 +42,9 @@ _traceconv() {
     stats) options+=" $selecting --json --top --only --rate" ;;
     slowest) options+=" $selecting --json --top --only" ;;
     diff) options+=" $selecting --json --top --only --output --vs --metric --fail-above --min-change" ;;
+    open) options+=" $selecting --sort --align --shift --viewer --no-browser --port --timeout" ;;
     split) options+=" $selecting --output --to --no-rebase --sort --every --size" ;;
-    *) options+=" $selecting --output --to --no-rebase --sort --stream --repair --align --shift" ;;
+    *) options+=" $selecting --output --to --no-rebase --sort --stream --repair --align --shift --table" ;;
     esac
 
     # Where nothing is offered, `-o default` has bash complete a file's name.
@@ -55,6 +56,8 @@ _traceconv() {
         ;;
     --from) _traceconv_offer -W 'fxt json perfetto log xctrace probes ftrace perf cpuprofile pprof folded speedscope' -- "$current" ;;
     --align) _traceconv_offer -W 'start none' -- "$current" ;;
+    --table) _traceconv_offer -W 'slices counters instants flows samples sched' -- "$current" ;;
+    --viewer) _traceconv_offer -W 'perfetto magic-trace speedscope' -- "$current" ;;
     --metric) _traceconv_offer -W 'self total count p50 p99' -- "$current" ;;
     -o | --output | --shift) ;;
     -*) compopt +o default 2>/dev/null ;;
@@ -64,7 +67,7 @@ _traceconv() {
         elif [[ $current == -* ]]; then
             _traceconv_offer -W "$options" -- "$current"
         elif [[ -z $command ]]; then
-            _traceconv_offer -W "check dump stats slowest diff split $formats" -- "$current"
+            _traceconv_offer -W "open check dump stats slowest diff split $formats" -- "$current"
             if ((${#COMPREPLY[@]} > 0)); then
                 compopt -o filenames 2>/dev/null
                 _traceconv_offer -f -- "$current"

@@ -1,6 +1,6 @@
 #compdef traceconv
 
-local -a formats=(fxt json perfetto folded svg jsonl pprof speedscope)
+local -a formats=(fxt json perfetto folded svg jsonl parquet pprof speedscope)
 local -a output_formats=($formats ${^formats}.{gz,zst})
 
 # The first operand, if it is already there, decides which options apply.
@@ -9,7 +9,7 @@ for ((index = 2; index < CURRENT; index++)); do
     case $words[index] in
     --) break ;;
     --sort | --stream | --no-rebase | --repair | --strict | --json | --no-args | --quiet | --*=*) ;;
-    --timeline | --vs) ;;
+    --timeline | --vs | --no-browser) ;;
     -o | -j | --*) ((index++)) ;;
     -?*) ;;
     *) command=$words[index] && break ;;
@@ -52,6 +52,11 @@ local -a selecting=(
     '--max-depth=[keep the outer levels of slices]:number of levels: '
     '--no-args[leave out arguments]'
 )
+local sort='--sort[order and pair events instead of copying them]'
+local -a merging=(
+    '--align=[how to align merged inputs]:alignment:(start none)'
+    '*--shift=[move an input in time]:FILE=T:_files'
+)
 local json='--json[print the results as JSON]'
 local -a answering=(
     $selecting $json
@@ -72,22 +77,28 @@ diff)
         '--min-change=[ignore smaller changes]:time, such as 1ms: '
     )
     ;;
+open)
+    specs+=(
+        $selecting $sort $merging
+        '--viewer=[a viewer or its URL]:viewer:(perfetto magic-trace speedscope)'
+        '--no-browser[print the URL of the local page instead]'
+        '--port=[listen on this port]:port: '
+        '--timeout=[how long to wait for the browser]:time, such as 1h: '
+    )
+    ;;
 split)
     specs+=(
-        $writing $selecting
-        '--sort[order and pair events instead of copying them]'
+        $writing $selecting $sort
         '--every=[the length of each piece]:time, such as 100ms: '
         '--size=[the largest size of a piece]:size, such as 200M: '
     )
     ;;
 *)
     specs+=(
-        $writing $selecting
-        '--sort[order and pair events instead of copying them]'
+        $writing $selecting $sort $merging
         '--stream[write JSON in input order, without sorting]'
         '--repair[write a clean trace instead of a copy]'
-        '--align=[how to align merged inputs]:alignment:(start none)'
-        '*--shift=[move an input in time]:FILE=T:_files'
+        '--table=[for .parquet and .jsonl]:table:(slices counters instants flows samples sched)'
     )
     ;;
 esac
@@ -97,7 +108,7 @@ local -A opt_args
 _arguments -C -s -S $specs '1: :->first' '*:file:_files' && return
 [[ $state == first ]] && _alternative \
     'commands:command:((check\:"validate traces" dump\:"print one line a record"
-        slowest\:"list the longest slices" diff\:"compare runs"
+        slowest\:"list the longest slices" diff\:"compare runs" open\:"show in the browser"
         stats\:"show where the time goes" split\:"write pieces that each open alone"))' \
     "formats:output format:($formats)" \
     'files:trace:_files'

@@ -5,7 +5,7 @@ import re
 import subprocess
 from typing import NamedTuple
 
-from installation import TRACE, new_folder, program, text_of
+from installation import new_folder, program, text_of
 
 
 class Option(NamedTuple):
@@ -60,11 +60,12 @@ def options_of(*command: str) -> set[str]:
     samples = {"": "", "OUT": "=out.fxt", "FORMAT": "=fxt", "HZ": "=1", "N": "=1", "SIZE": "=1G",
                "ARG": "=a", "T": "=1s", "GLOB": "=*", "HOW": "=none", "FILE=T": "=a=1s",
                "LIST": "=time,probe", "START=END": "=a=b", "WHAT": "=self", "PERCENT": "=1%",
-               "NAME": "=cpu"}
+               "NAME": "=cpu", "TABLE": "=flows", "VIEWER": "=perfetto"}
     folder = new_folder()
 
     def applies(option: Option) -> bool:
-        line = [str(program()), *command, str(TRACE), option.name + samples[option.value]]
+        # Standard input twice is wrong too, which stops the command before it does anything.
+        line = [str(program()), *command, "-", "-", option.name + samples[option.value]]
         return b"does not apply" not in subprocess.run(line, cwd=folder, capture_output=True).stderr
 
     return {option.name for option in options() if applies(option)}

@@ -5,8 +5,10 @@ import functools
 import os
 import shlex
 import shutil
+import subprocess
 import tempfile
 import unittest
+import urllib.request
 from collections import Counter
 from pathlib import Path
 
@@ -108,6 +110,18 @@ class PackagingTest(unittest.TestCase):
         self.assertTrue(held.slices)
         self.assertCountEqual([(item.name, item.duration) for item in shown.slices],
                               [(item.name, item.duration) for item in held.slices])
+
+    def assert_opens_and_tabulates(self, converter: Path) -> None:
+        with subprocess.Popen([converter, "open", TRACE, "--no-browser", "--quiet", "--timeout=2m"],
+                              stdout=subprocess.PIPE, text=True) as server:
+            assert server.stdout
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            with direct.open(server.stdout.readline().strip() + "trace.pftrace") as reply:
+                self.assertEqual(reply.read(), run(converter, TRACE, "--to", "perfetto"))
+        self.assertEqual(server.returncode, 0)
+        table = run(converter, TRACE, "--to", "parquet")
+        self.assertEqual((table[:4], table[-4:]), (b"PAR1", b"PAR1"))
+        self.assertIn(b"parent_id", table)
 
     def assert_counts_slices(self, read_trace: Path) -> None:
         """For a build of the example of that name."""

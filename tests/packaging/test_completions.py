@@ -83,6 +83,8 @@ class Completions(PackagingTest):
             "in.fxt --to ": {name + ending for name in formats for ending in ("", ".gz", ".zst")},
             "--from ": {name for name, _ in help_text.input_formats()},
             "in.fxt --align ": {"start", "none"},
+            "in.fxt --table ": {"slices", "counters", "instants", "flows", "samples", "sched"},
+            "open --viewer ": {"perfetto", "magic-trace", "speedscope"},
             "diff --metric ": {"self", "total", "count", "p50", "p99"},
             "diff a --vs my": {"my trace.fxt"},
             "my": {"my trace.fxt"},

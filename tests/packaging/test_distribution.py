@@ -5,11 +5,12 @@ Git gives what is committed, not what is in the work tree. Those builds are unop
 
 import json
 import re
+import subprocess
 import unittest
 from pathlib import Path
 
 from harness import run, setting
-from installation import (ROOT, PackagingTest, build_with_cmake, links_shared_library, need,
+from installation import (ROOT, TRACE, PackagingTest, build_with_cmake, links_shared_library, need,
                           new_folder, only, prefix, text_of, version)
 
 
@@ -36,6 +37,7 @@ class DebianPackage(PackagingTest):
 
     def test_its_program_converts(self) -> None:
         self.assert_converts(self.unpacked / "usr" / "bin" / "traceconv")
+        self.assert_opens_and_tabulates(self.unpacked / "usr" / "bin" / "traceconv")
 
     def test_it_holds_all_that_is_installed(self) -> None:
         self.assertEqual(files_under(self.unpacked / "usr"), files_under(prefix()))
@@ -50,6 +52,8 @@ class DebianPackage(PackagingTest):
                           only(self.unpacked, "libtraceconv.so"))
         libraries = set(re.findall(r"NEEDED.*\[(.+)\]", dynamic))
         self.assertIn("libz.so.1", libraries)
+        self.assertNotIn("microhttpd", text_of("readelf", "--dynamic",
+                                               only(self.unpacked, "libtraceconv.so")))
         for library in libraries:
             owners = text_of("dpkg-query", "--search", f"*/{library}").splitlines()
             self.assertTrue(depends & {line.split(":")[0] for line in owners}, library)
@@ -64,7 +68,16 @@ class FromGit(PackagingTest):
     def test_a_clone_builds_a_program_that_converts(self) -> None:
         clone = new_folder() / "traceconv"
         run("git", "clone", "--depth=1", ROOT.as_uri(), clone)
-        self.assert_converts(build_with_cmake(clone, "-DCMAKE_BUILD_TYPE=None") / "traceconv")
+        built = build_with_cmake(clone, "-DCMAKE_BUILD_TYPE=None")
+        self.assert_converts(built / "traceconv")
+        self.assert_opens_and_tabulates(built / "traceconv")
+
+        run("cmake", built, "-DTRACECONV_OPEN=OFF")
+        run("cmake", "--build", built, "--target", "traceconv")
+        refusal = subprocess.run([built / "traceconv", "open", TRACE, "--no-browser"],
+                                 capture_output=True, text=True)
+        self.assertEqual((refusal.returncode, refusal.stdout), (1, ""))
+        self.assertIn("without libmicrohttpd", refusal.stderr)
         self.assertEqual(text_of("git", "-C", clone, "status", "--porcelain", "--ignored"), "")
 
     def test_fetch_content_gives_the_libraries_and_imposes_nothing(self) -> None:
