@@ -38,6 +38,9 @@ typedef struct tc_decoder {
      * decoded before an error is given too. After TC_DECODING_DONE, a new frame begins. */
     tc_decoding (*step)(void *state, tc_bytes *input, tc_room *room);
     void (*destroy)(void *state);
+    /* Is told that a frame has been cut, and returns whether more steps may yet give output. May
+     * be NULL. */
+    bool (*end_input)(void *state);
 } tc_decoder;
 
 extern const tc_decoder tc_gzip_decoder;

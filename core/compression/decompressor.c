@@ -74,8 +74,13 @@ static tc_decoding continue_frame(tc_decompressor *decompressor, tc_byte_source 
                                   tc_room *room)
 {
     const bool had_input = decompressor->unread.size > 0;
-    if (!had_input && decompressor->needs_input)
-        return decompressor->source_ended ? TC_DECODING_CUT : refill(decompressor, source);
+    if (!had_input && decompressor->needs_input) {
+        if (!decompressor->source_ended)
+            return refill(decompressor, source);
+        const tc_decoder *decoder = decompressor->decoder;
+        if (!decoder->end_input || !decoder->end_input(decompressor->state))
+            return TC_DECODING_CUT;
+    }
     const size_t room_before = room->size;
     const tc_decoding decoding =
         decompressor->decoder->step(decompressor->state, &decompressor->unread, room);

@@ -62,4 +62,4 @@ static void destroy(void *state)
     (void)ZSTD_freeDCtx(state);
 }
 
-const tc_decoder tc_zstd_decoder = {TC_ZSTD, starts_frame, create, step, destroy};
+const tc_decoder tc_zstd_decoder = {TC_ZSTD, starts_frame, create, step, destroy, NULL};

@@ -2,6 +2,7 @@
 #include "core/limits.h"
 #include "tests/support/compressed.h"
 #include "tests/support/faults.h"
+#include "tests/support/random.h"
 
 #include <criterion/criterion.h>
 #include <errno.h>
@@ -383,4 +384,46 @@ Test(input, it_does_without_a_thread_that_cannot_start)
     tc_fault_arm((tc_fault){.site = TC_FAULT_THREAD, .error = EAGAIN});
     expect_sample((manner){.threads = 2}, NO_FINDING);
     cr_assert(tc_fault_disarm());
+}
+
+/* Large blocks are inflated by another library than small ones. */
+static void expect_what_zlib_gives(size_t size, uint64_t *seed)
+{
+    static const size_t requests[] = {777, 1 << 16, LARGE};
+    tc_buffer reference = {0};
+    const bool is_whole =
+        tc_append_decompressed(&reference, TC_GZIP, (tc_bytes){stored.data, size});
+    const manner how = {.source_step = tc_random_below(seed, 2) * 4099,
+                        .request = requests[tc_random_below(seed, TC_COUNT_OF(requests))]};
+    cr_assert_eq(read_first(size, how), TC_OK);
+    cr_assert(tc_buffers_equal(&decoded, &reference), "%zu, not %zu, from %zu bytes", decoded.size,
+              reference.size, size);
+    cr_assert_eq(sole_finding() == NO_FINDING, is_whole);
+    tc_buffer_free(&reference);
+}
+
+Test(input, large_gzip_blocks_give_just_what_zlib_does_wherever_they_are_cut_or_spoilt)
+{
+    static const size_t block_sizes[] = {SIZE_MAX, 40000};
+    uint64_t seed = 1;
+    for (size_t kind = 0; kind < TC_COUNT_OF(block_sizes); kind++) {
+        store_sample(TC_GZIP, 400000, block_sizes[kind]);
+        expect_sample_in_every_manner(NO_FINDING);
+        for (size_t round = 0; round < 60; round++) {
+            const size_t place = 100 + tc_random_below(&seed, stored.size - 100);
+            expect_what_zlib_gives(round < 12 ? stored.size - round : place, &seed);
+            const uint8_t flipped = (uint8_t)(1 + tc_random_below(&seed, UINT8_MAX));
+            stored.data[place] ^= flipped;
+            expect_what_zlib_gives(stored.size, &seed);
+            stored.data[place] ^= flipped;
+        }
+    }
+}
+
+Test(input, a_member_follows_one_of_large_blocks)
+{
+    store_sample(TC_GZIP, 300000, SIZE_MAX);
+    tc_append_sample(&plain, 200000);
+    tc_append_compressed(&stored, TC_GZIP, (tc_bytes){plain.data + 300000, 200000}, SIZE_MAX);
+    expect_sample_in_every_manner(NO_FINDING);
 }
