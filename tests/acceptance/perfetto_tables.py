@@ -16,7 +16,7 @@ TIMED_ROWS = """
 with arguments as (
   select arg_set_id, group_concat(key || '=' || coalesce(display_value, ''), ' ') text
   from (select * from args  -- but for Perfetto's own bookkeeping
-        where key not glob '*_utid' and key not glob 'legacy_unnestable_*' order by arg_set_id, key)
+        where key not glob '*utid' and key not glob 'legacy_unnestable_*' order by arg_set_id, key)
   group by arg_set_id),
 owner as (
   select track.id, coalesce(thread.tid, process.pid) owner from track

@@ -42,7 +42,7 @@ class PerfettoCopyTest(AcceptanceTest):
 
     def test_a_copy_has_the_same_rows_in_every_table(self) -> None:
         def check(source: Path) -> None:
-            counts = row_counts(source)
+            counts = row_counts(self.save("in.pftrace", read_plain(source)))  # v58 lists gzip too
             self.assertTrue(counts)
             self.assertEqual(row_counts(self.convert(source, "pftrace")), counts)
 
@@ -72,10 +72,13 @@ class PerfettoCopyTest(AcceptanceTest):
     def test_the_pieces_of_real_traces(self) -> None:
         def check(source: Path) -> None:
             whole = show(source)
-            origin = earliest(source)
-            every = (whole.times[-1] - origin) // 3 + 10**6
-            edges = [min(origin, whole.times[0]) - 1, *(origin + every * n for n in (1, 2, 3))]
-            self.assert_pieces(whole, self.split(source, "--every", f"{every}ns"), edges)
+            # An event far from the rest would leave a stretch so empty that it gets no piece.
+            times = whole.times
+            begin, last = times[len(times) // 10], times[-len(times) // 10]
+            every = (last - begin) // 3
+            pieces = self.split(source, "--begin", f"@{begin}ns", "--for", f"{3 * every}ns",
+                                "--every", f"{every}ns")
+            self.assert_pieces(whole, pieces, [begin + every * n for n in range(4)])
 
         setting("TRACE_PROCESSOR")
         files = [path for path in real_files() if len(read_plain(path)) > LARGE_ENOUGH]
