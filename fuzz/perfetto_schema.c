@@ -42,9 +42,17 @@ static const field_rule ftrace_event[FIELD_NUMBERS] = {
     [20] = {MESSAGE, .message = sched_waking},
 };
 
+/* Packed columns, and the names. */
+static const field_rule compact_sched[FIELD_NUMBERS] = {
+    [1] = {.kind = BYTES}, [2] = {.kind = BYTES},  [3] = {.kind = BYTES},  [4] = {.kind = BYTES},
+    [5] = {.kind = TEXT},  [6] = {.kind = BYTES},  [7] = {.kind = BYTES},  [8] = {.kind = BYTES},
+    [9] = {.kind = BYTES}, [10] = {.kind = BYTES}, [11] = {.kind = BYTES},
+};
+
 static const field_rule ftrace_bundle[FIELD_NUMBERS] = {
     [1] = {.kind = NUMBER}, /* cpu */
     [2] = {MESSAGE, .message = ftrace_event},
+    [4] = {MESSAGE, .message = compact_sched},
     [9] = {.kind = NUMBER},  /* last_read_event_timestamp */
     [10] = {.kind = NUMBER}, /* previous_bundle_end_timestamp */
 };

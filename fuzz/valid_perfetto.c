@@ -24,6 +24,9 @@ enum {
     SNAPSHOT_CLOCK = 1,
     CLOCK_TIMESTAMP = 2,
     BUNDLE_EVENT = 2,
+    BUNDLE_COMPACT = 4,
+    COMPACT_SWITCH_TIME = 1,
+    COMPACT_WAKING_TIME = 7,
     DEFAULTS_EVENT = 11,
     DESCRIPTOR_UUID = 1,
     ENTRY_IID = 1,
@@ -143,6 +146,14 @@ static void follow_sequence(viewer *v, tc_bytes packet)
         follow_event(v, event, time);
 }
 
+static size_t count_packed(tc_bytes column)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < column.size; i++)
+        count += column.data[i] < 0x80;
+    return count;
+}
+
 /* Descriptors and ftrace bundles belong to no sequence. */
 static void follow_any_packet(viewer *v, tc_bytes packet)
 {
@@ -150,6 +161,9 @@ static void follow_any_packet(viewer *v, tc_bytes packet)
     if (uuid != 0)
         require(tc_table_get(&v->tracks, tc_word_key(uuid)) != NULL, "there is memory");
     tc_bytes bundle = message_in(packet, PACKET_FTRACE);
+    const tc_bytes compact = message_in(bundle, BUNDLE_COMPACT);
+    v->counts.scheduling += count_packed(message_in(compact, COMPACT_SWITCH_TIME)) +
+                            count_packed(message_in(compact, COMPACT_WAKING_TIME));
     for (wire_field field; take_field(&bundle, &field);)
         v->counts.scheduling += field.number == BUNDLE_EVENT;
 }

@@ -5,9 +5,10 @@ What Perfetto would drop or misread in silence is counted as an error.
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import accumulate
 
-from pftrace_fields import (Annotation, Clock, Event, EventType, Ftrace, Interned, Owner, Packet,
-                            PerfSample, Sched, Table, Track)
+from pftrace_fields import (Annotation, Clock, Compact, Event, EventType, Ftrace, Interned, Owner,
+                            Packet, PerfSample, Sched, Table, Track)
 from protobuf import FIXED64, VARINT, Message
 from timeline import (MAX_DEPTH, OPEN, Log, Pointer, Sample, Slice, Switch, Thread, Timeline,
                       Value)
@@ -170,6 +171,16 @@ class Viewer:
 
     def _read_ftrace(self, bundle: Message) -> None:
         cpu = bundle.integer(Ftrace.CPU)
+        compact = bundle.message(Ftrace.COMPACT)
+        if bundle.has(Ftrace.COMPACT) and cpu not in self._running_tids:
+            self._shown.add_error("compact_sched_switch_skipped")
+        for time, tid in zip(accumulate(compact.packed(Compact.SWITCH_TIME)),
+                             compact.packed(Compact.NEXT_TID), strict=True):
+            self._running_tids[cpu] = tid
+            self._shown.switches.append(Switch(time, cpu, Thread(None, tid) if tid else None))
+        for time, tid in zip(accumulate(compact.packed(Compact.WAKING_TIME)),
+                             compact.packed(Compact.WOKEN_TID), strict=True):
+            self._shown.wakeups.append((Thread(None, tid), time))
         for event in bundle.messages(Ftrace.EVENT):
             time = event.integer(Ftrace.TIMESTAMP)
             for waking in event.messages(Ftrace.WAKING):

@@ -131,7 +131,7 @@ Test(cli_usage, an_unknown_command_is_called_that)
     EXPECT_HAS(RUN("slow", DEMO)->err.text, "'traceconv slowest'");
     EXPECT_HAS(RUN("compare", DEMO, DEMO)->err.text, "'traceconv diff'");
     EXPECT_HAS(RUN("spilt", DEMO, "-o", "part.fxt")->err.text, "'traceconv split'");
-    EXPECT_HAS(RUN("frobnicate")->err.text, "the commands are check, dump, stats");
+    EXPECT_HAS(RUN("frobnicate")->err.text, "the commands are open, check, dump, stats");
 }
 
 Test(cli_usage, a_file_is_not_taken_for_an_unknown_command)

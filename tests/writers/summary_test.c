@@ -179,8 +179,8 @@ Test(summary, rows_far_larger_than_their_ends_come_in_order_and_in_small_pieces)
         const uint8_t *end = memchr(at, '\n', (size_t)(tc_buffer_end(&got.output) - at));
         char ending[96];
         const size_t size = (size_t)snprintf(
-            ending, sizeof ending, ":%zu,\"async\":false,\"finished\":true,\"args\":\"{}\"}",
-            DEPTH - 1 - rows);
+            ending, sizeof ending, "\"args\":\"{}\",\"id\":%zu,\"parent_id\":%zu,\"track\":\"\"}",
+            DEPTH - rows, DEPTH - 1 - rows);
         cr_assert(end && memcmp(end - size, ending, size) == 0, "row %zu", rows);
         at = end + 1;
     }

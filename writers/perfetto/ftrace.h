@@ -4,8 +4,8 @@
 
 #include "core/batch.h"
 
-/* Appends a bundle for each CPU that has scheduling records in the batch, and a seal. They come
- * from writers/sched.h. `scratch` is empty. */
+/* Appends bundles, compact where they can be, for each CPU that has scheduling records in the
+ * batch, and a seal. They come from writers/sched.h. `scratch` is empty. */
 tc_status perfetto_format_ftrace(const tc_batch *batch, tc_buffer *scratch, tc_buffer *output);
 
 #endif
