@@ -12,6 +12,7 @@
 
 typedef struct cutter {
     select_selector selector;
+    const tc_trace_facts *facts;
     const tc_pieces *pieces; /* or NULL */
     tc_job piece;            /* what goes to `pieces` next */
     size_t next_cut;
@@ -70,8 +71,10 @@ void tc_selected_range(const tc_selection *selection, const tc_trace_facts *fact
     narrow_to(selection, &facts->sought, begin, end);
 }
 
-static void set_range(cutter *c, int64_t earliest)
+/* The first record to come may not be the earliest, which can be an end that closes nothing. */
+static void set_range(cutter *c)
 {
+    const int64_t earliest = tc_time_after(c->facts->earliest, c->facts->shift);
     const tc_selection *selection = c->selector.window.filter.selection;
     c->has_range = true;
     c->from = resolve(selection->begin, c->selector.time_offset, earliest, earliest);
@@ -174,7 +177,7 @@ TC_INLINE bool is_past_edge(const cutter *c, const tc_record *record)
 TC_INLINE tc_status advance_to(cutter *c, const tc_record *record)
 {
     if (TC_UNLIKELY(!c->has_range))
-        set_range(c, record->time);
+        set_range(c);
     while (TC_UNLIKELY(is_past_edge(c, record)) && !c->is_over)
         TC_TRY(cross_edge(c, record->time));
 
@@ -239,6 +242,7 @@ tc_status tc_add_selector(tc_pipeline *pipeline, const tc_timeline *timeline,
     cutter *c = calloc(1, sizeof *c);
     if (!c)
         return TC_ERR_MEMORY;
+    c->facts = &timeline->facts;
     c->pieces = pieces;
     select_selector *s = &c->selector;
     s->window = (select_window){.context = pipeline->context,
