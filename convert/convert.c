@@ -1,10 +1,10 @@
 #include "convert/convert.h"
 
-#include "convert/format_names.h"
 #include "convert/job.h"
 #include "convert/json_copy.h"
 #include "convert/perfetto_copy.h"
 #include "convert/round_trip.h"
+#include "convert/thinned.h"
 #include "parser/fxt/reader.h"
 #include "parser/json/reader.h"
 #include "passes/analysis/audit.h"
@@ -14,7 +14,7 @@ tc_status tc_convert(tc_context *context, tc_byte_source source, const tc_read_o
 {
     tc_conversion c;
     const tc_read_options from = tc_reading_for(reading, writing);
-    tc_status status = tc_start(&c, context, source, &from);
+    tc_status status = tc_start_thinned(&c, context, source, &from, writing->selection);
     const tc_write_options options = tc_writing_for(reading, writing);
     if (status == TC_OK && tc_copies_packets(c.format, writing))
         status = tc_add_packet_copying(&c.pipeline, sink, writing);
@@ -63,8 +63,7 @@ tc_status tc_write_merged(tc_context *context, tc_merger *merger, tc_byte_sink s
                           const tc_write_options *writing)
 {
     /* Stacks pool by name, so there a label would keep every input apart. */
-    const bool has_stacks =
-        writing->format->is_summary && writing->format != tc_format_by_name("jsonl");
+    const bool has_stacks = writing->format->is_summary && !writing->format->is_table;
     tc_conversion c = {.pipeline.context = context};
     const tc_origin origin = {.properties = tc_add_merge_source(&c.pipeline, merger, !has_stacks)};
     return tc_finish(&c, tc_add_writing(&c.pipeline, sink, writing, origin));

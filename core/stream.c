@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* macOS refuses to move 2 GiB or more in one call. */
@@ -97,4 +98,26 @@ tc_byte_sink tc_sink_to_fd(int *fd)
 tc_byte_sink tc_sink_to_buffer(tc_buffer *buffer)
 {
     return (tc_byte_sink){write_buffer, buffer};
+}
+
+bool tc_mark_source(tc_byte_source source, tc_bookmark *mark)
+{
+    if (source.read == read_memory) {
+        *mark = (tc_bookmark){.unread = *(const tc_bytes *)source.state};
+        return true;
+    }
+    struct stat file;
+    const int fd = source.read == read_fd ? *(const int *)source.state : -1;
+    if (fd < 0 || fstat(fd, &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    *mark = (tc_bookmark){.position = lseek(fd, 0, SEEK_CUR)};
+    return mark->position >= 0;
+}
+
+int tc_return_to_mark(tc_byte_source source, const tc_bookmark *mark)
+{
+    if (source.read == read_fd)
+        return lseek(*(const int *)source.state, mark->position, SEEK_SET) < 0 ? errno : 0;
+    *(tc_bytes *)source.state = mark->unread;
+    return 0;
 }

@@ -4,6 +4,8 @@
 
 #include "core/buffer.h"
 
+#include <stdbool.h>
+
 typedef enum tc_compression {
     TC_PLAIN,
     TC_GZIP,
@@ -35,6 +37,16 @@ tc_byte_source tc_source_from_fd(int *fd);
 tc_byte_source tc_source_from_memory(tc_bytes *unread);
 tc_byte_sink tc_sink_to_fd(int *fd);
 tc_byte_sink tc_sink_to_buffer(tc_buffer *buffer);
+
+/* A place in a source that can go back, as a regular file or memory can. */
+typedef struct tc_bookmark {
+    int64_t position;
+    tc_bytes unread;
+} tc_bookmark;
+
+/* False for any other source. */
+bool tc_mark_source(tc_byte_source source, tc_bookmark *mark);
+int tc_return_to_mark(tc_byte_source source, const tc_bookmark *mark);
 
 /* Moves at most `size` bytes from the front of `unread` to `data`, and returns how many. */
 size_t tc_bytes_take(tc_bytes *unread, uint8_t *data, size_t size);
