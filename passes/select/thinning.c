@@ -9,6 +9,7 @@
 
 enum {
     RECENT_SERIES = 256,
+    RECENT_BREAKS = 1024,
     MAX_FOLLOWED_FLOWS = 1 << 16,
     MARGIN_SHARE = 32, /* of the time before the window, by which the trace may yet start earlier */
 };
@@ -16,13 +17,24 @@ enum {
 typedef struct thinned_thread {
     tc_key id;
     uint64_t kinds;
-    int64_t first_edge; /* magic-trace's late begins have this time, so its pairs stay */
+    uint64_t depth;
+    bool is_in_break;
+    int64_t resumed; /* when the last break ended; the pairs that begin then stay */
     int64_t latest_edge;
     int64_t thinned_from; /* all pairs that were left out lie between these */
     int64_t thinned_until;
     uint64_t batch; /* the one that `innermost` is in */
     tc_record *innermost;
 } thinned_thread;
+
+/* From the end of a long slice that leaves a thread's stack empty, to its next begin or end. That
+ * is where magic-trace takes up a thread again, and where its late begins go. No pair across it is
+ * left out. */
+typedef struct thread_break {
+    tc_key thread;
+    int64_t from;
+    int64_t until;
+} thread_break;
 
 /* The values of a counter, or the switches of a CPU, of which the first and the last carry in. */
 typedef struct recent_series {
@@ -43,6 +55,8 @@ typedef struct thinner {
     int64_t latest_thinned; /* before the window */
     tc_table threads;
     tc_table flows;
+    thread_break breaks[RECENT_BREAKS]; /* a ring */
+    size_t break_count;
 
     /* Of the batch at hand. */
     uint64_t batch;
@@ -84,11 +98,14 @@ TC_INLINE void leave_out(thinner *t, tc_record *record)
 TC_INLINE void thin_pair(thinner *t, thinned_thread *thread, tc_record *end)
 {
     tc_record *begin = thread->innermost;
-    if (!begin)
+    thread->depth -= thread->depth > 0;
+    if (!begin) {
+        thread->is_in_break = thread->depth == 0;
         return;
+    }
     thread->innermost = t->outer[begin - t->records];
     if (!is_spare(t, begin, end) || begin == t->latest || end == t->earliest ||
-        begin->time == thread->first_edge)
+        begin->time == thread->resumed)
         return;
     thread->thinned_from = begin->time < thread->thinned_from ? begin->time : thread->thinned_from;
     thread->thinned_until = end->time;
@@ -96,25 +113,47 @@ TC_INLINE void thin_pair(thinner *t, thinned_thread *thread, tc_record *end)
     leave_out(t, end);
 }
 
+static TC_COLD bool may_be_in_thinned_pair(const thinner *t, const thinned_thread *thread,
+                                           int64_t time)
+{
+    if (time < thread->thinned_from || time >= thread->thinned_until)
+        return false;
+    for (size_t age = 1; age <= t->break_count && age <= RECENT_BREAKS; age++) {
+        const thread_break *b = &t->breaks[(t->break_count - age) % RECENT_BREAKS];
+        if (time >= b->from && time <= b->until && b->thread.first == thread->id.first &&
+            b->thread.second == thread->id.second)
+            return false;
+    }
+    return true;
+}
+
+static TC_COLD void end_break(thinner *t, thinned_thread *thread, int64_t time)
+{
+    t->breaks[t->break_count++ % RECENT_BREAKS] =
+        (thread_break){thread->id, thread->latest_edge, time};
+    thread->is_in_break = false;
+    thread->resumed = time;
+}
+
 TC_INLINE tc_status thin_edge(thinner *t, thinned_thread *thread, tc_record *edge)
 {
     if (TC_UNLIKELY(thread->batch != t->batch)) {
-        thread->first_edge = thread->batch ? thread->first_edge : edge->time;
         thread->batch = t->batch;
         thread->innermost = NULL;
     }
     if (TC_UNLIKELY(edge->time < thread->latest_edge)) {
         thread->innermost = NULL;
-        const bool is_inside_pair =
-            edge->time >= thread->thinned_from && edge->time < thread->thinned_until;
-        return is_inside_pair ? TC_PAUSED : TC_OK;
+        return may_be_in_thinned_pair(t, thread, edge->time) ? TC_PAUSED : TC_OK;
     }
+    if (TC_UNLIKELY(thread->is_in_break))
+        end_break(t, thread, edge->time);
     thread->latest_edge = edge->time;
     if (edge->kind == TC_END_SLICE) {
         thin_pair(t, thread, edge);
     } else {
         t->outer[edge - t->records] = thread->innermost;
         thread->innermost = edge;
+        thread->depth++;
     }
     return TC_OK;
 }
@@ -175,6 +214,7 @@ static TC_COLD tc_status add_thread(thinner *t, tc_thread id, thinned_thread **t
         return TC_PAUSED; /* the timeline will say so */
     if (!(*thread = tc_table_add(&t->threads, tc_thread_key(id))))
         return TC_ERR_MEMORY;
+    (*thread)->is_in_break = true;
     (*thread)->latest_edge = INT64_MIN;
     (*thread)->thinned_from = TC_NEVER;
     return TC_OK;

@@ -35,18 +35,20 @@ def random_record(chance: random.Random, time: int, depths: dict[int, int],
 
 
 def random_trace(seed: int) -> bytes:
-    """In order; or with a few records late, or early; or with begins that go back to the start."""
+    """In order; or with a few records late, or early; or with late begins, as magic-trace has."""
     chance = random.Random(seed)
     time, depths, records = 1000, dict.fromkeys(range(4), 0), []
     variety, disorder = chance.choice([6, 9, 14, 14]), chance.choice([0, 0, 0.0005, 0.01])
-    for _ in range(6000):
+    resumed = time
+    for number in range(1, 6001):
         time += chance.choice([0, 1, 1, 2])
+        if seed % 3 == 0 and number % 2000 == 0:
+            records += [*[fxt.end(time, (1, 1))] * (depths[1] + 1),
+                        fxt.begin(resumed + chance.choice([0, 0, 0, 1, 2]), (1, 1), "late")]
+            depths[1], resumed = 0, time
         is_astray = chance.random() < disorder
         records.append(random_record(chance, time + is_astray * chance.randrange(-999, 50), depths,
                                      variety))
-    if seed % 3 == 0:
-        records[0] = fxt.begin(1000, (1, 1), "first")
-        records += [fxt.begin(1000, (1, 1), "late"), fxt.end(time, (1, 1))]
     return fxt.encode([*fxt.preamble(), *(fxt.thread_name((1, tid), f"t{tid}") for tid in depths),
                        *records])
 
@@ -88,9 +90,13 @@ class SmallCutTest(AcceptanceTest):
         self.assertEqual((row["start_ns"], row["duration_ns"]), (120, 30))
 
     def test_only_a_pipe_needs_temporary_space(self) -> None:
-        calls = [record for n in range(50_000) for record in (
-            fxt.begin(10 * n, (1, 2), "call", fxt.int64("n", n << 40)), fxt.end(10 * n + 5, (1, 2)))]
-        trace = self.save("in.fxt", fxt.encode([*fxt.preamble(), *calls, fxt.begin(0, (1, 2), "late")]))
+        records = fxt.preamble()
+        for start in (0, 250_000):
+            for time in range(start, start + 250_000, 10):
+                records += [fxt.begin(time, (1, 2), "call", fxt.int64("n", time << 40)),
+                            fxt.end(time + 5, (1, 2))]
+            records += [fxt.end(start + 249_999, (1, 2)), fxt.begin(start, (1, 2), "late")]
+        trace = self.save("in.fxt", fxt.encode(records))
         command: list[str | Path] = ["env", f"TMPDIR={self.scratch('missing')}", setting("TRACECONV"), "--memory=512K",
                    "--begin=200us", "--for=1us", "--to=jsonl"]
         self.assertEqual(len(run(*command, trace).splitlines()), 101)
