@@ -160,7 +160,7 @@ tc_status tc_compare_runs(tc_runs *runs, const tc_criteria *criteria, tc_compari
                                   (runs->are_sampled ? FLOORS_IN_SAMPLED_RUN : FLOORS_IN_RUN);
 
     const size_t run_count = counts[TC_BEFORE] + counts[TC_AFTER];
-    uint64_t *room = calloc(run_count, 2 * sizeof *room);
+    uint64_t *room = calloc(run_count + 1, 2 * sizeof *room);
     if (!room)
         return TC_ERR_MEMORY;
     judge j = {runs, criteria, comparison, .values = room, .calls = room + run_count};
