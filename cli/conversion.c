@@ -36,7 +36,9 @@ bool choose_output_format(conversion *job)
 tc_read_options reading_of(const conversion *job)
 {
     tc_read_options reading = job->given->reading;
-    reading.charts_samples = reading.prefers_samples && !job->writing.format->add_stack_writer;
+    const bool takes_samples = job->writing.format->add_stack_writer ||
+                               job->writing.table == tc_find_table_kind("samples");
+    reading.charts_samples = reading.prefers_samples && !takes_samples;
     return reading;
 }
 

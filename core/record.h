@@ -520,6 +520,10 @@ const tc_arg *tc_find_integer_arg(const tc_record *record, const char *name);
 /* The first argument of this type, or NULL. */
 const tc_arg *tc_find_arg_of_type(const tc_record *record, tc_arg_type type);
 
+/* Whether a scheduling record's own thread, or as.sched.next, stands for an idle CPU. */
+bool tc_is_idle_thread(const tc_record *sched);
+bool tc_is_next_idle(const tc_record *sched);
+
 /* A string for a literal, with the slack that strings need. */
 #define TC_STRING(literal)                                                                         \
     {                                                                                              \

@@ -117,30 +117,6 @@ int32_t tc_incoming_priority(const tc_record *sched)
     return weight_of(sched, "incoming_weight");
 }
 
-/* Fuchsia gives the idle thread the lowest weight. */
-static bool is_idle(const tc_record *record, uint64_t tid, const char *weight_name)
-{
-    const tc_arg *weight = tid ? tc_find_integer_arg(record, weight_name) : NULL;
-    return tid == 0 || (weight && weight->value.i == INT32_MIN);
-}
-
-bool tc_is_idle_thread(const tc_record *sched)
-{
-    if (sched->kind == TC_WAKEUP)
-        return is_idle(sched, sched->thread.tid, "weight");
-    return sched->as.sched.has_priorities ? sched->thread.pid == 0 && sched->as.sched.priority == 0
-                                          : is_idle(sched, sched->thread.tid, "outgoing_weight");
-}
-
-bool tc_is_next_idle(const tc_record *sched)
-{
-    const tc_sched *own = &sched->as.sched;
-    if (sched->kind == TC_WAKEUP)
-        return own->next.tid == 0;
-    return own->has_priorities ? own->next.pid == 0 && own->next_priority == 0
-                               : is_idle(sched, own->next.tid, "incoming_weight");
-}
-
 uint32_t tc_target_cpu(const tc_record *wakeup)
 {
     const tc_arg *cpu = tc_find_integer_arg(wakeup, "target_cpu");

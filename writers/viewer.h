@@ -39,10 +39,6 @@ uint32_t tc_count_counter_values(tc_context *context, const tc_record *counter);
 int32_t tc_outgoing_priority(const tc_record *sched);
 int32_t tc_incoming_priority(const tc_record *sched);
 
-/* Whether a scheduling record's own thread, or as.sched.next, stands for an idle CPU. */
-bool tc_is_idle_thread(const tc_record *sched);
-bool tc_is_next_idle(const tc_record *sched);
-
 /* The CPU on which a thread that wakes is to run. The record's own is that of its waker. */
 uint32_t tc_target_cpu(const tc_record *wakeup);
 

@@ -188,20 +188,11 @@ static tc_status take_weight_out(tc_batch *batch, tc_record *leaving)
     return tc_merge_args(batch, leaving, &outgoing, 1);
 }
 
-static bool enters_idle(const tc_record *context_switch)
-{
-    const tc_sched *sched = &context_switch->as.sched;
-    if (sched->has_priorities)
-        return sched->next.pid == 0 && sched->next_priority == 0;
-    const tc_arg *weight = tc_find_integer_arg(context_switch, "incoming_weight");
-    return sched->next.tid == 0 || (weight && weight->value.i == INT32_MIN);
-}
-
 size_t select_count_busy_cpus(const select_carry *carry)
 {
     size_t count = 0;
     for (size_t i = 0; i < carry->cpus.count; i++)
-        count += !enters_idle(&last_switch(carry, i)->record);
+        count += !tc_is_next_idle(&last_switch(carry, i)->record);
     return count;
 }
 

@@ -2,7 +2,6 @@
  * the window is a few dozen begins and ends, and its async spans. */
 #include "passes/select/thinning.h"
 
-#include "core/limits.h"
 #include "core/ticks.h"
 
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 enum {
     RECENT_SERIES = 256,
     RECENT_BREAKS = 1024,
+    MAX_THINNED_THREADS = 1 << 14,
     MAX_FOLLOWED_FLOWS = 1 << 16,
     MARGIN_SHARE = 32, /* of the time before the window, by which the trace may yet start earlier */
 };
@@ -210,8 +210,6 @@ static tc_status thin_flow(thinner *t, tc_record *event, bool may_go)
 
 static TC_COLD tc_status add_thread(thinner *t, tc_thread id, thinned_thread **thread)
 {
-    if (t->threads.count == TC_MAX_THREADS)
-        return TC_PAUSED; /* the timeline will say so */
     if (!(*thread = tc_table_add(&t->threads, tc_thread_key(id))))
         return TC_ERR_MEMORY;
     (*thread)->is_in_break = true;
@@ -224,6 +222,8 @@ static TC_COLD tc_status add_thread(thinner *t, tc_thread id, thinned_thread **t
 TC_INLINE tc_status thin_threaded(thinner *t, tc_record *record)
 {
     thinned_thread *thread = tc_table_find(&t->threads, tc_thread_key(record->thread));
+    if (TC_UNLIKELY(!thread) && t->threads.count == MAX_THINNED_THREADS)
+        return TC_OK;
     if (TC_UNLIKELY(!thread))
         TC_TRY(add_thread(t, record->thread, &thread));
     if (record->kind == TC_BEGIN || record->kind == TC_END_SLICE)

@@ -137,8 +137,12 @@ class RowsTest(TableTest):
 
     def test_samples(self) -> None:
         trace = self.trace(fxt.backtrace(9, WORKER, 0x30, 0x20), fxt.backtrace(4, MAIN))
-        self.assertEqual(pick(rows_of(trace, "samples"), "thread", "time_ns", "depth", "stack"),
-                         [("main", 4, 0, "[]"), ("worker", 9, 2, '["0x20","0x30"]')])
+        self.assertEqual(pick(rows_of(trace, "samples"), "thread", "time_ns", "name", "stack"),
+                         [("main", 4, "", "[]"), ("worker", 9, "0x30", '["0x20","0x30"]')])
+        counts = self.save("in.folded", b"main;parse 3 5\nmain 7 1\n")
+        columns = ("name", "depth", "timed", "weight", "weight_type")
+        self.assertEqual(pick(rows_of(counts, "samples", "--weight", "before", "--samples"), *columns),
+                         [("parse", 2, False, 3, "before/count"), ("main", 1, False, 7, "before/count")])
 
     def test_cuts_and_filters_apply(self) -> None:
         trace = self.trace(*(fxt.instant(time, thread, "tick")
@@ -148,8 +152,8 @@ class RowsTest(TableTest):
 
     def test_a_length_past_63_bits_is_exact_or_reported(self) -> None:
         trace = self.save("in.json", b"""[{"ph":"B","name":"a","ts":-4e15,"pid":1,"tid":1},
-                                          {"ph":"E","ts":9e15,"pid":1,"tid":1}]""")
-        self.assertEqual(pick(rows_of(trace, "slices"), "duration_ns"), [(13 * 10**18,)])
+                                          {"ph":"E","ts":6e15,"pid":1,"tid":1}]""")
+        self.assertEqual(pick(rows_of(trace, "slices"), "duration_ns"), [(10**19,)])
         traceconv(trace, "--to", "parquet", "--strict", status=1)
 
     def test_only_a_table_takes_the_option(self) -> None:

@@ -1,5 +1,5 @@
 /* The memory that threads, open slices and counters take. `./dev bench --only resources` has the
- * figures. */
+ * figures. On one thread, the peak does not depend on timing. */
 #include "tests/cli/harness.h"
 
 #include "tests/support/sanitizers.h"
@@ -47,7 +47,7 @@ static void expect_cost(item_appender *append, const char *const *args, long byt
                   usage.ru_maxrss);
 }
 
-#define SPLIT(output) ARGS("split", "in.fxt", "-j2", "-o", output, "--every=200us")
+#define SPLIT(output) ARGS("split", "in.fxt", "-j1", "-o", output, "--every=200us")
 
 static void thread(tc_buffer *trace, uint64_t number)
 {
@@ -56,7 +56,7 @@ static void thread(tc_buffer *trace, uint64_t number)
 
 Test(live_state, threads_in_a_cut)
 {
-    expect_cost(thread, ARGS("in.fxt", "-j2", "-o", "out.pftrace", "--begin=1ns"), 450);
+    expect_cost(thread, ARGS("in.fxt", "-j1", "-o", "out.pftrace", "--begin=1ns"), 450);
 }
 
 static void span(tc_buffer *trace, uint64_t number)
