@@ -1,6 +1,7 @@
 """Times traceconv's jobs as multiples of `md5sum` on the same input, and shows their peak memory.
 
-PERFETTO_TRACECONV may name Perfetto's own converter, which is then timed beside them.
+PERFETTO_TRACECONV may name Perfetto's own converter, and PERF_COLLAPSER a program that folds the
+text of `perf script`, such as inferno-collapse-perf. They are then timed too.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import json_workloads
+import profile_workloads
 import resources
 import workloads
 
@@ -60,6 +62,10 @@ class Bench:
         output = self.scratch / f"out.{extension}"
         return self.measure([*self.program, trace, "-o", output, *options], output)
 
+    def discard(self, trace: pathlib.Path, form: str, *options: str) -> Result:
+        """Without the kernel's writing, which varies threefold on a shared host."""
+        return self.measure([*self.program, trace, "--to", form, *options])
+
     def bare_write(self, megabytes: float) -> Result:
         """What the kernel alone takes to store that much."""
         output = self.scratch / "zeros"
@@ -70,10 +76,22 @@ class Bench:
         report = subprocess.check_output([self.options.program, "check", "--json", trace])
         return int(json.loads(report)["files"][0]["events"])
 
-    def middle_half(self, trace: pathlib.Path) -> list[str]:
+    def small_cuts(self, trace: pathlib.Path) -> Iterator[Row]:
+        """A millisecond from the middle, of the trace and of its protobuf."""
         report = subprocess.check_output([*self.program, "stats", "--json", trace])
-        quarter = json.loads(report)["duration_ns"] // 4
-        return [f"--begin={quarter}ns", f"--end={3 * quarter}ns"]
+        cut = [f"--begin={json.loads(report)['duration_ns'] // 2}ns", "--for=1ms"]
+        _, space = resources.measure([*self.program, trace, "--to=perfetto", *cut],
+                                     self.scratch / "out")
+        yield ("small cut", self.discard(trace, "perfetto", *cut),
+               f"temporary space: {space * 1e6 / trace.stat().st_size:.0%} of the input")
+        protobuf = self.scratch / "in.pftrace"
+        subprocess.run([*self.program, trace, "-o", protobuf], check=True)
+        md5_seconds = self.measure(["md5sum", protobuf]).seconds
+        for job, result in (("cut of protobuf", self.discard(protobuf, "perfetto", *cut)),
+                            ("check of protobuf", self.measure([*self.program, "check", protobuf]))):
+            yield job, result, (f"{result.seconds / md5_seconds:.2f}x md5sum of its "
+                                f"{protobuf.stat().st_size / 1e6:.0f} MB")
+        protobuf.unlink()
 
     def compressed_input(self, trace: pathlib.Path, plain: Result) -> Iterator[Row]:
         for tool, extension in (("gzip", "gz"), ("zstd", "zst")):
@@ -90,13 +108,12 @@ class Bench:
 
     def jobs(self, trace: pathlib.Path, md5_seconds: float) -> Iterator[Row]:
         yield "check", self.measure([*self.program, "check", trace]), ""
-        yield "to FXT", self.convert(trace, "fxt"), ""
-        yield "to Perfetto", self.convert(trace, "pftrace"), ""
+        for name in ("FXT", "Perfetto", "JSON", "Parquet"):
+            yield f"to {name}", self.discard(trace, name), ""
         plain = self.convert(trace, "json")
         floor = self.bare_write(plain.output_mb).seconds / md5_seconds
-        yield "to JSON", plain, f"writing as many zeros: {floor:.2f}x"
-        for name, extension in (("JSON", "json"), ("Perfetto", "pftrace")):
-            yield f"cut to {name}", self.convert(trace, extension, *self.middle_half(trace)), ""
+        yield "to a JSON file", plain, f"writing as many zeros: {floor:.2f}x"
+        yield from self.small_cuts(trace)
         stats = self.measure([*self.program, "stats", trace])
         yield "stats", stats, ""
         for command, inputs in (("slowest", [trace]), ("diff", [trace, trace])):
@@ -113,16 +130,23 @@ class Bench:
 
     def json_jobs(self, trace: pathlib.Path) -> Iterator[Row]:
         yield "check", self.measure([*self.program, "check", trace]), ""
-        for name, extension in (("JSON", "json"), ("Perfetto", "pftrace"), ("FXT", "fxt")):
-            yield f"to {name}", self.convert(trace, extension), ""
+        for name in ("JSON", "Perfetto", "FXT"):
+            yield f"to {name}", self.discard(trace, name), ""
+
+    def profile_jobs(self, profile: pathlib.Path) -> Iterator[Row]:
+        for extension in ("folded", "pprof"):
+            yield f"to .{extension}", self.convert(profile, extension), ""
+        if peer := os.environ.get("PERF_COLLAPSER"):
+            yield "a peer's to folded", self.measure([peer, profile]), pathlib.Path(peer).name
 
     def report(self, trace: pathlib.Path) -> None:
         events = self.count_events(trace)
         md5 = self.measure(["md5sum", trace])
         print(f"\n{trace.name}: {trace.stat().st_size / 1e6:.0f} MB, {events} events, "
               f"md5sum {md5.seconds:.3f} s")
-        jobs = self.json_jobs(trace) if trace.suffix == ".json" else self.jobs(trace, md5.seconds)
-        for job, result, remark in jobs:
+        jobs = {".fxt": self.jobs(trace, md5.seconds), ".json": self.json_jobs(trace),
+                ".perf": self.profile_jobs(trace)}
+        for job, result, remark in jobs[trace.suffix]:
             print(ROW.format(trace.stem, job, f"{result.seconds / md5.seconds:.2f}x",
                              f"{result.seconds:.3f}", f"{events / result.seconds / 1e6:.1f}",
                              f"{result.peak_mb:.0f}", f"{result.output_mb:.1f}", remark).rstrip(),
@@ -142,9 +166,10 @@ def traces(options: argparse.Namespace, scratch: pathlib.Path) -> Iterator[pathl
             workloads.write(make(), path, options.size * 10**6)
             yield path
             path.unlink()
-    for name, write in json_workloads.ALL.items():
-        if not options.only or name in options.only:
-            path = scratch / f"{name}.json"
+    texts = {f"{name}.json": write for name, write in json_workloads.ALL.items()}
+    for name, write in (texts | {"samples.perf": profile_workloads.perf_script}).items():
+        path = scratch / name
+        if not options.only or path.stem in options.only:
             write(path, options.size * 10**6)
             yield path
             path.unlink()
