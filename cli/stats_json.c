@@ -84,11 +84,11 @@ static bool add_sampled_times(cJSON *object, const void *item)
 static bool add_samples(cJSON *report, const tc_stats *stats)
 {
     const tc_dimension *dimension = &stats->timings.weigher.dimension;
-    return add_integer(report, "sample_count", stats->totals.sample_count) &&
-           (stats->totals.sample_count == 0 ||
-            (add_text(report, "weight", dimension->name) &&
-             add_text(report, "unit", tc_unit_name(dimension->unit)) &&
-             add_integer(report, "total_weight", stats->totals.sample_weight)));
+    return stats->totals.sample_count == 0 ||
+           (add_integer(report, "sample_count", stats->totals.sample_count) &&
+            add_text(report, "weight", dimension->name) &&
+            add_text(report, "unit", tc_unit_name(dimension->unit)) &&
+            add_integer(report, "total_weight", stats->totals.sample_weight));
 }
 
 static bool add_rate(cJSON *object, const void *item)

@@ -31,7 +31,9 @@ static tc_status add_frames(v8_profiles *v8, uint32_t profile, uint64_t id)
         }
         profile_frame frame = node ? node->frame : (profile_frame){0};
         if (!frame.function) {
-            profile_found_about(b, TC_FOUND_BROKEN_STACK, "a node that is not defined");
+            /* A tracer whose buffer wraps drops the chunks that define the first nodes. */
+            profile_found_about(b, v8->are_in_events ? TC_FOUND_UNRESOLVED : TC_FOUND_BROKEN_STACK,
+                                "a node that is not defined");
             TC_TRY(profile_make_placeholder(b, "node", id, &frame));
         }
         if (!node || !node->is_root || b->args.size == 0)

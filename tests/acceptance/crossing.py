@@ -35,6 +35,12 @@ def records_of(path: Path, only_drawn: bool = False) -> list[Record]:
     return fxt_reader.read_records(read_plain(path))
 
 
+def further_samples(source: Path, output: Path) -> list[Record]:
+    if (format_of(source), format_of(output)) != ("json", "pftrace"):
+        return []
+    return list(json_reader.Reader(json_reader.load(read_plain(source)), False).profile_samples())
+
+
 def from_zero(records: list[Record]) -> list[Record]:
     """Moves a trace with negative times so that it starts at 0."""
     start = min((record.time for record in records), default=0)
@@ -178,14 +184,15 @@ def read_back(output: Path) -> Timeline:
 
 def read_back_faults(source: Path, records: list[Record], output: Path) -> list[str]:
     formats = format_of(source), format_of(output)
-    held = meaning_for(formats[1], records)
+    held = meaning_for(formats[1], records + further_samples(source, output))
     return Crossing(held, read_back(output), formats, through_sql=False).read_back_faults()
 
 
 def in_perfetto(source: Path, output: Path) -> tuple[Timeline, list[str]]:
     """What Perfetto shows of the output, and how that differs from the input."""
     formats = format_of(source), format_of(output)
-    held = meaning_for(formats[1], records_of(source, only_drawn=formats[1] == "json"))
+    records = records_of(source, only_drawn=formats[1] == "json") + further_samples(source, output)
+    held = meaning_for(formats[1], records)
     shown = perfetto_viewer.view(output, with_args=False)
     if formats[0] == formats[1] and shown.errors.keys() - UNBOUND_FLOW_ERRORS:
         # A fault of the input itself, such as a profile that starts midway, is kept as it is.

@@ -73,6 +73,14 @@ def thread_times(event: JsonObject) -> dict[str, Value]:
     return {"thread_end_time_ns" if event["ph"] == "E" else "thread_time_ns": time}
 
 
+def functions_from(number: int, nodes: dict[int, JsonObject]) -> Iterator[str]:
+    while number in nodes and "parent" in nodes[number]:
+        yield nodes[number]["callFrame"]["functionName"] or "(anonymous)"
+        number = nodes[number]["parent"]
+    if number not in nodes:
+        yield f"<node {number}>"
+
+
 class Reader:
     """Viewers of JSON draw nothing for some phases, and `only_drawn` leaves those out."""
 
@@ -155,6 +163,24 @@ class Reader:
             number = frame.get("parent")
         return Record(Kind.BACKTRACE, self._time(sample), self._thread(sample),
                       frames=tuple(frames))
+
+    def profile_samples(self) -> Iterator[Record]:
+        """Those of V8's chunks, which only Perfetto output holds beside the chunks themselves."""
+        profiles: dict[Hashable, list[JsonObject]] = {}
+        for event in self._document["traceEvents"]:
+            if event["ph"] == "P" and event["name"] in ("Profile", "ProfileChunk"):
+                profiles.setdefault((event["pid"], event.get("id")), []).append(event)
+        for events in profiles.values():
+            events.sort(key=lambda event: (event["name"] != "Profile", event["ts"]))
+            parts = [event.get("args", {}).get("data", {}) for event in events]
+            trees = [part.get("cpuProfile", {}) for part in parts]
+            nodes = {node["id"]: node for tree in trees for node in tree.get("nodes", ())}
+            time = self._time(events[0])
+            for part, tree in zip(parts, trees):
+                for node, delta in zip(tree.get("samples", ()), part.get("timeDeltas", ())):
+                    time += nanoseconds(delta)
+                    yield Record(Kind.BACKTRACE, time, self._thread(events[0]),
+                                 frames=tuple(functions_from(node, nodes)))
 
     def _ftrace(self, text: str) -> Iterator[Record]:
         for cpu, seconds, what, rest in FTRACE_LINE.findall(text):

@@ -7,6 +7,7 @@ import shutil
 import unittest
 from collections import Counter
 from itertools import accumulate
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def v8_stacks(profile: Any) -> tuple[Totals, Totals]:
     names = {n["id"]: n["callFrame"]["functionName"] or "(anonymous)" for n in profile["nodes"]}
     parents = {child: n["id"] for n in profile["nodes"] for child in n.get("children", ())}
     samples = sorted(zip(accumulate(1000 * delta for delta in profile["timeDeltas"]),
-                         profile["samples"]), key=lambda sample: sample[0])
+                         profile["samples"]), key=itemgetter(0))
     times = [time for time, _ in samples]
     ends = [*times[1:], times[-1] + (times[-1] - times[0]) // (len(times) - 1)]
     counts, lengths = Totals(), Totals()
@@ -144,8 +145,8 @@ class SampleAnswersTest(AcceptanceTest):
 
     def test_stats_give_self_and_total_weights(self) -> None:
         report = stats(PERF)
-        self.assertEqual([report[key] for key in ("sample_count", "weight", "unit", "total_weight")],
-                         [6, "cpu-clock", "ns", 6_000_000])
+        keys = "sample_count", "weight", "unit", "total_weight"
+        self.assertEqual([report[key] for key in keys], [6, "cpu-clock", "ns", 6_000_000])
         self.assertEqual([(r["name"], r["self_ns"], r["total_ns"]) for r in report["by_self"]],
                          [("copy", 3e6, 3e6), ("parse", 2e6, 5e6), ("main", 1e6, 6e6)])
         recursive = self.save("r.folded", b"a;b;a 4\na;b 1\n")

@@ -13,8 +13,9 @@ def perf_script(path: pathlib.Path, size: int) -> None:
     callees = [chance.sample(range(3_000), 4) for _ in range(3_000)]
 
     def frame(function: int, offset: int) -> str:
-        name = f"server::Worker{function % 40}::handle_{function}" if function % 2 else f"do_{function}"
-        return f"\t{0x7f3000 + 512 * function + offset:16x} {name}+{offset:#x} ({MODULES[function % 3]})\n"
+        scope = f"server::Worker{function % 40}::handle" if function % 2 else "do"
+        address = 0x7f3000 + 512 * function + offset
+        return f"\t{address:16x} {scope}_{function}+{offset:#x} ({MODULES[function % 3]})\n"
 
     samples = []
     for step in range(30_000):

@@ -89,7 +89,7 @@ Test(v8, chunks_join_the_profile_of_their_process_and_id_on_its_thread)
                         EVENT("ProfileChunk", 5, 6, 50,
                               "'data':{'cpuProfile':{'samples':[2]},'timeDeltas':[1]}") "]",
         "11000 7/8 a" CPU "4000\n15000 7/8 a;b" CPU "4000\n51000 5/6 <node 2>" CPU "1000000\n",
-        "broken_stack=1");
+        "unresolved=1");
 }
 
 Test(v8, one_event_can_hold_a_whole_profile)
