@@ -179,6 +179,7 @@ static const char *after_secret(const server *s, const char *path)
 }
 
 /* Sets *request for one that gets the trace. */
+/* NOLINTNEXTLINE(readability-function-size): the library fixes the parameters */
 static enum MHD_Result answer(void *state, struct MHD_Connection *connection, const char *path,
                               const char *method, const char *version, const char *upload,
                               size_t *upload_size, /* NOLINT(readability-non-const-parameter) */

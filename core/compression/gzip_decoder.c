@@ -206,14 +206,18 @@ static tc_decoding offer_block(gzip_decoder *gzip, tc_bytes *input, tc_room *roo
     return TC_DECODING_ON;
 }
 
-/* zlib goes on from the block's header. It has read that from the input, which may still have some.
- */
-static void give_block_back(gzip_decoder *gzip, tc_bytes *input)
+/* zlib has read the block's header from the input, which may still have some of it. */
+static void pass_header(gzip_decoder *gzip, tc_bytes *input)
 {
     if (gzip->held_used > gzip->held.size) {
         consume(gzip, input, gzip->held_used - gzip->held.size);
         gzip->held_used = gzip->held.size;
     }
+}
+
+/* zlib goes on from the block's header. */
+static void give_block_back(gzip_decoder *gzip)
+{
     gzip->given = gzip->block_output;
     gzip->is_fast = false;
 }
@@ -247,7 +251,8 @@ static tc_decoding step_fast(gzip_decoder *gzip, tc_bytes *input, tc_room *room)
                                      ? tc_continue_fast_block(gzip->fast, input, &rest)
                                      : TC_DECODING_CORRUPT;
     if (decoding == TC_DECODING_CORRUPT) {
-        give_block_back(gzip, input);
+        pass_header(gzip, input);
+        give_block_back(gzip);
         return TC_DECODING_ON;
     }
     const size_t taken = start.size - input->size;
@@ -294,7 +299,7 @@ static bool end_input(void *state)
     gzip_decoder *gzip = state;
     const bool was_fast = gzip->is_fast;
     if (was_fast)
-        give_block_back(gzip, &(tc_bytes){0});
+        give_block_back(gzip);
     return was_fast;
 }
 

@@ -1,5 +1,6 @@
 """A cut of a file leaves much out before sorting, and a cut from a pipe does not. They agree."""
 
+import itertools
 import json
 import random
 import subprocess
@@ -10,8 +11,8 @@ from harness import IS_EXHAUSTIVE, AcceptanceTest, corpus_files, fixture_files, 
 import fxt
 
 SEEDS = range(300 if IS_EXHAUSTIVE else 24)
-FILTERS = [[], [], ["--tid", "2"], ["--name", "[ab]"], ["--min-duration", "9ns"],
-           ["--exclude-category", "x"]]
+FILTERS: list[list[str]] = [[], [], ["--tid", "2"], ["--name", "[ab]"], ["--min-duration", "9ns"],
+                            ["--exclude-category", "x"]]
 
 
 def random_record(chance: random.Random, time: int, depths: dict[int, int],
@@ -57,18 +58,19 @@ class SmallCutTest(AcceptanceTest):
     def check(self, trace: Path, seed: int) -> None:
         chance = random.Random(seed)
         command: list[str | Path] = [setting("TRACECONV"), "-"]
-        extent = json.loads(subprocess.run([*command[:1], "stats", "--json", trace],
+        extent = json.loads(subprocess.run([command[0], "stats", "--json", trace],
                                            capture_output=True).stdout)
         for output in ("fxt", "jsonl"):
             begin = chance.randrange(extent["duration_ns"] + 1)
             end = begin + 1 + chance.randrange(extent["duration_ns"] // 20 + 1)
             origin, mark = chance.choice([(0, ""), (extent["start_ns"], "@")])
             edges = [f"--begin={mark}{origin + begin}ns", f"--end={mark}{origin + end}ns"]
-            options = ["--to", output, *chance.choice([edges, edges, edges[:1], edges[1:]]),
-                       *chance.choice(FILTERS)]
-            piped = subprocess.run(command + options, input=trace.read_bytes(), capture_output=True)
+            options = ["--to", output, *chance.choice([edges, edges, edges[:1], edges[1:]])]
+            options += chance.choice(FILTERS)
+            piped = subprocess.run([*command, *options], input=trace.read_bytes(),
+                                   capture_output=True)
             with trace.open("rb") as file:
-                thinned = subprocess.run(command + options, stdin=file, capture_output=True)
+                thinned = subprocess.run([*command, *options], stdin=file, capture_output=True)
             self.assertIn(piped.returncode, (0, 3), piped.stderr)
             self.assertEqual(thinned.returncode, piped.returncode, options)
             self.assertEqual(thinned.stderr.splitlines()[:-1], piped.stderr.splitlines()[:-1], options)
@@ -81,7 +83,7 @@ class SmallCutTest(AcceptanceTest):
         self.check_each(fixture_files(), lambda trace: self.check(trace, 1))
 
     def test_real_traces(self) -> None:
-        self.check_each(corpus_files(), lambda trace: [self.check(trace, seed) for seed in (1, 2)])
+        self.check_each(itertools.product(corpus_files(), (1, 2)), lambda case: self.check(*case))
 
     def test_times_count_from_an_end_that_closes_nothing(self) -> None:
         trace = self.save("in.fxt", fxt.encode([*fxt.preamble(), fxt.end(100, (1, 2)),

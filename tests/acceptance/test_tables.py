@@ -204,7 +204,7 @@ class ParquetTest(TableTest):
             for table in tables:
                 path = folder / f"{number}-{source.name}-{table}.parquet"
                 statuses = {subprocess.run([setting("TRACECONV"), source, "--table", table, "-o",
-                                            output], capture_output=True).returncode
+                                            str(output)], capture_output=True).returncode
                             for output in (path, f"{path}.jsonl")}
                 self.assertIn(statuses, ({0}, {1}, {3}), path.name)
                 written += [path] if statuses != {1} else []
