@@ -359,6 +359,10 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                "a stack is broken, and is kept as far as it can be followed", NULL},
     [TC_FOUND_BAD_SAMPLE] = {TC_DAMAGE, "bad_sample",
                              "part of a profile makes no sense, and is passed over", NULL},
+    [TC_FOUND_FAULTY_PROFILE] = {TC_QUIRK, "faulty_profile",
+                                 "a profile among the events is incomplete or wrong; its samples "
+                                 "are kept as far as they can be followed",
+                                 NULL},
     [TC_FOUND_UNEVEN_LISTS] =
         {TC_QUIRK, "uneven_lists",
          "a sample's time or weight is missing from its list, and is estimated", NULL},

@@ -155,6 +155,7 @@ typedef enum tc_finding {
     /* Of sampled profiles. */
     TC_FOUND_BROKEN_STACK,
     TC_FOUND_BAD_SAMPLE,
+    TC_FOUND_FAULTY_PROFILE,
     TC_FOUND_UNEVEN_LISTS,
     TC_FOUND_ROUNDED_WEIGHT,
     TC_FOUND_NEGATIVE_WEIGHT,

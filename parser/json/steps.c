@@ -16,7 +16,7 @@ void json_walker_init(json_walker *w, tc_context *context, tc_input *input, uint
 {
     *w = (json_walker){.builder = json_builder_new(context, input),
                        .samples = json_samples_new(context)};
-    w->builder.profile.context = context;
+    w->builder.profile = (profile_builder){.context = context, .is_in_events = true};
     v8_init(&w->builder.v8, &w->builder.profile);
     ftrace_text_init(&w->ftrace, context, tick_rate);
     w->ftrace.follows_parent_clock = true;

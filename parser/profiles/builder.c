@@ -22,6 +22,8 @@ void profile_found(profile_builder *b, tc_finding finding)
 
 void profile_found_about(profile_builder *b, tc_finding finding, const char *topic)
 {
+    if (b->is_in_events)
+        finding = TC_FOUND_FAULTY_PROFILE;
     profile_found(b, finding);
     tc_report_add_topic(&b->context->report, finding, b->offset, tc_text_of(topic));
 }

@@ -13,6 +13,9 @@
 /* Zeroed but for its context, a builder is ready. */
 typedef struct profile_builder {
     tc_context *context;
+    /* Of a trace, which keeps them whole, so a fault in the profile is no damage. A tracer whose
+     * buffer wraps drops the chunks that define the first nodes. */
+    bool is_in_events;
     tc_batch *batch;
     size_t batch_text_size;
     uint64_t offset; /* for new records and findings */

@@ -15,9 +15,13 @@ static speedscope_profile *profile_at_hand(const speedscope_file *file)
 static int64_t whole_value(speedscope_file *file, double value)
 {
     const double scaled = file->nanoseconds ? value * (double)file->nanoseconds : value;
-    if (!(fabs(scaled) < (double)TC_LATEST_TIME)) {
-        profile_found_about(&file->builder, TC_FOUND_BAD_SAMPLE, "a value out of range");
+    if (isnan(scaled)) {
+        profile_found_about(&file->builder, TC_FOUND_BAD_SAMPLE, "a value that is no number");
         return 0;
+    }
+    if (fabs(scaled) >= (double)TC_LATEST_TIME) {
+        profile_found(&file->builder, TC_FOUND_TIME_OVERFLOW);
+        return scaled > 0 ? TC_LATEST_TIME : -TC_LATEST_TIME;
     }
     const int64_t truncated = (int64_t)scaled;
     const double fraction = scaled - (double)truncated;

@@ -289,7 +289,6 @@ tc_status v8_take_event(v8_profiles *v8, const tc_record *event, uint64_t id,
     const bool is_whole = tc_string_equals(event->name, "CpuProfile");
     const bool is_header = tc_string_equals(event->name, "Profile");
     const tc_key key = {is_whole ? TC_NO_PID : event->thread.pid, is_whole ? event->offset : id};
-    v8->are_in_events = true;
     v8->builder->offset = event->offset;
     TC_TRY(v8_start_part(v8, key, event->thread, event->time));
     /* Chunks come from the profiler's own thread, and "startTime" may be on another clock. */

@@ -72,7 +72,6 @@ typedef struct v8_profiles {
     tc_buffer parts;
     profile_list sampled_nodes;
     profile_list times;
-    bool are_in_events;
 
     v8_part part;         /* under way */
     tc_buffer open_nodes; /* outermost first */

@@ -31,9 +31,7 @@ static tc_status add_frames(v8_profiles *v8, uint32_t profile, uint64_t id)
         }
         profile_frame frame = node ? node->frame : (profile_frame){0};
         if (!frame.function) {
-            /* A tracer whose buffer wraps drops the chunks that define the first nodes. */
-            profile_found_about(b, v8->are_in_events ? TC_FOUND_UNRESOLVED : TC_FOUND_BROKEN_STACK,
-                                "a node that is not defined");
+            profile_found_about(b, TC_FOUND_BROKEN_STACK, "a node that is not defined");
             TC_TRY(profile_make_placeholder(b, "node", id, &frame));
         }
         if (!node || !node->is_root || b->args.size == 0)
@@ -51,7 +49,8 @@ static tc_record sample_of(const v8_profiles *v8, uint32_t profile, uint64_t off
     tc_record sample = tc_record_of(TC_BACKTRACE);
     sample.offset = v8->builder->offset = offset;
     sample.thread = v8_profile_at(v8, profile)->thread;
-    sample.as.sample.is_in_document_keys = sample.as.sample.is_from_events = v8->are_in_events;
+    sample.as.sample.is_in_document_keys = sample.as.sample.is_from_events =
+        v8->builder->is_in_events;
     return sample;
 }
 
@@ -187,7 +186,8 @@ static void start_profile(v8_profiles *v8, uint32_t profile)
 static tc_status release_total(v8_profiles *v8, const v8_node *node)
 {
     const uint32_t profile = (uint32_t)node->profile_and_id.first;
-    if (node->own_weight <= 0 || v8_profile_at(v8, profile)->has_samples || v8->are_in_events)
+    if (node->own_weight <= 0 || v8_profile_at(v8, profile)->has_samples ||
+        v8->builder->is_in_events)
         return TC_OK;
     tc_record sample = sample_of(v8, profile, node->offset);
     sample.as.sample.has_no_time = sample.as.sample.is_total = true;

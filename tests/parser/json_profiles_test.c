@@ -89,7 +89,7 @@ Test(v8, chunks_join_the_profile_of_their_process_and_id_on_its_thread)
                         EVENT("ProfileChunk", 5, 6, 50,
                               "'data':{'cpuProfile':{'samples':[2]},'timeDeltas':[1]}") "]",
         "11000 7/8 a" CPU "4000\n15000 7/8 a;b" CPU "4000\n51000 5/6 <node 2>" CPU "1000000\n",
-        "unresolved=1");
+        "faulty_profile=1");
 }
 
 Test(v8, one_event_can_hold_a_whole_profile)
@@ -144,6 +144,13 @@ Test(speedscope_input, events_are_slices)
     EXPECT_PROFILE(FILE_OF("'events':[" AT("O", 1, 0) "," AT("O", 1, 1) "," AT("C", 1, 1) "," AT(
                        "C", 2.5, 0) "],'unit':'microseconds'"),
                    "1000 B a\n1000 B b\n1000 E\n2500 E\n", "");
+}
+
+Test(speedscope_input, a_time_out_of_range_is_the_furthest_there_is)
+{
+    EXPECT_PROFILE(
+        FILE_OF("'unit':'seconds','events':[" AT("O", -1e30, 1) "," AT("C", 1e30, 1) "]"),
+        "-9223372036854775806 B b\n9223372036854775806 E\n", "time_overflow=2");
 }
 
 Test(speedscope_input, what_is_wrong_is_told_and_the_rest_is_kept)
