@@ -81,7 +81,7 @@ tc_status tc_choose_input_format(tc_context *context, tc_input *input,
             *format = formats[i];
     }
     const bool may_grow = start.size < TC_PROBE_SIZE && !tc_input_has_ended(input);
-    if (may_grow && (!*format || start.size < sizeof(uint64_t)))
+    if (may_grow && (!*format || (*format)->has_no_signature || start.size < sizeof(uint64_t)))
         return TC_PAUSED;
     if (!options->format && options->columns)
         TC_TRY(prefer_columns(start, format));

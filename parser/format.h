@@ -32,6 +32,7 @@ typedef struct tc_read_options {
 struct tc_input_format {
     const char *name; /* as --from takes it */
     tc_properties properties;
+    bool has_no_signature; /* so the first few bytes of another format may look like it */
     /* Whether an input that starts so is of this format. `start` is shorter than TC_PROBE_SIZE
      * only if it is the whole input, or all that has come of a live one. */
     tc_status (*probe)(tc_bytes start, bool *matches);

@@ -172,5 +172,8 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
     return profile_add_line_reader(pipeline, input, &format);
 }
 
-const tc_input_format tc_input_folded = {
-    .name = "folded", .properties.may_lack_times = true, .probe = probe, .add_reader = add_reader};
+const tc_input_format tc_input_folded = {.name = "folded",
+                                         .properties.may_lack_times = true,
+                                         .has_no_signature = true,
+                                         .probe = probe,
+                                         .add_reader = add_reader};

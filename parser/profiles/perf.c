@@ -287,5 +287,8 @@ static tc_status probe(tc_bytes first, bool *matches)
     return tc_probe_text(first, perf_has_samples, matches);
 }
 
-const tc_input_format tc_input_perf = {
-    .name = "perf", .properties.may_lack_times = true, .probe = probe, .add_reader = add_reader};
+const tc_input_format tc_input_perf = {.name = "perf",
+                                       .properties.may_lack_times = true,
+                                       .has_no_signature = true,
+                                       .probe = probe,
+                                       .add_reader = add_reader};

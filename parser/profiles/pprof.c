@@ -225,5 +225,8 @@ static tc_status probe(tc_bytes start, bool *matches)
     return TC_OK;
 }
 
-const tc_input_format tc_input_pprof = {
-    .name = "pprof", .properties.may_lack_times = true, .probe = probe, .add_reader = add_reader};
+const tc_input_format tc_input_pprof = {.name = "pprof",
+                                        .properties.may_lack_times = true,
+                                        .has_no_signature = true,
+                                        .probe = probe,
+                                        .add_reader = add_reader};

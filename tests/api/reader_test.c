@@ -181,7 +181,9 @@ Test(api_reader, pushing_gives_what_pulling_does)
         API_FIXTURE("demo.ftf.gz"),         API_FIXTURE("demo.ftf.zst"),
         API_FIXTURE("every-record-be.fxt"), API_FIXTURE("leftovers.fxt"),
         API_FIXTURE("damaged-garbage.fxt"), API_FIXTURE("damaged-cut.fxt"),
-        API_FIXTURE("no-magic.fxt")};
+        API_FIXTURE("no-magic.fxt"),        API_FIXTURE("profile.cpuprofile"),
+        API_FIXTURE("profile.perf"),        API_FIXTURE("profile.pprof"),
+        API_FIXTURE("profile.folded"),      API_FIXTURE("profile-evented.speedscope")};
     for (size_t i = 0; i < TC_COUNT_OF(paths); i++) {
         tc_buffer trace = api_load(paths[i]);
         tc_buffer pulled = api_rewrite(&trace, NULL, "json", 0);

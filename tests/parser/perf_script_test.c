@@ -93,6 +93,10 @@ Test(perf_script, damage_costs_only_what_it_touches)
                    "cut_record=1");
     EXPECT_PROFILE(FIRST STACK "app 7 2.0: 5 cyc", FIRST_READ FRAMES " cycles/count=5\n",
                    "cut_record=1");
+    EXPECT_PROFILE(
+        "a 7 1.0: 5 cycles: 1 f (/a)\n?!\na 7 2.0: 5 cycles: 1 g (/a)",
+        "1000000000 7/7 [a] f</a> cycles/count=5\n2000000000 7/7 [a] g</a> cycles/count=5\n",
+        "bad_line=1");
     EXPECT_PROFILE(FIRST "\t1 f (/a)\r\n\t2 g (/a)", FIRST_READ "g</a>;f</a> cycles/count=5\n", "");
 }
 
@@ -127,6 +131,8 @@ Test(folded_input, each_line_is_a_total)
                    "- main samples/count=3\n",
                    "");
     EXPECT_PROFILE("main 4\nidle 5\n", "- main samples/count=4\n- idle samples/count=5\n", "");
+    EXPECT_PROFILE("f (a.py:1) 4\nint a::b 5\n",
+                   "- f (a.py:1) samples/count=4\n- int a::b samples/count=5\n", "");
     EXPECT_PROFILE("a;b 1.6\n", "- a;b samples/count=2\n", "rounded_weight=1");
     EXPECT_PROFILE("a;b 1\na;c\na;d 1e30\na;e 2\n",
                    "- a;b samples/count=1\n- a;e samples/count=2\n", "bad_line=2");

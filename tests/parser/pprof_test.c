@@ -32,6 +32,20 @@ Test(pprof_input, the_default_type_is_the_one_that_is_named)
                  "- " FRAMES " objects/count=2 space/bytes=64\n", "skipped_profile=1");
 }
 
+Test(pprof_input, labels_name_the_process_and_thread)
+{
+    tc_buffer profile = {0};
+    tc_outcome got = {0};
+    tc_append_proto(
+        &profile,
+        TYPES "2{1:2 2:2 2:64 3{1:9 2:5} 3{1:10 2:6}} 2{1:2 2:1 2:8 3{1:9 3:5}} " PLACES STRINGS
+              "6'process'");
+    tc_try_converting(&got, &profile, (tc_trial){.to = "folded"});
+    cr_expect_str_eq((const char *)got.output.data, "0xff 8\ng;f;0xff 64\n");
+    tc_buffer_free(&profile);
+    tc_outcome_free(&got);
+}
+
 Test(pprof_input, what_is_not_defined_gets_a_placeholder)
 {
     expect_proto("1{1:77} 2{1:9 1:3 2:1} 4{1:3 4{1:8}} 4<ff> " STRINGS, 0,

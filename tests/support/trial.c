@@ -82,7 +82,8 @@ static tc_status merge(tc_context *context, tc_byte_source first, tc_bytes secon
 
 tc_read_options tc_trial_reading(const tc_trial *trial)
 {
-    tc_read_options reading = {.tick_rate = trial->tick_rate,
+    tc_read_options reading = {.format = trial->from ? tc_find_input_format(trial->from) : NULL,
+                               .tick_rate = trial->tick_rate,
                                .columns = trial->columns,
                                .weight = trial->weight,
                                .prefers_samples = trial->charts_samples,

@@ -6,7 +6,8 @@
 
 /* Zeroed settings are the defaults. */
 typedef struct tc_trial {
-    const char *to; /* an output format's name, or NULL to check the input */
+    const char *from; /* an input format's name, or NULL to tell it by content */
+    const char *to;   /* an output format's name, or NULL to check the input */
     const char *table;
     bool sort;
     bool stream;
