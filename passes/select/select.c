@@ -58,7 +58,7 @@ static void narrow_to(const tc_selection *selection, const tc_sought_slice *slic
         slice->end == TC_NEVER ? 0 : (uint64_t)slice->end - (uint64_t)slice->start;
     const int64_t margin = selection->frames_slowest ? (int64_t)(length / 16) + 1 : 0;
     const int64_t first = tc_time_after(slice->start, -margin);
-    const int64_t last = tc_time_after(slice->end, margin);
+    const int64_t last = slice->end == TC_NEVER ? TC_NEVER : tc_time_after(slice->end, margin);
     *begin = first > *begin ? first : *begin;
     *end = last < *end ? last : *end;
 }

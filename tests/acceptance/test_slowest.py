@@ -89,7 +89,7 @@ class SlowestTest(AcceptanceTest):
         )
         for row in found:
             cut = row.pop("cut").split()
-            self.assertIn(row | {"file": "-"}, rows)
+            self.assertIn(row, [{field: other[field] for field in row} for other in rows])
             if row["finished"] and row["duration_ns"]:
                 self.assertLessEqual(shapes([row]), shapes(table(trace, *cut, status=status)))
 

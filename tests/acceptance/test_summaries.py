@@ -255,7 +255,8 @@ class SummaryTest(AcceptanceTest):
             "file": str(source), "pid": 1, "process": "app", "tid": 2, "thread": "main",
             "name": "copy", "category": "io", "start_ns": start, "duration_ns": 3, "self_ns": 3,
             "depth": 0, "async": False, "finished": True,
-            "args": '{"to":"a\\"b","n":9223372036854775807}'})
+            "args": '{"to":"a\\"b","n":9223372036854775807}',
+            "id": 1, "parent_id": 0, "track": "main"})
 
     def test_sums_past_64_bits_are_exact(self) -> None:
         trace = trace_of(*(fxt.complete(0, 2**62 + 1, (1, tid), "long") for tid in range(1, 10)))
