@@ -6,7 +6,10 @@
 
 size_t fxt_leading_zeros(tc_bytes bytes)
 {
+    static const uint8_t page[4096];
     size_t size = 0;
+    while (bytes.size - size >= sizeof page && memcmp(bytes.data + size, page, sizeof page) == 0)
+        size += sizeof page;
     while (bytes.size - size >= TC_WORD && tc_load_word(bytes.data + size, false) == 0)
         size += TC_WORD;
     return size;
