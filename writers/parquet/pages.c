@@ -129,7 +129,7 @@ static uint8_t *put_bits(uint8_t *to, const tc_cell *cells, size_t count)
     const size_t size = (count + 7) / 8;
     memset(to, 0, size);
     for (size_t i = 0; i < count; i++)
-        to[i / 8] |= (uint8_t)(cells[i].integer << i % 8);
+        to[i / 8] |= (uint8_t)((uint64_t)cells[i].integer << i % 8);
     return to + size;
 }
 

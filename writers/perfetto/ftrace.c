@@ -273,9 +273,9 @@ tc_status perfetto_format_ftrace(const tc_batch *batch, tc_buffer *scratch, tc_b
         return TC_OK;
     TC_TRY(tc_buffer_reserve(output, room + TC_SEAL_ROOM));
     const size_t start = output->size;
-    for (uint16_t cpu = 0; cpu < TC_MAX_CPUS; cpu++) {
+    for (uint32_t cpu = 0; cpu < TC_MAX_CPUS; cpu++) {
         if (first[cpu])
-            tc_buffer_end_at(output, put_bundles(tc_buffer_end(output), cpu,
+            tc_buffer_end_at(output, put_bundles(tc_buffer_end(output), (uint16_t)cpu,
                                                  (cpu_walk){.records = tc_batch_records(batch),
                                                             .links = links,
                                                             .number = first[cpu]},
