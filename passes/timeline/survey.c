@@ -149,6 +149,9 @@ TC_INLINE tc_status survey_event(tc_survey *survey, tc_record *event)
         note_touches(survey, event);
     if (tc_is_one_of(event, EDGE_KINDS))
         return survey_edge(survey, thread, event);
+    if (tc_is_one_of(event, TC_KIND(TC_COMPLETE) | TC_KIND(TC_INSTANT)) &&
+        tc_string_equals(event->category, "devtools.timeline"))
+        survey->timeline.facts.has_devtools_events = true;
     if (tc_is_flow(event) && tc_find_arg_of_type(event, TC_ARG_BINDS_SPAN))
         survey_span_flow(&survey->timeline, event);
     return TC_OK;

@@ -39,6 +39,7 @@ typedef struct tc_trace_facts {
     bool has_bare_slices;     /* which start with no argument */
     bool may_overlap; /* some slices are nested by their times, and not by begins and ends */
     bool has_span_flows;
+    bool has_devtools_events;
     bool has_dropped_samples;
     bool has_instant_arrows; /* a flow goes from one thread to another in no time */
     bool

@@ -66,3 +66,15 @@ class DevToolsAndSpeedscopeTest(AcceptanceTest):
             with self.subTest(trace.name):
                 self.assertEqual([line for line in errors.splitlines() if str(output) in line], [])
                 self.assert_shows(shown[output], durations[trace])
+
+
+class DevToolsEventsTest(AcceptanceTest):
+    def phases(self, category: str) -> list[str]:
+        events = [{"ph": "X", "pid": 1, "tid": 1, "ts": start, "dur": 5, "name": "Paint",
+                   "cat": category} for start in (0, 5)]
+        output = traceconv("-", "--sort", "--to=json", stdin=json.dumps(events).encode())
+        return [event["ph"] for event in json.loads(output)["traceEvents"] if event["ph"] != "M"]
+
+    def test_they_stay_whole_where_others_that_touch_become_pairs(self) -> None:
+        self.assertEqual(self.phases("devtools.timeline"), ["X", "X"])
+        self.assertEqual(self.phases("other"), ["B", "E", "B", "E"])

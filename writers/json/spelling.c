@@ -39,9 +39,15 @@ static bool has_several_threads(const tc_trace_facts *facts)
     return facts->threads_with_slices > 1 || facts->has_span_flows;
 }
 
+/* DevTools expects its own events to be complete ones, and throws on the end of a Paint. */
+static bool suits_speedscope_in_pairs(const tc_trace_facts *facts)
+{
+    return facts->has_touching_slices && !facts->has_devtools_events;
+}
+
 bool tc_json_needs_ends(const tc_trace_facts *facts)
 {
-    if (facts->has_touching_slices && !(facts->kinds & TC_FLOW_KINDS))
+    if (suits_speedscope_in_pairs(facts) && !(facts->kinds & TC_FLOW_KINDS))
         return false;
     return (facts->kinds & TC_KIND(TC_COMPLETE)) ||
            (has_several_threads(facts) && !facts->nests_empty_slices);
@@ -53,7 +59,7 @@ static void settle(speller *s)
 
     s->is_settled = true;
     s->writes_pairs = !tc_json_needs_ends(facts) || facts->flows_need_ends ||
-                      (facts->has_touching_slices && !facts->has_instant_arrows);
+                      (suits_speedscope_in_pairs(facts) && !facts->has_instant_arrows);
     s->parts_namesakes = facts->has_touching_slices && facts->has_bare_slices;
     s->goes_by_thread = (s->writes_pairs || facts->ties_with_unfinished) &&
                         (has_several_threads(facts) || facts->may_overlap);
