@@ -277,6 +277,34 @@ Test(faults, cutting_and_splitting_packets)
     sweep(packets, TC_PLAIN, (tc_trial){.to = "perfetto", .split_size = 2000});
 }
 
+Test(faults, rewriting_other_formats)
+{
+    static const char *const fixtures[] = {
+        "every-phase.json",    "top-level-keys.json",  "fuchsia-system.json",
+        "untidy-values.json",  "track-events.pftrace", "legacy-events.pftrace",
+        "incremental.pftrace", "sched.pftrace",        "sched-compact.pftrace",
+        "ftrace.txt",          "probes-dtrace.json",   "signposts.xml"};
+    for (size_t i = 0; i < TC_COUNT_OF(fixtures); i++) {
+        const char *const names[] = {fixtures[i], NULL};
+        sweep(names, TC_PLAIN, (tc_trial){.to = "perfetto", .sort = true});
+        sweep(names, TC_PLAIN, (tc_trial){.to = "json", .sort = true});
+    }
+}
+
+Test(faults, copying_cutting_and_splitting_json)
+{
+    static const char *const fixtures[] = {"every-phase.json", "top-level-keys.json",
+                                           "fuchsia-system.json", "profile-chunks.json",
+                                           "epoch.json"};
+    const tc_selection selection = {.begin = {.is_set = true, .time = 1500}};
+    for (size_t i = 0; i < TC_COUNT_OF(fixtures); i++) {
+        const char *const names[] = {fixtures[i], NULL};
+        sweep(names, TC_PLAIN, (tc_trial){.to = "json"});
+        sweep(names, TC_PLAIN, (tc_trial){.to = "json", .selection = &selection});
+        sweep(names, TC_PLAIN, (tc_trial){.to = "json", .split_size = 3000});
+    }
+}
+
 Test(faults, merging)
 {
     tc_buffer second = {0};
