@@ -73,7 +73,10 @@ tc_status tc_choose_input_format(tc_context *context, tc_input *input,
 {
     tc_bytes start;
     TC_TRY(tc_input_peek(input, TC_PROBE_SIZE, &start));
-    *format = options->format;
+    bool is_document = false;
+    if (!options->format)
+        TC_TRY(tc_is_json_document(start, &is_document));
+    *format = is_document ? &tc_input_json : options->format;
     for (size_t i = 0; i < TC_COUNT_OF(formats) && !*format; i++) {
         bool matches = false;
         TC_TRY(formats[i]->probe(start, &matches));

@@ -167,3 +167,16 @@ tc_status tc_is_other_json(tc_bytes start, bool *matches)
     *matches = result == OTHER_JSON;
     return TC_OK;
 }
+
+tc_status tc_is_json_document(tc_bytes start, bool *matches)
+{
+    tc_buffer text = {0};
+    const tc_status status = tc_decode_start(start, &text);
+    *matches = false;
+    if (status == TC_OK) {
+        tc_json json = tc_json_over(tc_buffer_bytes(&text));
+        *matches = json_judge_object(&json) == JSON_DOCUMENT;
+    }
+    tc_buffer_free(&text);
+    return status;
+}

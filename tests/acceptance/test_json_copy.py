@@ -45,6 +45,15 @@ class Whole(AcceptanceTest):
         text = b"{" + b",\n".join([early, events, late]) + b"}\n"
         self.assertEqual(traceconv("-", "--to", "json", stdin=text), text)
 
+    def test_keys_of_another_format_do_not_hide_a_trace(self) -> None:
+        event = {"ph": "X", "pid": 1, "tid": 1, "ts": 1, "dur": 2, "name": "a"}
+        for keys in ({"eventType": "signpostEvent", "machTimestamp": 24, "signpostID": 1},
+                     {"nodes": [{"id": 1, "callFrame": {}}], "startTime": 0, "endTime": 1}):
+            trace = json.dumps({**keys, "traceEvents": [event]}).encode()
+            output = subprocess.check_output([setting("TRACECONV"), "-", "-q", "--to=json"],
+                                             input=trace)
+            self.assertEqual(json.loads(output)["traceEvents"], [event])
+
     def test_syntax_is_mended(self) -> None:
         text = b'{"a":[01,],"traceEvents":[{"ph":"i","ts":1,"args":{"x":NaN,},},],"b":{"c":[1,'
         self.assertEqual(json.loads(traceconv("-", "--to", "json", stdin=text, status=3)),
