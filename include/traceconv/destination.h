@@ -23,8 +23,15 @@ TRACECONV_API traceconv_status traceconv_destination_file(const char *path,
 
 /* Creates or truncates a regular file, which recorders write into through a shared mapping. What
  * they have written is in it however the process ends. Nothing else may shorten the file meanwhile.
- * Space is claimed before it is used, past the first MiB by a thread of the library's. Once there
- * is none, events are dropped, and closing fails with TRACECONV_ERR_WRITE.
+ * Space is claimed before it is used, up to 4 MiB at a time, and past the first MiB by a thread of
+ * the library's. Once there is none, events are dropped, a "buffer full" record ends the file, and
+ * closing fails with TRACECONV_ERR_WRITE. If this is set as a recording's destination later, a
+ * recorder that is already open moves into the file at its next flush or full buffer.
+ *
+ * Two trace info records, which other readers skip, show how far an unclosed file got. Unwritten
+ * room holds the word 0xff65657266f40010, so a record that ends in that word is half written. And
+ * 0xff6e65706ff40010 follows the magic record until the program closes the recording or exits.
+ * Closing leaves neither: gaps become definitions of string slot 0, which FXT ignores.
  *
  * Fails with TRACECONV_ERR_WRITE, and errno set, if the file cannot be opened or mapped; with EBUSY
  * if another process is recording into it. */
@@ -43,7 +50,11 @@ TRACECONV_API traceconv_status traceconv_destination_discard(traceconv_destinati
 
 /* A flight recorder: keeps the records that fit in the last `size` bytes (at least 8), and the
  * older slots, clocks and names that they need, for traceconv_recording_dump(). Events that it
- * forgets do not count as dropped. */
+ * forgets do not count as dropped.
+ *
+ * Beside those bytes it keeps the latest text of each slot, for as many providers as were ever open
+ * at once; the names of threads that are in a slot; and at least the latest 4,096 names of any
+ * kind. A dump holds a copy of all of it while it is written. */
 TRACECONV_API traceconv_status traceconv_destination_ring(size_t size,
                                                           traceconv_destination **destination);
 

@@ -48,7 +48,8 @@ TRACECONV_API traceconv_status traceconv_trace_name_thread(traceconv_recording *
     TRACECONV_IF_ON_(category, traceconv_trace_counter(traceconv_on_, TRACECONV_NAME_(name), value))
 
 /* Intervals may overlap, and end on another thread. An end, or an event within an interval, belongs
- * to the begin with the same category, name and id. */
+ * to the begin with the same category, name and id. Viewers match on category and id alone, so the
+ * id in the trace is this one mixed with a hash of the name and the process. */
 #define TRACECONV_INTERVAL_BEGIN(category, id, ...)                                                \
     TRACECONV_IF_ON_(category,                                                                     \
                      TRACECONV_EVENT_(traceconv_on_, TRACECONV_ASYNC_BEGIN, id, __VA_ARGS__))

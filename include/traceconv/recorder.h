@@ -5,9 +5,12 @@
  * only to switch buffers or name a thread. Nothing here may be used in a signal handler. Handles
  * are not NULL unless a function says that they may be.
  *
- * If the process exits with a recording open, a file gets every thread's finished events. In a
- * child of fork(), the parent's handles stay valid and write nothing: flushing, dumping and setting
- * a destination fail with TRACECONV_ERR_USAGE, and closing the recording does nothing.
+ * If the process exits with a recording open, a file gets every thread's finished events, after the
+ * program's exit handlers and static destructors have run. But what is in buffers is lost if exit()
+ * is called from a signal handler while the library is writing.
+ *
+ * In a child of fork(), the parent's handles stay valid and write nothing: flushing, dumping and
+ * setting a destination fail with TRACECONV_ERR_USAGE, and closing the recording does nothing.
  *
  * A destination that is full or has failed is no error for functions that write: their events are
  * dropped and counted. If it recovers, lost slots and names are written again, and FXT's "buffer
@@ -79,7 +82,11 @@ typedef struct traceconv_recorder traceconv_recorder;
 
 /* A recorder starts with provider info and section records and "process" in string slot 1. Unless
  * it is bare, the clock, TRACECONV_THIS_THREAD and the process's name follow, and that thread has
- * its pthread name until it is given another. */
+ * its pthread name until it is given another. That name is read again whenever a buffer is
+ * switched, and at the close or exit.
+ *
+ * A bare recorder starts as Jane Street's writer does, and if all of its slots are temporary it can
+ * reproduce that writer's traces byte for byte. */
 #define TRACECONV_RECORDER_BARE 1u
 
 typedef struct traceconv_recorder_options {
