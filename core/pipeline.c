@@ -36,6 +36,9 @@ typedef struct pump {
     size_t step_count;
     ticket tickets[TC_MAX_JOBS]; /* job n has ticket n % ticket_count */
     size_t ticket_count;
+    tc_job *jobs;                /* as many as there are tickets */
+    bool is_in_use[TC_MAX_JOBS]; /* by a job from `oldest` on */
+    pthread_t last_users[TC_MAX_JOBS];
     uint64_t oldest; /* the first job that is not done */
     uint64_t next;   /* the first job that has not started */
     bool source_ended;
@@ -87,6 +90,20 @@ static ticket *oldest_runnable(pump *p)
     return NULL;
 }
 
+/* A batch's memory is about as large as a core's cache, so a worker takes what it last used. */
+static tc_job *take_free_job(pump *p)
+{
+    size_t chosen = p->ticket_count;
+    for (size_t i = p->ticket_count; i-- > 0;) {
+        if (!p->is_in_use[i] &&
+            (chosen == p->ticket_count || pthread_equal(p->last_users[i], pthread_self()) ||
+             !pthread_equal(p->last_users[chosen], pthread_self())))
+            chosen = i;
+    }
+    p->is_in_use[chosen] = true;
+    return &p->jobs[chosen];
+}
+
 static ticket *choose_work(pump *p, ticket *own)
 {
     if (own && can_run(p, own))
@@ -97,6 +114,7 @@ static ticket *choose_work(pump *p, ticket *own)
     ticket *fresh = ticket_of(p, p->next);
     fresh->number = p->next++;
     fresh->step = 0;
+    fresh->job = take_free_job(p);
     return fresh;
 }
 
@@ -117,6 +135,7 @@ static void finish_step(pump *p, ticket *t, tc_status status)
 {
     p->steps[t->step++].turn++;
     t->taken = false;
+    p->last_users[t->job->slot] = pthread_self();
     p->finished_steps++;
     if (status == TC_END) {
         p->source_ended = true;
@@ -125,7 +144,7 @@ static void finish_step(pump *p, ticket *t, tc_status status)
         p->status = status;
     }
     while (p->oldest < p->next && ticket_of(p, p->oldest)->step == p->step_count)
-        p->oldest++;
+        p->is_in_use[ticket_of(p, p->oldest++)->job->slot] = false;
 }
 
 /* Waking a thread takes about as long as a step, so one idle worker polls for a while first. */
@@ -214,13 +233,14 @@ static tc_status drain_stage(const tc_pipeline *pipeline, size_t source, tc_job 
         workers = TC_MAX_WORKERS;
     pump p = {
         .ticket_count = workers > 1 ? workers + SPARE_JOBS : 1,
+        .jobs = jobs,
         .threads_wanted = workers > 1 ? workers - 1 : 0,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .work_to_do = PTHREAD_COND_INITIALIZER,
     };
     plan_steps(&p, pipeline, source);
     for (size_t i = 0; i < p.ticket_count; i++)
-        p.tickets[i].job = &jobs[i];
+        p.last_users[i] = pthread_self();
 
     work(&p);
     for (unsigned i = 0; i < p.thread_count; i++)
