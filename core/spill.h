@@ -13,6 +13,7 @@ typedef struct tc_spill {
     tc_buffer memory;
     bool has_file;
     int fd;
+    tc_buffer tail; /* what follows the file, until that fills a chunk */
 } tc_spill;
 
 tc_status tc_spill_append(tc_spill *spill, const uint8_t *data, size_t size);

@@ -1,6 +1,7 @@
-/* Where a spill's file goes. */
+/* Where a spill's file goes, and what comes back. */
 #include "core/spill.h"
 #include "tests/support/faults.h"
+#include "tests/support/random.h"
 
 #include <criterion/criterion.h>
 #include <errno.h>
@@ -41,4 +42,27 @@ Test(spill, falls_back_to_tmp)
     tc_fault_arm((tc_fault){.site = TC_FAULT_ACCESS, .permanent = true, .error = EROFS});
     expect_file_at("/tmp/traceconv-");
     cr_expect(tc_fault_disarm());
+}
+
+Test(spill, any_range_reads_back_while_more_is_appended)
+{
+    enum {
+        SIZE = 400000
+    };
+    static uint8_t bytes[SIZE];
+    static uint8_t read[SIZE];
+    uint64_t seed = 1;
+    for (size_t i = 0; i < SIZE; i++)
+        bytes[i] = (uint8_t)tc_random(&seed);
+    tc_context context = {0};
+    tc_spill spill = {.context = &context, .memory_limit = 50000};
+    while (spill.size < SIZE - 80000) {
+        const size_t added = 1 + tc_random_below(&seed, spill.size % 5 ? 8000 : 80000);
+        cr_assert_eq(tc_spill_append(&spill, bytes + spill.size, added), TC_OK);
+        const size_t offset = tc_random_below(&seed, spill.size);
+        const size_t size = spill.size - offset - tc_random_below(&seed, spill.size - offset) / 9;
+        cr_assert_eq(tc_spill_read(&spill, offset, read, size), TC_OK);
+        cr_assert_arr_eq(read, bytes + offset, size);
+    }
+    tc_spill_free(&spill);
 }
