@@ -28,6 +28,20 @@ if(TRACECONV_HAVE_NO_SEMANTIC_INTERPOSITION AND NOT APPLE)
     add_compile_options(-fno-semantic-interposition)
 endif()
 
+# One wide load of two fields that were just stored apart stalls, and records are made that way.
+add_compile_options(-fno-tree-slp-vectorize)
+
+# gcc takes an expected branch for nine in ten, so after a row of TC_TRY it compiles for size.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    add_compile_options(--param=builtin-expect-probability=99)
+endif()
+
+# Where it still does, it would clear a record with a string instruction that is slow to start.
+check_c_compiler_flag(-mstringop-strategy=libcall TRACECONV_HAVE_STRINGOP_STRATEGY)
+if(TRACECONV_HAVE_STRINGOP_STRATEGY)
+    add_compile_options(-mstringop-strategy=libcall)
+endif()
+
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 if(TRACECONV_LTO AND CMAKE_BUILD_TYPE MATCHES "^Rel")
     check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES C)

@@ -13,7 +13,7 @@ typedef struct tc_arena_chunk {
     uint8_t bytes[];
 } tc_arena_chunk;
 
-void *tc_arena_alloc_chunk(tc_arena *arena, size_t size)
+TC_COLD void *tc_arena_alloc_chunk(tc_arena *arena, size_t size)
 {
     size_t chunk_size = arena->chunks ? arena->chunks->size * 2 : FIRST_CHUNK_SIZE;
     if (chunk_size > LARGEST_GROWTH)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-tc_status tc_buffer_grow(tc_buffer *buffer, size_t room)
+TC_COLD tc_status tc_buffer_grow(tc_buffer *buffer, size_t room)
 {
     if (room > SIZE_MAX / 4 - buffer->size)
         return TC_ERR_MEMORY;

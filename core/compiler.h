@@ -9,6 +9,8 @@
 #define TC_INLINE static inline __attribute__((always_inline))
 /* For what such a loop calls seldom, and should not have to make room for. */
 #define TC_COLD __attribute__((noinline))
+/* For such a loop that is spread over many files: takes in all that it calls and is not TC_COLD. */
+#define TC_FLATTEN __attribute__((flatten))
 #define TC_PRINTF(format_index, first_value)                                                       \
     __attribute__((format(printf, format_index, first_value)))
 

@@ -54,7 +54,8 @@ tc_status tc_fail_system(tc_context *context, tc_status status, const char *acti
     return status;
 }
 
-tc_status tc_fail_limit(tc_context *context, uint64_t offset, size_t limit, const char *things)
+TC_COLD tc_status tc_fail_limit(tc_context *context, uint64_t offset, size_t limit,
+                                const char *things)
 {
     return tc_fail_at(context, TC_ERR_LIMIT, offset, "over the limit of %zu %s", limit, things);
 }

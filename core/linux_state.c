@@ -2,7 +2,7 @@
 
 static const char letters[] = "SDTtXZxKWPN"; /* by bit */
 
-bool tc_parse_linux_state(tc_bytes text, unsigned *state)
+TC_COLD bool tc_parse_linux_state(tc_bytes text, unsigned *state)
 {
     *state = 0;
     for (size_t i = 0; i < text.size; i++) {

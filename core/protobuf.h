@@ -61,20 +61,42 @@ TC_INLINE double pb_float(const pb_field *field)
     return (double)value;
 }
 
+/* Closes up the seven low bits of each byte. */
+TC_INLINE uint64_t pb_join_groups(uint64_t word)
+{
+    word = (word & UINT64_C(0x007f007f007f007f)) | (word & UINT64_C(0x7f007f007f007f00)) >> 1;
+    word = (word & UINT64_C(0x00003fff00003fff)) | (word & UINT64_C(0x3fff00003fff0000)) >> 2;
+    return (word & UINT32_MAX) | word >> 32 << 28;
+}
+
 /* Moves *at past a varint, which may take it into the slack. False if that is too long. */
 TC_INLINE bool pb_read_varint(const uint8_t **at, uint64_t *value)
 {
-    *value = *(*at)++;
-    if (TC_LIKELY(*value < 0x80))
+    const uint8_t *bytes = *at;
+    if (TC_LIKELY(bytes[0] < 0x80)) {
+        *value = bytes[0];
+        *at = bytes + 1;
         return true;
-    *value &= 0x7f;
-    for (unsigned shift = 7; shift < 7 * PB_MAX_VARINT_SIZE; shift += 7) {
-        const uint64_t byte = *(*at)++;
-        *value |= (byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return true;
     }
-    return false;
+    if (bytes[1] < 0x80) {
+        *value = (bytes[0] & 0x7fU) | (unsigned)bytes[1] << 7;
+        *at = bytes + 2;
+        return true;
+    }
+    const uint64_t word = tc_load_word(bytes, false);
+    const uint64_t last_bytes = ~word & UINT64_C(0x8080808080808080);
+    *value = pb_join_groups(word & (last_bytes ^ (last_bytes - 1)));
+    if (last_bytes) {
+        *at = bytes + (unsigned)__builtin_ctzll(last_bytes) / 8 + 1;
+        return true;
+    }
+    *value |= (uint64_t)(bytes[8] & 0x7f) << 56;
+    *at = bytes + 9;
+    if (bytes[8] < 0x80)
+        return true;
+    *value |= (uint64_t)bytes[9] << 63;
+    *at = bytes + 10;
+    return bytes[9] < 0x80;
 }
 
 /* Moves *at past the tag and size of a field whose content need not be in view. False if it is not
@@ -114,20 +136,23 @@ TC_INLINE bool pb_next(pb_cursor *cursor, pb_field *field)
     if (TC_UNLIKELY(!pb_read_varint(&at, &field->tag) || field->tag < PB_NUMBER(1)))
         return pb_break(cursor);
     const unsigned type = field->tag & 7;
-    if (TC_LIKELY(type == PB_VARINT || type == PB_LENGTH)) {
-        if (TC_UNLIKELY(!pb_read_varint(&at, &field->value)))
+    if (type == PB_VARINT) {
+        if (TC_UNLIKELY(!pb_read_varint(&at, &field->value) || at > cursor->end))
             return pb_break(cursor);
-    } else if (type == PB_FIXED64 || type == PB_FIXED32) {
+        field->data = cursor->at = at;
+    } else if (TC_LIKELY(type == PB_LENGTH)) {
+        if (TC_UNLIKELY(!pb_read_varint(&at, &field->value) || at > cursor->end ||
+                        field->value > (uint64_t)(cursor->end - at)))
+            return pb_break(cursor);
+        field->data = at;
+        cursor->at = at + field->value;
+    } else {
         field->value = tc_load_word(at, false) & (type == PB_FIXED64 ? UINT64_MAX : UINT32_MAX);
         at += type == PB_FIXED64 ? sizeof(uint64_t) : sizeof(uint32_t);
-    } else {
-        return pb_break(cursor);
+        if (TC_UNLIKELY((type != PB_FIXED64 && type != PB_FIXED32) || at > cursor->end))
+            return pb_break(cursor);
+        field->data = cursor->at = at;
     }
-    const uint64_t size = type == PB_LENGTH ? field->value : 0;
-    if (TC_UNLIKELY(at > cursor->end || size > (uint64_t)(cursor->end - at)))
-        return pb_break(cursor);
-    field->data = at;
-    cursor->at = at + size;
     return true;
 }
 
@@ -156,6 +181,20 @@ TC_INLINE uint8_t *pb_put_varint(uint8_t *to, uint64_t value)
         *to++ = (uint8_t)(value | 0x80);
     *to = (uint8_t)value;
     return to + 1;
+}
+
+/* The same without a branch, for values whose sizes cannot be foreseen. It may write in the slack.
+ */
+TC_INLINE uint8_t *pb_put_uneven_varint(uint8_t *to, uint64_t value)
+{
+    if (TC_UNLIKELY(value >> 56))
+        return pb_put_varint(to, value);
+    uint64_t word = (value & 0xfffffff) | value >> 28 << 32;
+    word = (word & UINT64_C(0x00003fff00003fff)) | (word & UINT64_C(0x0fffc0000fffc000)) << 2;
+    word = (word & UINT64_C(0x007f007f007f007f)) | (word & UINT64_C(0x3f803f803f803f80)) << 1;
+    const unsigned last = (unsigned)(63 - __builtin_clzll(word | 1)) / 8;
+    tc_store_word(to, word | tc_low_bytes(UINT64_C(0x8080808080808080), last), false);
+    return to + last + 1;
 }
 
 TC_INLINE uint8_t *pb_put_tag(uint8_t *to, unsigned field, unsigned wire_type)

@@ -481,14 +481,17 @@ TC_INLINE tc_bytes tc_string_bytes(const tc_string *string)
     return (tc_bytes){(const uint8_t *)string->bytes, string->size};
 }
 
+TC_INLINE size_t tc_arg_text_size(const tc_arg *arg)
+{
+    return (size_t)arg->name->size + (tc_arg_has_string(arg) ? arg->value.string->size : 0);
+}
+
 /* The size of a record's names, category and argument strings, for reserving room. */
 TC_INLINE size_t tc_text_size(const tc_record *record)
 {
     size_t size = (size_t)record->category->size + record->name->size;
-    for (uint32_t i = 0; i < record->arg_count; i++) {
-        const tc_arg *arg = &record->args[i];
-        size += (size_t)arg->name->size + (tc_arg_has_string(arg) ? arg->value.string->size : 0);
-    }
+    for (uint32_t i = 0; i < record->arg_count; i++)
+        size += tc_arg_text_size(&record->args[i]);
     return size;
 }
 

@@ -400,7 +400,7 @@ const tc_finding_info *tc_finding_describe(tc_finding finding)
     return &descriptions[finding];
 }
 
-void tc_report_add(tc_report *report, tc_finding finding, uint64_t offset)
+TC_COLD void tc_report_add(tc_report *report, tc_finding finding, uint64_t offset)
 {
     atomic_fetch_add(&report->findings[finding].count, 1);
 

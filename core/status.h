@@ -2,6 +2,8 @@
 #ifndef TC_CORE_STATUS_H
 #define TC_CORE_STATUS_H
 
+#include "core/compiler.h"
+
 typedef enum tc_status {
     TC_OK,
     TC_END,          /* a source has no more to give; not a failure */
@@ -18,7 +20,7 @@ typedef enum tc_status {
 #define TC_TRY(call)                                                                               \
     do {                                                                                           \
         const tc_status tc_tried = (call);                                                         \
-        if (tc_tried != TC_OK)                                                                     \
+        if (TC_UNLIKELY(tc_tried != TC_OK))                                                        \
             return tc_tried;                                                                       \
     } while (0)
 

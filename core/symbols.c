@@ -76,7 +76,18 @@ static tc_status add_string(tc_symbols *symbols, tc_bytes text, const tc_string 
 
 static bool has_text(const tc_string *string, tc_bytes text)
 {
-    return string->size == text.size && memcmp(string->bytes, text.data, text.size) == 0;
+    if (string->size != text.size)
+        return false;
+    /* Most names are a few words long, which take less time than a call. */
+    uint64_t difference = 0;
+    size_t at = 0;
+    for (; at + TC_WORD <= text.size; at += TC_WORD)
+        difference |= tc_load_word(string->bytes + at, false) ^ tc_load_word(text.data + at, false);
+    if (at < text.size)
+        difference |= tc_low_bytes(tc_load_word(string->bytes + at, false) ^
+                                       tc_load_word(text.data + at, false),
+                                   text.size - at);
+    return difference == 0;
 }
 
 /* Sets *pooled if the text is known. If not, returns the bucket for it, or NULL if none is near. */

@@ -4,38 +4,9 @@
 
 enum {
     FIRST_BUCKET_COUNT = 64,
+    SMALL_COUNT = 1 << 10, /* below this, a collision costs more than room does */
     LARGE_COUNT = 1 << 16, /* from here on, memory matters more than short probes */
 };
-
-static size_t home_bucket(const tc_table *table, tc_key key)
-{
-    return tc_hash_word(tc_hash_word(table->seed, key.first), key.second) & table->bucket_mask;
-}
-
-static tc_key *entry_in(const tc_table *table, size_t bucket)
-{
-    return tc_table_at(table, table->buckets[bucket] - 1);
-}
-
-/* The bucket that holds `key`, or the empty one where it would go. */
-TC_INLINE size_t bucket_for(const tc_table *table, tc_key key)
-{
-    size_t bucket = home_bucket(table, key);
-    for (; table->buckets[bucket]; bucket = (bucket + 1) & table->bucket_mask) {
-        const tc_key *found = entry_in(table, bucket);
-        if (found->first == key.first && found->second == key.second)
-            break;
-    }
-    return bucket;
-}
-
-void *tc_table_peek(const tc_table *table, tc_key key)
-{
-    if (table->count == 0)
-        return NULL;
-    const size_t bucket = bucket_for(table, key);
-    return table->buckets[bucket] ? entry_in(table, bucket) : NULL;
-}
 
 static bool grow_buckets(tc_table *table)
 {
@@ -49,13 +20,15 @@ static bool grow_buckets(tc_table *table)
     /* An address differs from run to run, so no file can be made of ids that all collide. */
     table->seed = tc_hash_word(0, (uintptr_t)buckets);
     for (size_t i = 0; i < table->count; i++)
-        buckets[bucket_for(table, *(tc_key *)tc_table_at(table, i))] = (uint32_t)i + 1;
+        buckets[tc_bucket_for(table, *(tc_key *)tc_table_at(table, i))] = (uint32_t)i + 1;
     return true;
 }
 
-void *tc_table_add(tc_table *table, tc_key key)
+TC_COLD void *tc_table_add(tc_table *table, tc_key key)
 {
-    const size_t buckets_per_entry = table->count < LARGE_COUNT ? 3 : 2;
+    const size_t buckets_per_entry = table->count < SMALL_COUNT   ? 12
+                                     : table->count < LARGE_COUNT ? 3
+                                                                  : 2;
     if (buckets_per_entry * table->count >= table->bucket_mask && !grow_buckets(table))
         return NULL;
     tc_key *entry = tc_buffer_push(&table->entries, table->entry_size);
@@ -63,7 +36,7 @@ void *tc_table_add(tc_table *table, tc_key key)
         return NULL;
     memset(entry, 0, table->entry_size);
     *entry = key;
-    table->buckets[bucket_for(table, key)] = (uint32_t)++table->count;
+    table->buckets[tc_bucket_for(table, key)] = (uint32_t)++table->count;
     table->recent = entry;
     return entry;
 }
@@ -73,7 +46,7 @@ static void vacate(tc_table *table, size_t hole)
 {
     const size_t mask = table->bucket_mask;
     for (size_t next = (hole + 1) & mask; table->buckets[next]; next = (next + 1) & mask) {
-        const size_t home = home_bucket(table, *entry_in(table, next));
+        const size_t home = tc_home_bucket(table, *tc_entry_in(table, next));
         if (((next - home) & mask) >= ((next - hole) & mask)) {
             table->buckets[hole] = table->buckets[next];
             hole = next;
@@ -84,13 +57,13 @@ static void vacate(tc_table *table, size_t hole)
 
 void tc_table_remove(tc_table *table, void *entry)
 {
-    const size_t bucket = bucket_for(table, *(tc_key *)entry);
+    const size_t bucket = tc_bucket_for(table, *(tc_key *)entry);
     const uint32_t position = table->buckets[bucket];
     vacate(table, bucket);
 
     const tc_key *last = tc_table_at(table, table->count - 1);
     if (last != entry) {
-        table->buckets[bucket_for(table, *last)] = position;
+        table->buckets[tc_bucket_for(table, *last)] = position;
         memcpy(entry, last, table->entry_size);
     }
     table->count--;

@@ -71,8 +71,36 @@ TC_INLINE size_t tc_table_index_of(const tc_table *table, const void *entry)
     return (size_t)((const uint8_t *)entry - table->entries.data) / table->entry_size;
 }
 
+TC_INLINE size_t tc_home_bucket(const tc_table *table, tc_key key)
+{
+    return tc_hash_word(tc_hash_word(table->seed, key.first), key.second) & table->bucket_mask;
+}
+
+TC_INLINE tc_key *tc_entry_in(const tc_table *table, size_t bucket)
+{
+    return tc_table_at(table, table->buckets[bucket] - 1);
+}
+
+/* The bucket that holds `key`, or the empty one where it would go. */
+TC_INLINE size_t tc_bucket_for(const tc_table *table, tc_key key)
+{
+    size_t bucket = tc_home_bucket(table, key);
+    for (; table->buckets[bucket]; bucket = (bucket + 1) & table->bucket_mask) {
+        const tc_key *found = tc_entry_in(table, bucket);
+        if (TC_LIKELY(found->first == key.first && found->second == key.second))
+            break;
+    }
+    return bucket;
+}
+
 /* The entry with this key, or NULL. Several threads may peek into one table at once. */
-void *tc_table_peek(const tc_table *table, tc_key key);
+static inline void *tc_table_peek(const tc_table *table, tc_key key)
+{
+    if (table->count == 0)
+        return NULL;
+    const size_t bucket = tc_bucket_for(table, key);
+    return table->buckets[bucket] ? tc_entry_in(table, bucket) : NULL;
+}
 
 /* The same, but faster where a key comes again and again. */
 TC_INLINE void *tc_table_find(tc_table *table, tc_key key)

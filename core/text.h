@@ -37,15 +37,21 @@ size_t tc_control_size(tc_bytes text, uint32_t *code);
 /* Makes each such character a space, in place, and returns the new end. Sets *replaced if any. */
 uint8_t *tc_blank_controls(uint8_t *start, const uint8_t *end, bool *replaced);
 
-/* The bytes as they are, for text that is already fit for its place. */
-TC_INLINE uint8_t *tc_put_string(uint8_t *to, const tc_string *string)
+/* A copy of bytes that are mostly few, and can be read up to the next multiple of 16. */
+TC_INLINE uint8_t *tc_put_short(uint8_t *to, const uint8_t *bytes, size_t size)
 {
     enum {
         VECTOR_SIZE = 16
     };
-    for (size_t at = 0; at < string->size; at += VECTOR_SIZE)
-        memcpy(to + at, string->bytes + at, VECTOR_SIZE);
-    return to + string->size;
+    for (size_t at = 0; at < size; at += VECTOR_SIZE)
+        memcpy(to + at, bytes + at, VECTOR_SIZE);
+    return to + size;
+}
+
+/* The bytes as they are, for text that is already fit for its place. */
+TC_INLINE uint8_t *tc_put_string(uint8_t *to, const tc_string *string)
+{
+    return tc_put_short(to, (const uint8_t *)string->bytes, string->size);
 }
 
 /* At most `limit` bytes of `text`, cut between UTF-8 characters. */

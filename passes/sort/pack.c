@@ -21,15 +21,31 @@ enum {
     PLACE_SIZE = 5,
     RECORD_ROOM = 160, /* for all of a record but its text and arguments */
     ARG_ROOM = 32,
+    ARG_TYPE_MASK = 0x1f, /* the rest of that byte is the size of a number, less one */
+    ARG_SIZE_SHIFT = 5,
 };
 
 _Static_assert((int)SORT_LAST_KIND < (int)KIND_MASK, "each kind that is packed must fit in a tag");
+_Static_assert((int)TC_ARG_NOTHING <= (int)ARG_TYPE_MASK, "each type must fit beside a size");
 _Static_assert(TC_PLACE_BITS < 8 * PLACE_SIZE, "a place must fit beside its mark");
+
+TC_INLINE unsigned size_of_number(uint64_t value)
+{
+    return (unsigned)(71 - __builtin_clzll(value | 1)) / 8;
+}
+
+TC_INLINE uint64_t load_number(const uint8_t *from, unsigned size)
+{
+    static const uint64_t masks[] = {0,          0xff,         0xffff,         0xffffff,
+                                     0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
+                                     UINT64_MAX};
+    return tc_load_word(from, false) & masks[size];
+}
 
 /* A count of bytes and then those bytes, which unlike a varint takes no branches. */
 TC_INLINE uint8_t *put_number(uint8_t *to, uint64_t value)
 {
-    const unsigned size = (unsigned)(71 - __builtin_clzll(value | 1)) / 8;
+    const unsigned size = size_of_number(value);
     *to = (uint8_t)size;
     tc_store_word(to + 1, value, false);
     return to + 1 + size;
@@ -38,9 +54,30 @@ TC_INLINE uint8_t *put_number(uint8_t *to, uint64_t value)
 TC_INLINE uint64_t take_number(const uint8_t **from)
 {
     const unsigned size = **from;
-    const uint64_t word = tc_load_word(*from + 1, false);
     *from += 1 + size;
-    return word & UINT64_MAX >> (64 - 8 * size);
+    return load_number(*from - size, size);
+}
+
+/* Two numbers share a count. Each count has to be loaded before the next can be found, and that
+ * chain is what unpacking waits for. */
+TC_INLINE uint8_t *put_pair(uint8_t *to, uint64_t first, uint64_t second)
+{
+    const unsigned first_size = size_of_number(first);
+    const unsigned second_size = size_of_number(second);
+    *to = (uint8_t)(first_size | second_size << 4);
+    tc_store_word(to + 1, first, false);
+    tc_store_word(to + 1 + first_size, second, false);
+    return to + 1 + first_size + second_size;
+}
+
+TC_INLINE void take_pair(const uint8_t **from, uint64_t *first, uint64_t *second)
+{
+    const uint8_t *at = *from;
+    const unsigned first_size = *at & 0xfU;
+    const unsigned second_size = *at >> 4;
+    *from = at + 1 + first_size + second_size;
+    *first = load_number(at + 1, first_size);
+    *second = load_number(at + 1 + first_size, second_size);
 }
 
 /* Small differences of either sign become small numbers. */
@@ -54,26 +91,45 @@ TC_INLINE uint64_t unzigzag(uint64_t number)
     return number >> 1 ^ (0 - (number & 1));
 }
 
-TC_INLINE uint8_t *put_string(uint8_t *to, const tc_string *string)
+/* Room is made for each record without its text, which few have. */
+typedef struct target {
+    tc_buffer *packed;
+    size_t record_room;
+    bool has_failed;
+} target;
+
+/* It may move the buffer. */
+static TC_COLD uint8_t *put_text(target *into, uint8_t *to, const tc_string *string)
 {
-    if (TC_LIKELY(string->symbol || string->size == 0)) {
-        tc_store_word(to, string->symbol, false);
-        return to + SYMBOL_SIZE;
-    }
     if (string->place) {
         const uint64_t high = string->place >> PLACE_LOW_BITS << 8 * SYMBOL_SIZE;
         tc_store_word(to, (string->place & NO_SYMBOL) | PLACE_MARK | high, false);
         return to + PLACE_SIZE;
     }
+    tc_buffer_end_at(into->packed, to);
+    if (tc_buffer_reserve(into->packed, into->record_room + string->size) != TC_OK) {
+        into->has_failed = true;
+        return to;
+    }
+    to = tc_buffer_end(into->packed);
     tc_store_word(to, NO_SYMBOL, false);
     to = put_number(to + SYMBOL_SIZE, string->size);
     memcpy(to, string->bytes, string->size);
     return to + string->size;
 }
 
+TC_INLINE uint8_t *put_string(target *into, uint8_t *to, const tc_string *string)
+{
+    const uint32_t symbol = string->symbol;
+    if (TC_UNLIKELY(!symbol && string->size > 0))
+        return put_text(into, to, string);
+    tc_store_word(to, symbol, false);
+    return to + SYMBOL_SIZE;
+}
+
 TC_INLINE uint8_t *put_sched(uint8_t *to, const tc_sched *sched)
 {
-    to = put_number(put_number(to, sched->next.pid), sched->next.tid);
+    to = put_pair(to, sched->next.pid, sched->next.tid);
     memcpy(to, &sched->cpu, sizeof sched->cpu);
     to[2] = (uint8_t)(sched->state << 1 | sched->has_priorities);
     to[3] = sched->priority;
@@ -94,10 +150,10 @@ TC_INLINE uint8_t *put_slice(uint8_t *to, const tc_record *record)
 
 TC_INLINE uint8_t *put_id_and_track(uint8_t *to, const tc_record *record)
 {
-    return put_number(put_number(to, record->as.id), record->track);
+    return put_pair(to, record->as.id, record->track);
 }
 
-TC_INLINE uint8_t *put_details(uint8_t *to, unsigned kind, const tc_record *record)
+TC_INLINE uint8_t *put_details(target *into, uint8_t *to, unsigned kind, const tc_record *record)
 {
     switch (kind) {
     case TC_BEGIN:
@@ -113,9 +169,10 @@ TC_INLINE uint8_t *put_details(uint8_t *to, unsigned kind, const tc_record *reco
     case TC_FLOW_END:
         to = put_number(to, record->as.id);
         *to++ = record->as.flow.has_target;
-        for (size_t i = 0; i < 2 && record->as.flow.has_target; i++)
-            to = put_number(to, zigzag(record->as.flow.targets[i] - record->offset));
-        return to;
+        return record->as.flow.has_target
+                   ? put_pair(to, zigzag(record->as.flow.targets[0] - record->offset),
+                              zigzag(record->as.flow.targets[1] - record->offset))
+                   : to;
     case TC_CONTEXT_SWITCH:
     case TC_WAKEUP:
         return put_sched(to, &record->as.sched);
@@ -123,12 +180,12 @@ TC_INLINE uint8_t *put_details(uint8_t *to, unsigned kind, const tc_record *reco
         memcpy(to, record->as.mapping, sizeof(tc_mapping));
         return to + sizeof(tc_mapping);
     case TC_MODULE:
-        return put_string(put_number(to, record->as.module.id), tc_payload_of(record));
+        return put_string(into, put_number(to, record->as.module.id), tc_payload_of(record));
     case TC_BLOB_PIECE:
     case TC_BLOB:
     case TC_DOCUMENT_KEY:
     case TC_JSON_TEXT:
-        return put_string(put_number(to, record->as.blob.type), tc_payload_of(record));
+        return put_string(into, put_number(to, record->as.blob.type), tc_payload_of(record));
     case TC_KERNEL_OBJECT:
         to = put_number(put_number(to, record->as.object.id), record->as.object.type);
         return put_number(to, record->track);
@@ -150,15 +207,20 @@ TC_INLINE uint8_t *put_details(uint8_t *to, unsigned kind, const tc_record *reco
     }
 }
 
-TC_INLINE uint8_t *put_args(uint8_t *to, const tc_record *record)
+TC_INLINE uint8_t *put_args(target *into, uint8_t *to, const tc_arg *args, uint32_t count)
 {
-    to = put_number(to, record->arg_count);
-    for (uint32_t i = 0; i < record->arg_count; i++) {
-        const tc_arg *arg = &record->args[i];
-        *to = (uint8_t)arg->type;
-        to = put_string(to + 1, arg->name);
-        to = tc_arg_has_string(arg) ? put_string(to, arg->value.string)
-                                    : put_number(to, arg->value.u);
+    to = put_number(to, count);
+    for (const tc_arg *arg = args; arg < args + count; arg++) {
+        if (tc_arg_has_string(arg)) {
+            *to = (uint8_t)arg->type;
+            to = put_string(into, to + 1, arg->value.string);
+        } else {
+            const unsigned size = size_of_number(arg->value.u);
+            *to = (uint8_t)(arg->type | (size - 1) << ARG_SIZE_SHIFT);
+            tc_store_word(to + 1, arg->value.u, false);
+            to += 1 + size;
+        }
+        to = put_string(into, to, arg->name);
     }
     return to;
 }
@@ -168,55 +230,50 @@ TC_INLINE bool has_rank(unsigned kind)
     return kind == TC_COMPLETE || kind == TC_COMPLETE_SPAN;
 }
 
-TC_INLINE uint8_t *put_record(uint8_t *to, const tc_record *record, sort_head *before)
+TC_INLINE uint8_t *put_record(target *into, uint8_t *to, const tc_record *record, sort_head *before)
 {
     const sort_head head = sort_head_of(record);
     const unsigned kind =
         record->kind == TC_BEGIN && record->as.slice.has_end ? PAIRED_BEGIN : record->kind;
-    uint8_t *tag_place = to;
-    unsigned tag = kind;
-    to = put_number(to + 1, (uint64_t)head.time - (uint64_t)before->time);
-    to = put_number(to, zigzag(head.offset - before->offset));
+    const bool has_thread =
+        head.thread.tid != before->thread.tid || head.thread.pid != before->thread.pid;
+    const bool has_names = (record->category->size | record->name->size) != 0;
+    const uint32_t arg_count = record->arg_count;
+    *to = (uint8_t)(kind | (has_thread ? HAS_THREAD : 0) | (has_names ? HAS_NAMES : 0) |
+                    (arg_count ? HAS_ARGS : 0));
+    to = put_pair(to + 1, (uint64_t)head.time - (uint64_t)before->time,
+                  zigzag(head.offset - before->offset));
+    *before = head;
     if (has_rank(kind))
         to = put_number(to, head.rank);
-    if (head.thread.tid != before->thread.tid || head.thread.pid != before->thread.pid) {
-        tag |= HAS_THREAD;
-        to = put_number(put_number(to, head.thread.pid), head.thread.tid);
-    }
-    if (record->category->size | record->name->size) {
-        tag |= HAS_NAMES;
-        to = put_string(put_string(to, record->category), record->name);
-    }
-    to = put_details(to, kind, record);
-    if (record->arg_count) {
-        tag |= HAS_ARGS;
-        to = put_args(to, record);
-    }
-    *tag_place = (uint8_t)tag;
-    *before = head;
-    return to;
+    if (has_thread)
+        to = put_pair(to, head.thread.pid, head.thread.tid);
+    if (has_names)
+        to = put_string(into, put_string(into, to, record->category), record->name);
+    to = put_details(into, to, kind, record);
+    return arg_count ? put_args(into, to, record->args, arg_count) : to;
 }
 
 tc_status sort_pack(const sort_entry *entries, size_t count, tc_buffer *packed,
                     size_t *largest_block)
 {
-    for (size_t i = 0; i < count;) {
+    target into = {.packed = packed};
+    for (size_t i = 0; i < count && !into.has_failed;) {
         if (!tc_buffer_push(packed, TC_WORD))
             return TC_ERR_MEMORY;
         const size_t start = packed->size;
         sort_head before = {0};
         for (; i < count && packed->size - start < SORT_BLOCK_SIZE; i++) {
             const tc_record *record = entries[i].record;
-            TC_TRY(tc_buffer_reserve(packed, RECORD_ROOM + (size_t)record->arg_count * ARG_ROOM +
-                                                 tc_text_size(record) +
-                                                 tc_payload_of(record)->size));
-            tc_buffer_end_at(packed, put_record(tc_buffer_end(packed), record, &before));
+            into.record_room = RECORD_ROOM + (size_t)record->arg_count * ARG_ROOM;
+            TC_TRY(tc_buffer_reserve(packed, into.record_room));
+            tc_buffer_end_at(packed, put_record(&into, tc_buffer_end(packed), record, &before));
         }
         tc_store_word(packed->data + start - TC_WORD, packed->size - start, false);
         if (*largest_block < packed->size - start)
             *largest_block = packed->size - start;
     }
-    return TC_OK;
+    return into.has_failed ? TC_ERR_MEMORY : TC_OK;
 }
 
 typedef struct source {
@@ -262,8 +319,7 @@ TC_INLINE const tc_string *take_string(source *from)
 
 TC_INLINE void take_sched(source *from, tc_sched *sched)
 {
-    sched->next.pid = take_number(&from->at);
-    sched->next.tid = take_number(&from->at);
+    take_pair(&from->at, &sched->next.pid, &sched->next.tid);
     memcpy(&sched->cpu, from->at, sizeof sched->cpu);
     sched->state = from->at[2] >> 1;
     sched->has_priorities = from->at[2] & 1;
@@ -300,8 +356,21 @@ TC_INLINE void take_slice(source *from, uint64_t rank, tc_record *record)
 
 TC_INLINE void take_id_and_track(source *from, tc_record *record)
 {
-    record->as.id = take_number(&from->at);
-    record->track = (uint32_t)take_number(&from->at);
+    uint64_t track = 0;
+    take_pair(&from->at, &record->as.id, &track);
+    record->track = (uint32_t)track;
+}
+
+TC_INLINE void take_flow(source *from, tc_record *record)
+{
+    tc_flow_fields *flow = &record->as.flow;
+    flow->id = take_number(&from->at);
+    flow->has_target = *from->at++;
+    if (!flow->has_target)
+        return;
+    take_pair(&from->at, &flow->targets[0], &flow->targets[1]);
+    flow->targets[0] = record->offset + unzigzag(flow->targets[0]);
+    flow->targets[1] = record->offset + unzigzag(flow->targets[1]);
 }
 
 TC_INLINE void take_details(source *from, uint64_t rank, tc_record *record)
@@ -324,10 +393,7 @@ TC_INLINE void take_details(source *from, uint64_t rank, tc_record *record)
     case TC_FLOW_BEGIN:
     case TC_FLOW_STEP:
     case TC_FLOW_END:
-        record->as.id = take_number(&from->at);
-        record->as.flow.has_target = *from->at++;
-        for (size_t i = 0; i < 2 && record->as.flow.has_target; i++)
-            record->as.flow.targets[i] = record->offset + unzigzag(take_number(&from->at));
+        take_flow(from, record);
         break;
     case TC_CONTEXT_SWITCH:
     case TC_WAKEUP:
@@ -382,12 +448,15 @@ TC_INLINE void take_args(source *from, tc_record *record)
     tc_arg *args = tc_arena_alloc(&from->batch->arena, count * sizeof *args);
     from->has_failed |= !args;
     for (uint32_t i = 0; args && i < count; i++) {
-        args[i] = (tc_arg){.type = (tc_arg_type)*from->at++};
-        args[i].name = take_string(from);
-        if (tc_arg_has_string(&args[i]))
-            args[i].value.string = take_string(from);
-        else
-            args[i].value.u = take_number(&from->at);
+        const unsigned tag = *from->at++;
+        tc_arg arg = {.type = (tc_arg_type)(tag & ARG_TYPE_MASK)};
+        if (tc_arg_has_string(&arg)) {
+            arg.value.string = take_string(from);
+        } else {
+            arg.value.u = load_number(from->at, (tag >> ARG_SIZE_SHIFT) + 1);
+            from->at += (tag >> ARG_SIZE_SHIFT) + 1;
+        }
+        args[i] = (tc_arg){take_string(from), .value.u = arg.value.u, .type = arg.type};
     }
     from->text_size += count * sizeof *args;
     record->args = args;
@@ -414,13 +483,14 @@ TC_INLINE void take_key(const uint8_t **at, sort_unpacker *unpacker)
 {
     sort_head *head = &unpacker->head;
     unpacker->tag = *(*at)++;
-    head->time = (int64_t)((uint64_t)head->time + take_number(at));
-    head->offset += unzigzag(take_number(at));
+    uint64_t time_step = 0;
+    uint64_t offset_step = 0;
+    take_pair(at, &time_step, &offset_step);
+    head->time = (int64_t)((uint64_t)head->time + time_step);
+    head->offset += unzigzag(offset_step);
     head->rank = has_rank(unpacker->tag & KIND_MASK) ? take_number(at) : 0;
-    if (unpacker->tag & HAS_THREAD) {
-        head->thread.pid = take_number(at);
-        head->thread.tid = take_number(at);
-    }
+    if (unpacker->tag & HAS_THREAD)
+        take_pair(at, &head->thread.pid, &head->thread.tid);
     unpacker->key = sort_key_of(*head, unpacker->order);
 }
 

@@ -19,6 +19,7 @@ typedef struct packed_run {
     tc_buffer bytes;
     sort_key first;
     sort_key last;
+    size_t record_count;
     size_t largest_block;
 } packed_run;
 
@@ -87,14 +88,23 @@ static tc_status pack_records(const sorter *s, const tc_batch *batch, tc_buffer 
     TC_TRY(tc_buffer_reserve(scratch, 2 * record_count * sizeof(sort_entry)));
     sort_entry *entries = TC_ITEMS(sort_entry, scratch);
     size_t count = 0;
+    bool is_sorted = true;
+    sort_key previous = {INT64_MIN, 0, 0};
+    const uint64_t kinds = s->kinds; /* locals, which stores to entries cannot alias */
+    const tc_sort_order order = s->order;
     for (size_t i = 0; i < record_count; i++) {
-        if (tc_is_one_of(&records[i], s->kinds))
-            entries[count++] =
-                (sort_entry){sort_key_of(sort_head_of(&records[i]), s->order), &records[i]};
+        if (!tc_is_one_of(&records[i], kinds))
+            continue;
+        const sort_key key = sort_key_of(sort_head_of(&records[i]), order);
+        is_sorted &= !sort_key_precedes(&key, &previous);
+        entries[count++] = (sort_entry){key, &records[i]};
+        previous = key;
     }
+    run->record_count = count;
     if (count == 0)
         return TC_OK;
-    merge_sort(entries, count, entries + count);
+    if (!is_sorted)
+        merge_sort(entries, count, entries + count);
     run->first = entries[0].key;
     run->last = entries[count - 1].key;
     return sort_pack(entries, count, &run->bytes, &run->largest_block);
@@ -119,7 +129,9 @@ static tc_status pack_job(void *state, tc_job *job)
     if (tc_batch_count(&job->batch) == 0 || (s->is_needed && !*s->is_needed))
         return TC_OK;
     TC_TRY(pack_records(s, &job->batch, &job->scratch, run));
-    if (run->bytes.size > 0)
+    if (run->record_count == tc_batch_count(&job->batch))
+        job->batch.records.size = 0;
+    else if (run->record_count > 0)
         remove_kinds(&job->batch, s->kinds);
     return TC_OK;
 }

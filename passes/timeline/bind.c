@@ -36,11 +36,12 @@ static bool is_empty(const tc_record *complete)
 
 static tc_status add_complete(pairer *p, pair_thread *thread, uint32_t slot)
 {
-    tc_record complete;
-    TC_TRY(tc_release_slice(&p->open, slot, p->batch, &complete));
+    tc_record *complete = tc_batch_push(p->batch);
+    if (!complete)
+        return TC_ERR_MEMORY;
     if (thread->latest_slot == slot)
         thread->latest_slot = 0;
-    return tc_batch_add(p->batch, &complete);
+    return tc_release_slice(&p->open, slot, p->batch, complete);
 }
 
 static tc_status pop_ended_before(pairer *p, pair_thread *thread, int64_t time)
@@ -55,7 +56,7 @@ static tc_status pop_ended_before(pairer *p, pair_thread *thread, int64_t time)
 }
 
 /* Where slices overlap partly, ended ones lie buried under open ones. */
-static tc_status sweep_ended(pairer *p, pair_thread *thread, int64_t time)
+static TC_COLD tc_status sweep_ended(pairer *p, pair_thread *thread, int64_t time)
 {
     uint32_t *slots = completes_of(thread);
     size_t kept = 0;
@@ -130,8 +131,8 @@ static tc_status add_arrows(pairer *p, uint32_t slot, uint32_t rival, const tc_f
 }
 
 /* A flow event that no slice takes becomes an instant that carries its arrows. */
-static tc_status add_unbound(pairer *p, tc_record instant, const tc_flow_link *link,
-                             tc_finding reason)
+static TC_COLD tc_status add_unbound(pairer *p, tc_record instant, const tc_flow_link *link,
+                                     tc_finding reason)
 {
     uint32_t slot = 0;
     instant.kind = TC_INSTANT;
@@ -208,10 +209,14 @@ static tc_status bind_to(pairer *p, pair_thread *thread, uint32_t slot, tc_recor
             tc_found(p->context, TC_FOUND_LOST_ARGUMENT, event->offset);
         return add_arrows(p, slot, rival_of(p, thread, slot), link);
     }
-    event->as.flow.has_target = false;
+    tc_record *added = tc_batch_push(p->batch);
+    if (!added)
+        return TC_ERR_MEMORY;
+    *added = *event;
+    added->as.flow.has_target = false;
     if (slot)
-        set_target(p, thread, slot, event);
-    return tc_batch_add(p->batch, event);
+        set_target(p, thread, slot, added);
+    return TC_OK;
 }
 
 /* The ends that waited become ordinary ones, just after the start of the slice. */

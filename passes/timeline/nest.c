@@ -121,7 +121,6 @@ TC_INLINE tc_status begin_slice(nester *n, nest_stack *stack, tc_record *begin, 
 
     slice->is_span = is_span;
     slice->fields = begin->as.slice;
-
     slice->offset = begin->offset;
     slice->is_empty = !is_edge && begin->as.slice.end == begin->time;
     slice->thread = begin->thread;
@@ -137,11 +136,14 @@ TC_INLINE tc_status begin_slice(nester *n, nest_stack *stack, tc_record *begin, 
 
     if (!is_edge) {
         slice->fields.has_end = slice->fields.is_complete = true;
+        begin->as.slice.has_end = begin->as.slice.is_complete = true;
         TC_TRY(nest_push_due(&n->heap, nest_due_of(slice->fields.end, n->complete_count++, slot)));
     }
     begin->kind = is_span ? TC_ASYNC_BEGIN : TC_BEGIN;
     begin->lane = is_span ? 0 : slice->lane;
-    begin->as.slice = slice->fields;
+    begin->as.slice.slot = slot;
+    begin->as.slice.parent = slice->fields.parent;
+    begin->as.slice.depth = slice->fields.depth;
     begin->as.id = id_of(slice);
     return slice->fields.has_end && begin->arg_count > 0 ? take_ending(n, slice, begin) : TC_OK;
 }
@@ -279,7 +281,7 @@ static tc_status start_held(nester *n, nest_stack *stack, tc_held *held)
     return add_due_ends(n);
 }
 
-static tc_status stop_waiting_for_one(nester *n, nest_stack *stack)
+static TC_COLD tc_status stop_waiting_for_one(nester *n, nest_stack *stack)
 {
     nest_extras *extras = stack->extras;
     if (extras->due_ends.size == 0)
@@ -303,14 +305,9 @@ static tc_status stop_waiting(nester *n)
     return TC_OK;
 }
 
-static tc_status take_complete(nester *n, stack_name name, tc_record *complete)
+static TC_COLD tc_status hold_start(nester *n, stack_name name, nest_stack *stack,
+                                    tc_record *complete)
 {
-    nest_stack *stack = tc_table_get(name.table, name.key);
-    if (!stack)
-        return TC_ERR_MEMORY;
-    if (TC_LIKELY(!complete->as.slice.starts_after_flow && !is_waiting(stack)))
-        return begin_slice(n, stack, complete, complete->kind == TC_COMPLETE_SPAN, false);
-
     TC_TRY(start_waiting(n, name, stack));
     tc_held *held = tc_buffer_push(&stack->extras->due_starts, sizeof *held);
     if (!held)
@@ -319,6 +316,19 @@ static tc_status take_complete(nester *n, stack_name name, tc_record *complete)
     complete->kind = TC_REMOVED;
     n->held_size += sizeof *held + held->size;
     return check_held_size(n, complete->offset);
+}
+
+static tc_status take_complete(nester *n, tc_record *complete)
+{
+    const bool is_span = complete->kind == TC_COMPLETE_SPAN;
+    tc_table *table = is_span ? &n->spans : &n->threads;
+    const tc_key key = is_span ? tc_span_key(complete) : tc_thread_key(complete->thread);
+    nest_stack *stack = tc_table_get(table, key);
+    if (!stack)
+        return TC_ERR_MEMORY;
+    if (TC_LIKELY(!complete->as.slice.starts_after_flow && !is_waiting(stack)))
+        return begin_slice(n, stack, complete, is_span, false);
+    return hold_start(n, (stack_name){table, key}, stack, complete);
 }
 
 static bool is_target(const tc_record *event, uint64_t offset)
@@ -347,7 +357,7 @@ static bool is_in_target(const nester *n, const nest_stack *stack, const tc_reco
 }
 
 /* A slice of no length may come ahead of its turn, since no other depends on it. */
-static tc_status reach_target(nester *n, stack_name name, const tc_record *event)
+static TC_COLD tc_status reach_target(nester *n, stack_name name, const tc_record *event)
 {
     for (nest_stack *stack; (stack = find_stack(name)) && is_waiting(stack);) {
         tc_held *target = waiting_target(stack->extras, event);
@@ -366,7 +376,8 @@ static tc_status take_flow(nester *n, tc_record *event)
     const tc_arg *binding = tc_find_arg_of_type(event, TC_ARG_BINDS_SPAN);
     const stack_name name = binding ? (stack_name){&n->spans, tc_bound_span_key(binding)}
                                     : (stack_name){&n->threads, tc_thread_key(event->thread)};
-    TC_TRY(reach_target(n, name, event));
+    if (n->waiting.size > 0)
+        TC_TRY(reach_target(n, name, event));
     const nest_stack *stack = find_stack(name);
     if (event->as.flow.has_target && !is_in_target(n, stack, event))
         tc_found(n->lanes.context, TC_FOUND_AMBIGUOUS_FLOW, event->offset);
@@ -404,10 +415,8 @@ TC_INLINE tc_status nest_record(nester *n, tc_record *record)
     if (record->kind == TC_BEGIN || record->kind == TC_END_SLICE)
         return take_edge(n, record);
     n->now = record->time;
-    if (record->kind == TC_COMPLETE)
-        return take_complete(n, (stack_name){&n->threads, tc_thread_key(record->thread)}, record);
-    if (record->kind == TC_COMPLETE_SPAN)
-        return take_complete(n, (stack_name){&n->spans, tc_span_key(record)}, record);
+    if (tc_is_complete(record))
+        return take_complete(n, record);
     if (record->kind == TC_ASYNC_INSTANT)
         take_async_instant(n, record);
     return tc_is_flow(record) ? take_flow(n, record) : TC_OK;
@@ -421,7 +430,7 @@ TC_INLINE tc_status advance_to(nester *n, int64_t time)
     return add_due_ends(n);
 }
 
-static tc_status nest_job(void *state, tc_job *job)
+TC_FLATTEN static tc_status nest_job(void *state, tc_job *job)
 {
     nester *n = state;
     n->batch = &job->batch;
@@ -440,8 +449,14 @@ static tc_status nest_job(void *state, tc_job *job)
     TC_TRY(tc_buffer_append(&n->batch->records, records, done * sizeof *records));
     for (tc_record *record = records + done; record < records + count; record++) {
         TC_TRY(advance_to(n, record->time));
-        TC_TRY(nest_record(n, record));
+        /* Only a flow event adds others ahead of it. A record that has just changed is slow to
+         * copy. */
+        const bool adds_others = n->waiting.size > 0 && tc_is_flow(record);
+        TC_TRY(adds_others ? nest_record(n, record) : TC_OK);
         TC_TRY(tc_batch_add(n->batch, record));
+        TC_TRY(adds_others
+                   ? TC_OK
+                   : nest_record(n, (tc_record *)(void *)tc_buffer_end(&n->batch->records) - 1));
     }
     return TC_OK;
 }

@@ -70,7 +70,7 @@ static tc_key name_key(const tc_open_slices *open, const tc_open_stack *stack,
 }
 
 /* Those that are not indexed are always the innermost ones. */
-static tc_status index_names(tc_open_slices *open, const tc_open_stack *stack)
+static TC_COLD tc_status index_names(tc_open_slices *open, const tc_open_stack *stack)
 {
     uint32_t first = 0;
     for (uint32_t at = stack->innermost; at && !tc_open_slice_at(open, at)->is_indexed;
@@ -124,7 +124,10 @@ tc_status tc_close_slice_in(tc_open_slices *open, tc_open_stack *stack, const tc
 tc_status tc_add_arrow(tc_open_slices *open, uint32_t slot, tc_arrow arrow)
 {
     tc_open_slice *slice = tc_open_slice_at(open, slot);
-    TC_TRY(tc_buffer_append(&slice->arrows, &arrow, sizeof arrow));
+    tc_arrow *added = tc_buffer_push(&slice->arrows, sizeof *added);
+    if (!added)
+        return TC_ERR_MEMORY;
+    *added = arrow;
     open->held_size += sizeof arrow;
     return check_held_size(open, slice->held.record.offset);
 }
@@ -145,15 +148,19 @@ static tc_arg_type type_of(const tc_arrow *arrow, const tc_record *slice)
 static tc_status add_arrow_args(tc_batch *batch, tc_record *event, const tc_buffer *arrows)
 {
     const uint32_t count = (uint32_t)TC_ITEM_COUNT(tc_arrow, arrows);
-    tc_arg *args = tc_arena_alloc(&batch->arena, count * sizeof *args);
+    tc_arg *args = tc_arena_alloc(&batch->arena, (event->arg_count + count) * sizeof *args);
     if (!args)
         return TC_ERR_MEMORY;
+    for (uint32_t i = 0; i < event->arg_count; i++)
+        args[i] = event->args[i];
     for (uint32_t i = 0; i < count; i++) {
         const tc_arrow *arrow = &TC_ITEMS(tc_arrow, arrows)[i];
-        args[i] = (tc_arg){
+        args[event->arg_count + i] = (tc_arg){
             .name = &tc_empty_string, .value.u = arrow->number, .type = type_of(arrow, event)};
     }
-    return tc_merge_args(batch, event, args, count);
+    event->args = args;
+    event->arg_count += count;
+    return TC_OK;
 }
 
 tc_status tc_release_slice(tc_open_slices *open, uint32_t slot, tc_batch *batch, tc_record *event)

@@ -31,3 +31,30 @@ Test(protobuf, a_cut_field_is_broken_but_its_header_reads)
     uint64_t size = 0;
     cr_expect(pb_read_header(&at, &tag, &size) && tag == PB_BYTES(1) && size == 129);
 }
+
+Test(protobuf, varints_of_every_size_read_back)
+{
+    for (unsigned bits = 0; bits <= 64; bits++) {
+        const uint64_t ones = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
+        const uint64_t values[] = {ones, ones + 1, ones & UINT64_C(0x9e3779b97f4a7c15)};
+        for (size_t i = 0; i < TC_COUNT_OF(values); i++) {
+            uint8_t plain[TC_SLACK];
+            uint8_t uneven[TC_SLACK];
+            memset(plain, 0xff, sizeof plain);
+            const size_t size = (size_t)(pb_put_varint(plain, values[i]) - plain);
+            cr_assert_eq(pb_put_uneven_varint(uneven, values[i]), uneven + size);
+            cr_assert_arr_eq(uneven, plain, size);
+            const uint8_t *at = plain;
+            uint64_t value = 0;
+            cr_assert(pb_read_varint(&at, &value) && value == values[i] && at == plain + size);
+        }
+    }
+}
+
+Test(protobuf, a_varint_of_eleven_bytes_is_refused)
+{
+    uint8_t bytes[TC_SLACK] = {0};
+    memset(bytes, 0x80, PB_MAX_VARINT_SIZE);
+    const uint8_t *at = bytes;
+    cr_expect(!pb_read_varint(&at, &(uint64_t){0}));
+}

@@ -189,7 +189,8 @@ static uint8_t *put_columns(uint8_t *to, const compact_row *rows, size_t count, 
         uint8_t *end = content;
         for (size_t i = 0; i < count; i++) {
             if (rows[i].is_wakeup == of_wakeups)
-                end = pb_put_varint(end, rows[i].cells[column]);
+                end = column <= TID ? pb_put_uneven_varint(end, rows[i].cells[column])
+                                    : pb_put_varint(end, rows[i].cells[column]);
         }
         if (end == content)
             break;
@@ -260,7 +261,8 @@ static size_t link_records(const tc_batch *batch, record_link *links, uint32_t *
     return room;
 }
 
-tc_status perfetto_format_ftrace(const tc_batch *batch, tc_buffer *scratch, tc_buffer *output)
+TC_FLATTEN tc_status perfetto_format_ftrace(const tc_batch *batch, tc_buffer *scratch,
+                                            tc_buffer *output)
 {
     const size_t count = tc_batch_count(batch);
     compact_row *rows = tc_buffer_push(scratch, count * (sizeof *rows + sizeof(record_link)));
