@@ -63,6 +63,9 @@ static tc_status add_json_timeline(tc_pipeline *pipeline, tc_origin origin, tc_i
 {
     tc_timeline_options order = timeline_for(origin, TC_FLOWS_UNIFORM);
     order.needs_ends = tc_json_needs_ends;
+    /* The writer sorts scheduling itself, as it holds that back for the end of the file. */
+    if (!order.shifts)
+        order.kinds &= ~TC_SCHED_KINDS;
     const tc_timeline *timeline;
     /* Perfetto v47 gives a name to the newest thread of its tid, so names go before the rest. */
     TC_TRY(tc_add_sort_by(pipeline, TC_BY_OFFSET, TC_KIND(TC_METADATA), NULL));

@@ -120,10 +120,11 @@ static tc_status pair_record(pairer *p, tc_record *record)
     return tc_is_flow(record) ? bind_flow(p, thread, record) : start_slice(p, thread, record);
 }
 
-static tc_status pair_job(void *state, tc_job *job)
+TC_FLATTEN static tc_status pair_job(void *state, tc_job *job)
 {
     pairer *p = state;
-    if (tc_batch_count(&job->batch) == 0 || !p->survey->needs_pairing)
+    if (tc_batch_count(&job->batch) == 0 ||
+        !(p->is_early ? p->survey->pairs_spans_early : p->survey->needs_pairing))
         return TC_OK;
     p->batch = &job->batch;
     tc_batch_take_records(p->batch, &job->scratch);
@@ -182,13 +183,15 @@ static void destroy(void *state)
     tc_table_free(&p->spans);
     tc_flows_free(&p->flows);
     tc_open_slices_free(&p->open);
-    tc_forget_habits(p->survey);
+    if (!p->is_early)
+        tc_forget_habits(p->survey);
     free(p);
 }
 
-tc_status tc_add_pairing(tc_pipeline *pipeline, tc_survey *survey)
+tc_status tc_add_pairing(tc_pipeline *pipeline, tc_survey *survey, bool is_early)
 {
     const pairer initial = {.survey = survey,
+                            .is_early = is_early,
                             .context = pipeline->context,
                             .open = tc_open_slices_new(pipeline->context),
                             .flows =

@@ -8,7 +8,9 @@
 #include "passes/timeline/open.h"
 #include "passes/timeline/survey.h"
 
-tc_status tc_add_pairing(tc_pipeline *pipeline, tc_survey *survey);
+/* An early one works only where the survey pairs spans early, and the other only where it does not.
+ */
+tc_status tc_add_pairing(tc_pipeline *pipeline, tc_survey *survey, bool is_early);
 
 /* The rest is shared by pair.c and bind.c. */
 
@@ -29,6 +31,7 @@ typedef struct pair_thread {
 
 typedef struct pairer {
     tc_survey *survey;
+    bool is_early;
     tc_context *context;
     tc_batch *batch;
     tc_open_slices open;

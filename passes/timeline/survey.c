@@ -141,18 +141,19 @@ TC_INLINE void note_touches(tc_survey *survey, const tc_record *event)
 
 TC_INLINE tc_status survey_event(tc_survey *survey, tc_record *event)
 {
+    const uint64_t kind = TC_KIND(event->kind);
     surveyed_thread *thread = tc_table_find(&survey->threads, tc_thread_key(event->thread));
     if (TC_UNLIKELY(!thread))
         TC_TRY(add_thread(survey, event, &thread));
-    thread->kinds |= TC_KIND(event->kind);
+    thread->kinds |= kind;
     if ((thread->kinds & TC_KIND(TC_COMPLETE)) && survey->timeline.options.needs_ends)
         note_touches(survey, event);
-    if (tc_is_one_of(event, EDGE_KINDS))
+    if (kind & EDGE_KINDS)
         return survey_edge(survey, thread, event);
-    if (tc_is_one_of(event, TC_KIND(TC_COMPLETE) | TC_KIND(TC_INSTANT)) &&
+    if ((kind & (TC_KIND(TC_COMPLETE) | TC_KIND(TC_INSTANT))) &&
         tc_string_equals(event->category, "devtools.timeline"))
         survey->timeline.facts.has_devtools_events = true;
-    if (tc_is_flow(event) && tc_find_arg_of_type(event, TC_ARG_BINDS_SPAN))
+    if ((kind & TC_FLOW_KINDS) && tc_find_arg_of_type(event, TC_ARG_BINDS_SPAN))
         survey_span_flow(&survey->timeline, event);
     return TC_OK;
 }
@@ -365,14 +366,16 @@ static void settle_pairing(tc_survey *survey)
     survey->needs_ends =
         timeline->options.needs_ends && timeline->options.needs_ends(&timeline->facts);
 
-    bool needs_pairing =
-        (timeline->facts.kinds & TC_SPAN_KINDS) || timeline->options.review.add_stages;
+    const bool has_spans = timeline->facts.kinds & TC_SPAN_KINDS;
+    bool needs_pairing = (has_spans && !tc_sorts_spans_early(&timeline->options)) ||
+                         timeline->options.review.add_stages;
     for (size_t i = 0; i < survey->threads.count; i++) {
         const tc_pairing_style style = habits_of(survey, &threads[i]).style;
         needs_pairing |= style != TC_UNPAIRED;
         timeline->facts.may_overlap |=
             style == TC_AS_WHOLES || (threads[i].kinds & TC_KIND(TC_COMPLETE));
     }
+    survey->pairs_spans_early = has_spans && !needs_pairing;
     survey->needs_pairing = needs_pairing;
 }
 

@@ -24,6 +24,7 @@ typedef struct tc_thread_habits {
 typedef struct tc_survey {
     tc_timeline timeline;
     bool needs_ends;
+    bool pairs_spans_early; /* by themselves, as nothing else needs pairing */
     _Atomic bool needs_pairing;
 
     tc_table threads;
@@ -35,6 +36,13 @@ typedef struct tc_survey {
     bool holds_span;
     tc_touching touching;
 } tc_survey;
+
+/* Whether async spans are sorted apart from the rest at first. That must lose no order among equal
+ * times, which FXT's offsets see to. */
+TC_INLINE bool tc_sorts_spans_early(const tc_timeline_options *options)
+{
+    return options->properties.is_fxt && !options->shifts && !options->review.add_stages;
+}
 
 /* The pipeline owns *survey. */
 tc_status tc_add_survey(tc_pipeline *pipeline, const tc_timeline_options *options,

@@ -1,5 +1,6 @@
 /* Survey, sort and nest. Where something must be known of a slice at its start that only its end
- * tells, the slices are paired after the sort, and sorted again. */
+ * tells, the slices are paired after the sort, and sorted again. Where that goes for async spans
+ * alone, only they are sorted twice. */
 #include "passes/timeline/timeline.h"
 
 #include "core/ticks.h"
@@ -39,10 +40,14 @@ static tc_status add_time_order(tc_pipeline *pipeline, const tc_timeline_options
     tc_survey *survey;
     TC_TRY(tc_add_survey(pipeline, options, &survey));
     *timeline = &survey->timeline;
+    if (tc_sorts_spans_early(options)) {
+        TC_TRY(tc_add_sort(pipeline, options->kinds & TC_SPAN_KINDS, NULL));
+        TC_TRY(tc_add_pairing(pipeline, survey, true));
+    }
     TC_TRY(tc_add_sort(pipeline, options->kinds, NULL));
     if (options->shifts)
         tc_pipeline_add(pipeline, (tc_stage){.state = survey, .run = shift_job});
-    TC_TRY(tc_add_pairing(pipeline, survey));
+    TC_TRY(tc_add_pairing(pipeline, survey, false));
     if (options->review.add_stages)
         TC_TRY(options->review.add_stages(pipeline, *timeline, options->review.task));
     return tc_add_sort(pipeline, options->kinds, &survey->needs_pairing);

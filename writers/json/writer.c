@@ -26,6 +26,7 @@ struct tc_json_writer {
     int64_t earlier_offset;           /* what had been subtracted before the times came here */
     tc_anchor anchor;
     json_document_keys keys;
+    tc_record first_sched; /* by time, while no base is chosen; of kind 0 until there is one */
     _Atomic bool has_sched;
     bool has_opened;
     bool has_closed_events;
@@ -58,15 +59,24 @@ static tc_status keep_for_ending(tc_json_writer *writer, const tc_record *record
                                            : TC_OK;
 }
 
+/* Scheduling may come ahead of the events, and in any order. */
+static void offer_as_first(tc_json_writer *writer, const tc_record *record)
+{
+    tc_record *sched = &writer->first_sched;
+    const bool is_earlier = !tc_is_sched(sched) || record->time < sched->time;
+    if (tc_is_sched(record) && is_earlier)
+        *sched = *record;
+    else if (!tc_is_sched(record) && record->kind < TC_BUFFER_FULL)
+        json_choose_base(writer->context, writer->base, is_earlier ? record : sched);
+}
+
 static tc_status observe(void *state, tc_job *job)
 {
     tc_json_writer *writer = state;
     const tc_record *records = tc_batch_records(&job->batch);
     const size_t count = tc_batch_count(&job->batch);
-    for (size_t i = 0; i < count && !writer->base->is_chosen; i++) {
-        if (records[i].kind < TC_BUFFER_FULL)
-            json_choose_base(writer->context, writer->base, &records[i]);
-    }
+    for (size_t i = 0; i < count && !writer->base->is_chosen; i++)
+        offer_as_first(writer, &records[i]);
     uint64_t kinds = 0;
     for (size_t i = 0; i < count; i++)
         kinds |= TC_KIND(records[i].kind);
@@ -104,6 +114,8 @@ static tc_status close_events(void *state, tc_job *job)
     if (writer->has_closed_events)
         return TC_END;
     writer->has_closed_events = true;
+    if (tc_is_sched(&writer->first_sched))
+        json_choose_base(writer->context, writer->base, &writer->first_sched);
     TC_TRY(tc_buffer_reserve(&job->output, ENDING_ROOM));
     uint8_t *to = tc_buffer_end(&job->output);
     if (!writer->has_opened)
