@@ -17,8 +17,8 @@ tc_status tc_convert(tc_context *context, tc_byte_source source, const tc_read_o
     tc_status status = tc_start_thinned(&c, context, source, &from, writing->selection);
     const tc_write_options options = tc_writing_for(reading, writing);
     if (status == TC_OK && tc_copies_packets(c.format, writing))
-        status = tc_add_packet_copying(&c.pipeline, sink, writing);
-    else if (status == TC_OK)
+        return tc_copy_packets(&c, &from, sink, writing);
+    if (status == TC_OK)
         status = tc_add_writing(
             &c.pipeline, sink, &options,
             (tc_origin){.properties = c.format->properties,

@@ -21,9 +21,24 @@ tc_status tc_add_reading(tc_pipeline *pipeline, tc_input *input, const tc_read_o
 tc_status tc_start(tc_conversion *c, tc_context *context, tc_byte_source source,
                    const tc_read_options *reading)
 {
-    *c = (tc_conversion){.pipeline.context = context};
+    *c = (tc_conversion){.pipeline.context = context, .source = source};
+    c->can_restart = tc_mark_source(source, &c->start);
     TC_TRY(tc_input_open(context, source, &c->input));
     return tc_add_reading(&c->pipeline, c->input, reading, &c->format);
+}
+
+tc_status tc_restart(tc_conversion *c, const tc_read_options *reading)
+{
+    tc_context *context = c->pipeline.context;
+    tc_pipeline_free(&c->pipeline);
+    tc_input_close(c->input);
+    c->input = NULL;
+    const int error = tc_return_to_mark(c->source, &c->start);
+    if (error)
+        return tc_fail_system(context, TC_ERR_READ, "cannot read again", error);
+    memset(&context->report, 0, sizeof context->report);
+    context->progress.bytes_read = context->progress.records = context->progress.events = 0;
+    return tc_start(c, context, c->source, reading);
 }
 
 tc_write_options tc_writing_for(const tc_read_options *reading, const tc_write_options *writing)

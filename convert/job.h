@@ -13,6 +13,9 @@ typedef struct tc_conversion {
     tc_input *input;
     const tc_input_format *format;
     tc_pipeline pipeline;
+    tc_byte_source source;
+    bool can_restart; /* the source can go back to `start` */
+    tc_bookmark start;
 } tc_conversion;
 
 /* Chooses the format of `input`, and appends its reader. */
@@ -22,6 +25,9 @@ tc_status tc_add_reading(tc_pipeline *pipeline, tc_input *input, const tc_read_o
 /* Puts the reader in place. Call tc_finish() whatever the result. */
 tc_status tc_start(tc_conversion *c, tc_context *context, tc_byte_source source,
                    const tc_read_options *reading);
+
+/* Drops the stages, the input and all that was found so far, and starts again. */
+tc_status tc_restart(tc_conversion *c, const tc_read_options *reading);
 
 /* The options as they apply to what is read so. */
 tc_write_options tc_writing_for(const tc_read_options *reading, const tc_write_options *writing);

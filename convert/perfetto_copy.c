@@ -3,6 +3,7 @@
 #include "convert/format_names.h"
 #include "convert/packets/cutter.h"
 #include "convert/packets/intake.h"
+#include "convert/packets/thinning.h"
 #include "convert/packets/writer.h"
 #include "core/output.h"
 #include "parser/perfetto/listener.h"
@@ -54,7 +55,7 @@ tc_status tc_add_packet_parts(tc_pipeline *pipeline, const tc_selection *selecti
                               pcut_trace **trace)
 {
     add_forgetting(pipeline);
-    return pcut_add_intake(pipeline, selection, trace);
+    return pcut_add_intake(pipeline, selection, NULL, trace);
 }
 
 static tc_status take(void *state, tc_job *job)
@@ -75,10 +76,12 @@ static void destroy(void *state)
     free(state);
 }
 
-static tc_status add_cut(tc_pipeline *pipeline, tc_byte_sink sink, const tc_write_options *writing)
+static tc_status run_cut(tc_pipeline *pipeline, pcut_thinner *thinner, tc_byte_sink sink,
+                         const tc_write_options *writing)
 {
     pcut_trace *trace;
-    TC_TRY(tc_add_packet_parts(pipeline, writing->selection, &trace));
+    add_forgetting(pipeline);
+    TC_TRY(pcut_add_intake(pipeline, writing->selection, thinner, &trace));
     single_piece *piece = calloc(1, sizeof *piece);
     if (!piece)
         return TC_ERR_MEMORY;
@@ -86,15 +89,40 @@ static tc_status add_cut(tc_pipeline *pipeline, tc_byte_sink sink, const tc_writ
     piece->pipeline.context = pipeline->context;
     piece->pieces = (tc_pieces){.state = &piece->pipeline, .take = take, .end_piece = end_piece};
     TC_TRY(pcut_add_writer(&piece->pipeline, trace, sink, writing->compression));
-    return pcut_add_cutter(pipeline, trace, &piece->pieces);
+    TC_TRY(pcut_add_cutter(pipeline, trace, &piece->pieces));
+    return tc_pipeline_run(pipeline);
 }
 
-tc_status tc_add_packet_copying(tc_pipeline *pipeline, tc_byte_sink sink,
-                                const tc_write_options *writing)
+static tc_status cut(tc_conversion *c, const tc_read_options *reading, tc_byte_sink sink,
+                     const tc_write_options *writing)
 {
-    if (writing->selection)
-        return add_cut(pipeline, sink, writing);
+    pcut_thinner thinner = pcut_thinner_new();
+    tc_status status = run_cut(&c->pipeline, c->can_restart ? &thinner : NULL, sink, writing);
+    /* The second reading cannot fail in that way, unless the file has changed. */
+    for (int reading_count = 1; status == TC_PAUSED; reading_count++) {
+        status = tc_restart(c, reading);
+        if (status == TC_OK && c->format != &tc_input_perfetto)
+            status = tc_fail(c->pipeline.context, TC_ERR_READ, "the input changed as it was read");
+        if (status == TC_OK)
+            status = run_cut(&c->pipeline, reading_count == 1 ? &thinner : NULL, sink, writing);
+    }
+    pcut_thinner_free(&thinner);
+    return status;
+}
+
+static tc_status copy(tc_pipeline *pipeline, tc_byte_sink sink, tc_compression compression)
+{
     add_forgetting(pipeline);
     pftrace_echo_packets(pipeline);
-    return tc_add_output(pipeline, sink, writing->compression);
+    TC_TRY(tc_add_output(pipeline, sink, compression));
+    return tc_pipeline_run(pipeline);
+}
+
+tc_status tc_copy_packets(tc_conversion *c, const tc_read_options *reading, tc_byte_sink sink,
+                          const tc_write_options *writing)
+{
+    const tc_status status = writing->selection ? cut(c, reading, sink, writing)
+                                                : copy(&c->pipeline, sink, writing->compression);
+    tc_pipeline_free(&c->pipeline);
+    return tc_finish(c, status);
 }

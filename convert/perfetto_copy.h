@@ -2,7 +2,7 @@
 #ifndef TC_CONVERT_PERFETTO_COPY_H
 #define TC_CONVERT_PERFETTO_COPY_H
 
-#include "convert/convert.h"
+#include "convert/job.h"
 #include "convert/packets/trace.h"
 
 /* Whether these options copy an input of this format as packets. */
@@ -12,8 +12,8 @@ bool tc_copies_packets(const tc_input_format *format, const tc_write_options *wr
 tc_status tc_add_packet_parts(tc_pipeline *pipeline, const tc_selection *selection,
                               pcut_trace **trace);
 
-/* Appends all that follows the reader. */
-tc_status tc_add_packet_copying(tc_pipeline *pipeline, tc_byte_sink sink,
-                                const tc_write_options *writing);
+/* Does the rest of a conversion that has started, tc_finish() included. */
+tc_status tc_copy_packets(tc_conversion *c, const tc_read_options *reading, tc_byte_sink sink,
+                          const tc_write_options *writing);
 
 #endif

@@ -30,10 +30,8 @@ static tc_status read_thinned(tc_conversion *c, const tc_selection *selection, t
 tc_status tc_start_thinned(tc_conversion *c, tc_context *context, tc_byte_source source,
                            const tc_read_options *reading, const tc_selection *selection)
 {
-    tc_bookmark start;
-    const bool may_thin = tc_allows_thinning(selection) && tc_mark_source(source, &start);
     TC_TRY(tc_start(c, context, source, reading));
-    if (!may_thin || !c->format->properties.is_fxt)
+    if (!c->can_restart || !tc_allows_thinning(selection) || !c->format->properties.is_fxt)
         return TC_OK;
 
     tc_spool kept = tc_spool_new(context);
@@ -42,13 +40,7 @@ tc_status tc_start_thinned(tc_conversion *c, tc_context *context, tc_byte_source
     if (status == TC_OK && tc_pipeline_add_copy(&c->pipeline, stage, &kept, sizeof kept))
         return TC_OK;
     tc_spool_free(&kept);
-    if (status != TC_PAUSED)
-        return status == TC_OK ? TC_ERR_MEMORY : status;
-
-    const int error = tc_return_to_mark(source, &start);
-    if (error)
-        return tc_fail_system(context, TC_ERR_READ, "cannot read again", error);
-    memset(&context->report, 0, sizeof context->report);
-    context->progress.bytes_read = context->progress.records = context->progress.events = 0;
-    return tc_start(c, context, source, reading);
+    if (status == TC_PAUSED)
+        return tc_restart(c, reading);
+    return status == TC_OK ? TC_ERR_MEMORY : status;
 }

@@ -54,8 +54,9 @@ static void test_cut(tc_bytes input, trial_settings settings)
     require(cut.status == TC_OK, "what can be copied can be cut");
     require_whole_packets(&cut.output);
     settings.batch_size = settings.sort_memory = 1;
+    settings.can_restart = true;
     trial again = try_convert(input, &settings);
-    require(same_output(&cut, &again), "a cut does not depend on batches or spills");
+    require(same_output(&cut, &again), "a cut does not depend on batches, spills or thinning");
     trial_free(&again);
     trial_free(&cut);
 }

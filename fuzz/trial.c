@@ -60,7 +60,8 @@ static trial run(tc_bytes input, const trial_settings *settings, bool only_check
 {
     tc_context context = {.batch_size = settings->batch_size, .sort_memory = settings->sort_memory};
     uneven_source uneven = {.unread = input, .longest_read = settings->longest_read};
-    const tc_byte_source source = {read_unevenly, &uneven};
+    const tc_byte_source source = settings->can_restart ? tc_source_from_memory(&input)
+                                                        : (tc_byte_source){read_unevenly, &uneven};
     trial result = {0};
     result.status = only_check ? tc_check(&context, source, &settings->reading)
                                : tc_convert(&context, source, &settings->reading,

@@ -16,6 +16,7 @@ typedef struct trial_settings {
     size_t batch_size;
     size_t sort_memory;
     size_t longest_read; /* the source's reads take 1 to this many bytes in turn; 0 for any */
+    bool can_restart;    /* instead, the source is one that can be read again */
 } trial_settings;
 
 typedef struct trial {

@@ -1,13 +1,8 @@
-/* The events of an ftrace bundle, plain and compact, and what each means for later times. */
+/* The events of an ftrace bundle, and what each means for later times. */
 #include "convert/packets/intake.h"
 
-#include "core/limits.h"
 #include "core/number.h"
 #include "parser/ftrace/atrace.h"
-
-enum {
-    MAX_NAME_SIZE = 256 /* of a thread; far past Linux's 16 bytes */
-};
 
 /* Events that hold until the next of their kind with the same values in `keys`. */
 static const struct {
@@ -44,20 +39,6 @@ static const struct {
     {58, 57, {1}, false},   /* workqueue_execute */
     {329, 330, {1}, false}, /* sys_enter and sys_exit */
 };
-
-typedef struct bundle {
-    pcut_intake *in;
-    pcut_part row; /* what all of them share */
-    uint32_t clock_id;
-    uint64_t clock_offset;
-} bundle;
-
-static tc_status add_row(const bundle *b, pcut_part *row, uint64_t timestamp)
-{
-    const pftrace_moment moment = pftrace_implied_moment(b->in->heard->clocks, b->clock_id,
-                                                         (int64_t)(timestamp + b->clock_offset));
-    return pcut_time_of(b->in, moment, &row->time) ? pcut_add_timed(b->in->trace, row) : TC_OK;
-}
 
 /* Starts in->closing as an event of this kind, and returns the place of its content. */
 static uint8_t *start_closing(pcut_intake *in, uint64_t tid, unsigned event)
@@ -151,7 +132,7 @@ static tc_status take_listed(pcut_intake *in, uint64_t tid, pb_field details, pc
     return TC_OK;
 }
 
-static tc_status take_event(const bundle *b, tc_bytes event)
+static tc_status take_event(const pcut_bundle *b, tc_bytes event)
 {
     uint64_t timestamp = 0;
     uint64_t tid = 0;
@@ -182,63 +163,11 @@ static tc_status take_event(const bundle *b, tc_bytes event)
         TC_TRY(take_marker(b->in, tid, pcut_get_content(pb_content(&details), PRINT_TEXT), &row));
     else
         TC_TRY(take_listed(b->in, tid, details, &row));
-    return add_row(b, &row, timestamp);
-}
-
-/* `numbers` lists the columns: the times first, and then the indexes of the names. */
-static tc_status take_compact(const bundle *b, tc_bytes compact, pcut_role role,
-                              const unsigned *numbers)
-{
-    pcut_intake *in = b->in;
-    bool is_broken = false;
-    pb_cursor columns[COMPACT_WAKING_FLAGS + 1];
-    for (const unsigned *number = numbers; *number; number++)
-        columns[*number] = pb_cursor_on(pcut_get_content(compact, *number), &is_broken);
-    pcut_part row = b->row;
-    row.form = PCUT_COMPACT_ROW;
-    row.role = role;
-    uint64_t timestamp = 0;
-    uint64_t name = 0;
-    for (uint64_t value = 0; pb_next_packed(&columns[numbers[0]], PB_VARINT, &value) &&
-                             pb_next_packed(&columns[numbers[1]], PB_VARINT, &name) &&
-                             name < TC_ITEM_COUNT(tc_bytes, &in->names);) {
-        timestamp += value;
-        TC_TRY(pcut_start(&in->built, MAX_NAME_SIZE));
-        uint8_t *to = pb_put_uint(in->built.data, numbers[0], timestamp);
-        to = pb_put_uint(to, numbers[1], name);
-        for (const unsigned *number = numbers + 2; *number; number++) {
-            if (pb_next_packed(&columns[*number], PB_VARINT, &value))
-                to = pb_put_uint(to, *number, value);
-        }
-        to = pcut_put_message(to, COMPACT_NAME, TC_ITEMS(tc_bytes, &in->names)[name]);
-        row.bytes = pcut_finish(&in->built, to);
-        TC_TRY(add_row(b, &row, timestamp));
-    }
-    return TC_OK;
-}
-
-static tc_status take_compact_events(const bundle *b, tc_bytes compact)
-{
-    tc_buffer *names = &b->in->names;
-    names->size = 0;
-    for (pcut_walk walk = {.rest = compact};
-         pcut_step(&walk) && TC_ITEM_COUNT(tc_bytes, names) < TC_MAX_THREADS;) {
-        tc_bytes name = pb_content(&walk.field);
-        name.size = name.size < MAX_NAME_SIZE ? name.size : MAX_NAME_SIZE;
-        if (walk.field.tag == PB_BYTES(COMPACT_NAME))
-            TC_TRY(tc_buffer_append(names, &name, sizeof name));
-    }
-    TC_TRY(take_compact(b, compact, PCUT_SWITCH,
-                        PCUT_LIST(COMPACT_SWITCH_TIME, COMPACT_SWITCH_NAME, COMPACT_SWITCH_STATE,
-                                  COMPACT_SWITCH_TID, COMPACT_SWITCH_PRIORITY)));
-    return take_compact(b, compact, PCUT_WAKING,
-                        PCUT_LIST(COMPACT_WAKING_TIME, COMPACT_WAKING_NAME, COMPACT_WAKING_TID,
-                                  COMPACT_WAKING_CPU, COMPACT_WAKING_PRIORITY,
-                                  COMPACT_WAKING_FLAGS));
+    return pcut_bundle_time(b, timestamp, &row.time) ? pcut_add_timed(b->in->trace, &row) : TC_OK;
 }
 
 /* Of the compact events, the frame keeps the names. */
-static tc_status start_frame(bundle *b, tc_bytes content, tc_bytes compact)
+static tc_status start_frame(pcut_bundle *b, tc_bytes content, tc_bytes compact)
 {
     pcut_intake *in = b->in;
     TC_TRY(pcut_start(&in->built, content.size));
@@ -266,12 +195,12 @@ tc_status pcut_take_bundle(pcut_intake *in, pb_field payload)
         in->trace->first_bundle = in->trace->next_position++;
     if (pcut_get(content, PB_BYTES(BUNDLE_DESCRIPTOR)).tag)
         TC_TRY(pcut_keep_definitions(in, payload, PCUT_LIST(BUNDLE_CPU, BUNDLE_DESCRIPTOR)));
-    bundle b = {.in = in};
+    pcut_bundle b = {.in = in};
     const tc_bytes compact = pcut_get_content(content, BUNDLE_COMPACT);
     TC_TRY(start_frame(&b, content, compact));
     for (pcut_walk walk = {.rest = content}; pcut_step(&walk);) {
         if (walk.field.tag == PB_BYTES(BUNDLE_EVENT))
             TC_TRY(take_event(&b, pb_content(&walk.field)));
     }
-    return compact.size > 0 ? take_compact_events(&b, compact) : TC_OK;
+    return compact.size > 0 ? pcut_take_compact(&b, compact) : TC_OK;
 }

@@ -51,6 +51,10 @@ static void place_window(cutter *c, int64_t time)
 static void set_range(cutter *c)
 {
     c->has_range = true;
+    /* It goes on from what thinning has followed. */
+    c->threads.schedule = c->window.trace->schedule;
+    c->threads.schedule.is_in_order = true;
+    c->window.trace->schedule = pcut_schedule_new(c->window.trace->context);
     pcut_range(c->window.trace, &c->edge, &c->until);
     c->origin = c->edge;
     if (c->edge != -TC_NEVER)
@@ -63,7 +67,7 @@ static void set_range(cutter *c)
 
 static bool is_busy(const cutter *c)
 {
-    return c->lasting.open_count > 0 || c->threads.busy_count > 0;
+    return c->lasting.open_count > 0 || c->threads.schedule.busy_count > 0;
 }
 
 static tc_status open_window(cutter *c)
@@ -116,7 +120,7 @@ static tc_status release_batch(cutter *c, const tc_batch *batch)
     for (size_t i = 0; i < tc_batch_count(batch); i++) {
         pcut_part part = pcut_part_of(&tc_batch_records(batch)[i]);
         if (is_of_threads(&part))
-            TC_TRY(pcut_follow_threads(&c->threads, &part));
+            TC_TRY(pcut_follow_schedule(&c->threads.schedule, &part));
         pcut_place_behind_carried(&c->lasting, &part);
         TC_TRY(keep(c, &part));
     }
@@ -193,7 +197,7 @@ static tc_status take_part(cutter *c, pcut_part *part)
     else if (part->role == PCUT_VALUE)
         TC_TRY(pcut_set_value(&c->lasting, part));
     else if (is_of_threads(part) && !is_on_edge)
-        TC_TRY(pcut_follow_threads(&c->threads, part));
+        TC_TRY(pcut_follow_schedule(&c->threads.schedule, part));
     return is_on_edge ? wait_on_edge(c, part) : keep(c, part);
 }
 
@@ -247,7 +251,7 @@ tc_status pcut_add_cutter(tc_pipeline *pipeline, pcut_trace *trace, const tc_pie
         return TC_ERR_MEMORY;
     c->window = (pcut_window){.trace = trace, .pieces = pieces};
     c->lasting = pcut_lasting_new(&c->window);
-    c->threads = pcut_threads_new(&c->window);
+    c->threads.window = &c->window;
     c->waiting = tc_spool_new(pipeline->context);
     tc_pipeline_add(
         pipeline,

@@ -1,5 +1,6 @@
 #include "convert/packets/intake.h"
 
+#include "convert/packets/thinning.h"
 #include "core/ticks.h"
 #include "passes/sort/sort.h"
 
@@ -155,6 +156,12 @@ static tc_status take_other(pcut_intake *in, pb_field payload)
     return pcut_take_packet(in);
 }
 
+/* Perfetto skips such a packet too, and its time would be nonsense. */
+TC_INLINE bool lacks_state(const pftrace_heard *heard)
+{
+    return !heard->sequence->is_valid && (heard->packet->flags & SEQUENCE_NEEDS_STATE);
+}
+
 static tc_status take_payload(pcut_intake *in, pb_field payload)
 {
     const unsigned number = pcut_number(&payload);
@@ -162,8 +169,7 @@ static tc_status take_payload(pcut_intake *in, pb_field payload)
         return pcut_take_descriptor(in, payload);
     if (is_standing(number))
         return take_standing(in);
-    /* Perfetto skips it too, and its time would be nonsense. */
-    if (!in->heard->sequence->is_valid && (in->heard->packet->flags & SEQUENCE_NEEDS_STATE))
+    if (lacks_state(in->heard))
         return TC_OK;
     switch (number) {
     case PACKET_TRACK_EVENT:
@@ -184,18 +190,9 @@ static tc_status take_payload(pcut_intake *in, pb_field payload)
     }
 }
 
-static tc_status hear(void *state, const pftrace_heard *heard)
+static TC_COLD tc_status take_any_packet(pcut_intake *in)
 {
-    pcut_intake *in = state;
-    const pftrace_packet *packet = heard->packet;
-    in->heard = heard;
-    in->trace->clocks = heard->clocks;
-    if (in->trace->next_position < heard->offset)
-        in->trace->next_position = heard->offset;
-    TC_TRY(pcut_follow_sequence(in));
-    if (packet->event.data && !packet->has_state && !packet->has_other_payload)
-        return take_payload(in, (pb_field){.tag = PB_BYTES(PACKET_TRACK_EVENT)});
-
+    const pftrace_packet *packet = in->heard->packet;
     pb_field payload = {0};
     pb_field snapshot = {0};
     size_t payload_count = 0;
@@ -225,18 +222,23 @@ static tc_status hear(void *state, const pftrace_heard *heard)
     return take_payload(in, payload);
 }
 
-static tc_status drop_records(void *state, tc_job *job)
+TC_FLATTEN static tc_status hear(void *state, pftrace_heard *heard)
 {
-    pcut_trace *trace = state;
-    const tc_record *records = tc_batch_records(&job->batch);
-    int64_t earliest = trace->earliest_record;
-    for (size_t i = 0; i < tc_batch_count(&job->batch); i++) {
-        if (tc_is_dated(&records[i]) && earliest > records[i].time)
-            earliest = records[i].time;
+    pcut_intake *in = state;
+    pcut_trace *trace = in->trace;
+    const pftrace_packet *packet = heard->packet;
+    in->heard = heard;
+    trace->clocks = heard->clocks;
+    if (trace->next_position < heard->offset)
+        trace->next_position = heard->offset;
+    if (TC_UNLIKELY(in->known_earliest != trace->earliest_record)) {
+        in->known_earliest = trace->earliest_record;
+        pcut_guess_window(trace);
     }
-    trace->earliest_record = earliest;
-    job->batch.records.size = 0;
-    return TC_OK;
+    TC_TRY(pcut_follow_sequence(in));
+    if (TC_UNLIKELY(!packet->event.data || packet->has_state || packet->has_other_payload))
+        return take_any_packet(in);
+    return lacks_state(heard) ? TC_OK : pcut_take_track_event(in);
 }
 
 static tc_status give_parts(void *state, tc_job *job)
@@ -245,6 +247,7 @@ static tc_status give_parts(void *state, tc_job *job)
     pcut_trace *trace = &stage->trace;
     if (!stage->has_read_all) {
         stage->has_read_all = true;
+        TC_TRY(trace->thinner ? pcut_finish_thinning(trace) : TC_OK);
         TC_TRY(tc_pipeline_push(&trace->sorting, &trace->timed.job));
         TC_TRY(pcut_spool_queue(&trace->untimed, &trace->standing));
         TC_TRY(pcut_flush_shelf(&trace->shelf));
@@ -267,6 +270,7 @@ static void destroy(void *state)
     intake_stage *stage = state;
     pcut_trace *trace = &stage->trace;
     tc_table_free(&trace->sequences);
+    pcut_schedule_free(&trace->schedule);
     pcut_shelf_free(&trace->shelf);
     tc_pipeline_free(&trace->sorting);
     tc_job_free(&trace->timed.job);
@@ -289,7 +293,8 @@ static void destroy(void *state)
     free(stage);
 }
 
-tc_status pcut_add_intake(tc_pipeline *pipeline, const tc_selection *selection, pcut_trace **trace)
+tc_status pcut_add_intake(tc_pipeline *pipeline, const tc_selection *selection,
+                          pcut_thinner *thinner, pcut_trace **trace)
 {
     tc_context *context = pipeline->context;
     intake_stage *stage = calloc(1, sizeof *stage);
@@ -300,6 +305,8 @@ tc_status pcut_add_intake(tc_pipeline *pipeline, const tc_selection *selection, 
                                 .selection = selection,
                                 .sequences = TC_TABLE_OF(pcut_sequence),
                                 .shelf = pcut_shelf_new(context),
+                                .thinner = thinner,
+                                .schedule = pcut_schedule_new(context),
                                 .sorting.context = context,
                                 .standing = tc_spool_new(context),
                                 .next_position = 1,
@@ -308,10 +315,11 @@ tc_status pcut_add_intake(tc_pipeline *pipeline, const tc_selection *selection, 
                                 .earliest_part = TC_NEVER,
                                 .latest_part = -TC_NEVER};
     stage->intake = (pcut_intake){.trace = *trace,
+                                  .known_earliest = TC_NEVER,
                                   .sums = TC_TABLE_OF(pcut_sum),
                                   .incremental_counters = TC_TABLE_OF(tc_key)};
-    pftrace_listen(pipeline, (pftrace_listener){&stage->intake, hear});
-    tc_pipeline_add(pipeline, (tc_stage){.state = *trace, .run = drop_records, .ordered = true});
+    pcut_guess_window(*trace);
+    pftrace_listen(pipeline, (pftrace_listener){&stage->intake, hear, &(*trace)->earliest_record});
     tc_pipeline_add(pipeline, (tc_stage){.state = stage, .drain = give_parts, .destroy = destroy});
     return tc_add_sort(&stage->trace.sorting, TC_KIND(TC_BLOB), NULL);
 }

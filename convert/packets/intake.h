@@ -14,16 +14,19 @@ typedef struct pcut_sequence {
     uint64_t thread_descriptors; /* each restarts the deltas of old producers */
     uint64_t reference_us;       /* what their times add to */
     bool has_had_default_clock;
+    uint32_t last_clock;   /* the last of its own that a packet was on, or 0 */
+    size_t last_clock_sum; /* as an index */
 } pcut_sequence;
 
 typedef struct pcut_intake {
     pcut_trace *trace;
+    int64_t known_earliest; /* when the window was last guessed */
     tc_table sums;
     tc_table incremental_counters; /* of tc_key: uuid and machine */
     tc_buffer recent_descriptors;  /* of uint64_t: a hash of each, in a slot by its uuid */
 
     /* Of the packet at hand. */
-    const pftrace_heard *heard;
+    pftrace_heard *heard;
     pcut_sequence *sequence;
     pcut_part packet;
     bool has_time;
@@ -37,9 +40,10 @@ typedef struct pcut_intake {
 
 /* intake.c */
 
-/* Follows the Perfetto reader. Takes its records away, and then gives the parts that have a time,
- * in order, up to the end of `selection`. The pipeline owns *trace. */
-tc_status pcut_add_intake(tc_pipeline *pipeline, const tc_selection *selection, pcut_trace **trace);
+/* Follows the Perfetto reader. Gives the parts that have a time, in order, up to the end of
+ * `selection`. The pipeline owns *trace. With a `thinner`, it may end in TC_PAUSED. */
+tc_status pcut_add_intake(tc_pipeline *pipeline, const tc_selection *selection,
+                          struct pcut_thinner *thinner, pcut_trace **trace);
 
 /* Adds the packet at hand: by its time if it has one, and else for every piece. */
 tc_status pcut_take_packet(pcut_intake *in);
@@ -48,6 +52,13 @@ tc_status pcut_take_packet(pcut_intake *in);
 TC_INLINE bool pcut_time_of(const pcut_intake *in, pftrace_moment moment, int64_t *time)
 {
     return pftrace_peek_time(in->heard->clocks, moment, time);
+}
+
+/* Whether the reader has no use for an event of this time: it neither starts the trace nor
+ * overflows. */
+TC_INLINE bool pcut_may_vouch(const pcut_intake *in, int64_t time)
+{
+    return time >= in->trace->earliest_record && time < PFTRACE_MAX_TIME;
 }
 
 /* The start of a key for things of this kind on the packet's machine. */
@@ -81,7 +92,8 @@ tc_status pcut_follow_sequence(pcut_intake *in);
 /* Whether a snapshot only sets clocks of its sequence, and so is part of that one's state. */
 bool pcut_is_local_snapshot(tc_bytes snapshot);
 
-/* Adds `value` to a sum of the sequence, and describes that in *delta but for its place. */
+/* Adds `value` to a sum of the sequence that is no clock's, and describes that in *delta but for
+ * its place. */
 tc_status pcut_add_up(pcut_intake *in, pcut_sum_kind kind, uint64_t id, uint64_t value,
                       pcut_delta *delta);
 
@@ -107,6 +119,24 @@ tc_status pcut_take_list(pcut_intake *in, pb_field payload, bool *is_taken);
 
 /* bundles.c */
 
+typedef struct pcut_bundle {
+    pcut_intake *in;
+    pcut_part row; /* what all of them share */
+    uint32_t clock_id;
+    uint64_t clock_offset;
+} pcut_bundle;
+
+TC_INLINE bool pcut_bundle_time(const pcut_bundle *bundle, uint64_t timestamp, int64_t *time)
+{
+    const pftrace_moment moment = pftrace_implied_moment(
+        bundle->in->heard->clocks, bundle->clock_id, (int64_t)(timestamp + bundle->clock_offset));
+    return pcut_time_of(bundle->in, moment, time);
+}
+
 tc_status pcut_take_bundle(pcut_intake *in, pb_field payload);
+
+/* compact.c */
+
+tc_status pcut_take_compact(const pcut_bundle *bundle, tc_bytes message);
 
 #endif

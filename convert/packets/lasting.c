@@ -32,11 +32,11 @@ typedef struct last_value {
     tc_buffer encoded;
 } last_value;
 
-typedef struct listed_slice {
+typedef struct listed_part {
     int64_t time;
     uint64_t position;
     const uint8_t *encoded;
-} listed_slice;
+} listed_part;
 
 pcut_lasting pcut_lasting_new(pcut_window *window)
 {
@@ -138,13 +138,19 @@ tc_status pcut_set_value(pcut_lasting *lasting, const pcut_part *value)
     return pcut_hold(lasting->window, old_size, last->encoded.size, value);
 }
 
-static int compare_slices(const void *first, const void *second)
+static int compare_parts(const void *first, const void *second)
 {
-    const listed_slice *a = first;
-    const listed_slice *b = second;
+    const listed_part *a = first;
+    const listed_part *b = second;
     if (a->time != b->time)
         return a->time < b->time ? -1 : 1;
     return (a->position > b->position) - (a->position < b->position);
+}
+
+static void sort_list(const tc_buffer *list)
+{
+    if (list->size > 0)
+        qsort(list->data, TC_ITEM_COUNT(listed_part, list), sizeof(listed_part), compare_parts);
 }
 
 /* Lists the slices that began before `edge` in lasting->order, as they began. */
@@ -156,14 +162,12 @@ static tc_status list_slices(pcut_lasting *lasting, int64_t edge)
         const stack *s = tc_table_at(&lasting->stacks, i);
         for (size_t top = s->slices.size; top > 0;) {
             const open_slice slice = step_down(s, &top);
-            const listed_slice listed = {slice.time, slice.position, s->slices.data + top};
+            const listed_part listed = {slice.time, slice.position, s->slices.data + top};
             if (slice.time < edge)
                 TC_TRY(tc_buffer_append(order, &listed, sizeof listed));
         }
     }
-    if (order->size > 0)
-        qsort(order->data, TC_ITEM_COUNT(listed_slice, order), sizeof(listed_slice),
-              compare_slices);
+    sort_list(order);
     return TC_OK;
 }
 
@@ -182,8 +186,8 @@ void pcut_place_behind_carried(pcut_lasting *lasting, pcut_part *part)
 static tc_status carry_slices(pcut_lasting *lasting)
 {
     TC_TRY(list_slices(lasting, lasting->window->begin));
-    for (size_t i = 0; i < TC_ITEM_COUNT(listed_slice, &lasting->order); i++) {
-        const listed_slice *listed = &TC_ITEMS(listed_slice, &lasting->order)[i];
+    for (size_t i = 0; i < TC_ITEM_COUNT(listed_part, &lasting->order); i++) {
+        const listed_part *listed = &TC_ITEMS(listed_part, &lasting->order)[i];
         pcut_part begin = pcut_decode_part(listed->encoded);
         begin.position = listed->position;
         stack *s = tc_table_find(&lasting->stacks, tc_word_key(begin.key));
@@ -196,15 +200,28 @@ static tc_status carry_slices(pcut_lasting *lasting)
     return TC_OK;
 }
 
-tc_status pcut_carry_lasting(pcut_lasting *lasting)
+static tc_status carry_values(pcut_lasting *lasting)
 {
+    tc_buffer *order = &lasting->order;
+    order->size = 0;
     for (size_t i = 0; i < lasting->values.count; i++) {
         const last_value *last = tc_table_at(&lasting->values, i);
-        pcut_part value = pcut_decode_part(last->encoded.data);
-        value.position = last->position;
+        const listed_part listed = {last->time, last->position, last->encoded.data};
         if (last->time < lasting->window->begin)
-            TC_TRY(pcut_carry_in(lasting->window, value));
+            TC_TRY(tc_buffer_append(order, &listed, sizeof listed));
     }
+    sort_list(order);
+    for (size_t i = 0; i < TC_ITEM_COUNT(listed_part, order); i++) {
+        pcut_part value = pcut_decode_part(TC_ITEMS(listed_part, order)[i].encoded);
+        value.position = TC_ITEMS(listed_part, order)[i].position;
+        TC_TRY(pcut_carry_in(lasting->window, value));
+    }
+    return TC_OK;
+}
+
+tc_status pcut_carry_lasting(pcut_lasting *lasting)
+{
+    TC_TRY(carry_values(lasting));
     return carry_slices(lasting);
 }
 
@@ -212,9 +229,8 @@ tc_status pcut_clip_slices(pcut_lasting *lasting)
 {
     pcut_window *window = lasting->window;
     TC_TRY(list_slices(lasting, window->end));
-    for (size_t i = TC_ITEM_COUNT(listed_slice, &lasting->order); i-- > 0;) {
-        const pcut_part begin =
-            pcut_decode_part(TC_ITEMS(listed_slice, &lasting->order)[i].encoded);
+    for (size_t i = TC_ITEM_COUNT(listed_part, &lasting->order); i-- > 0;) {
+        const pcut_part begin = pcut_decode_part(TC_ITEMS(listed_part, &lasting->order)[i].encoded);
         TC_TRY(pcut_write_closing(window, &begin, window->end, window->trace->next_position));
     }
     return TC_OK;

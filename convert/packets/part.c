@@ -37,9 +37,9 @@ static tc_bytes take_run(const uint8_t **at)
 
 tc_status pcut_append_delta(tc_buffer *deltas, pcut_delta delta)
 {
-    const uint64_t numbers[] = {delta.place, delta.sum, delta.epoch, delta.before};
     TC_TRY(tc_buffer_reserve(deltas, MAX_NUMBERS_SIZE));
-    tc_buffer_end_at(deltas, put_numbers(tc_buffer_end(deltas), numbers, TC_COUNT_OF(numbers)));
+    uint8_t *to = pb_put_varint(pb_put_varint(tc_buffer_end(deltas), delta.place), delta.sum);
+    tc_buffer_end_at(deltas, pb_put_varint(pb_put_varint(to, delta.epoch), delta.before));
     return TC_OK;
 }
 

@@ -48,7 +48,7 @@ typedef struct pcut_part {
     uint32_t sequence;
     uint32_t cpu;
     uint64_t key;
-    uint64_t name;     /* a hash; an end that has one closes only a begin that has the same */
+    uint64_t name;     /* a key; an end that has one closes only a begin that has the same */
     uint64_t track;    /* the uuid that it uses or, if it may be left out when unused, describes */
     uint64_t duration; /* of a complete event */
     uint64_t context;  /* on the shelf: the last pcut_link that it builds on, or 0 */

@@ -8,7 +8,7 @@ static bool is_sequence_clock(uint64_t id)
     return id >= FIRST_SEQUENCE_CLOCK && id <= LAST_SEQUENCE_CLOCK;
 }
 
-static tc_status find_sum(pcut_intake *in, pcut_sum_kind kind, uint64_t id, pcut_sum **sum)
+static TC_COLD tc_status find_sum(pcut_intake *in, pcut_sum_kind kind, uint64_t id, pcut_sum **sum)
 {
     const uint64_t sequence = tc_table_index_of(&in->trace->sequences, in->sequence);
     *sum = tc_table_get(&in->sums, (tc_key){sequence << 8 | kind, id});
@@ -26,7 +26,7 @@ tc_status pcut_add_up(pcut_intake *in, pcut_sum_kind kind, uint64_t id, uint64_t
     TC_TRY(find_sum(in, kind, id, &sum));
     const uint64_t epoch =
         kind == PCUT_OLD_SUM ? in->sequence->thread_descriptors : in->sequence->clearings;
-    if (kind != PCUT_CLOCK_SUM && sum->epoch != epoch) {
+    if (sum->epoch != epoch) {
         sum->epoch = epoch;
         sum->total = 0;
     }
@@ -91,7 +91,7 @@ static tc_status take_field(pcut_intake *in, const pb_field *field, bool *is_sta
     return TC_OK;
 }
 
-static tc_status add_link(pcut_intake *in, bool follows_loss)
+static TC_COLD tc_status add_link(pcut_intake *in, bool follows_loss)
 {
     const pftrace_packet *packet = in->heard->packet;
     pcut_sequence *sequence = in->sequence;
@@ -129,20 +129,26 @@ static tc_status add_link(pcut_intake *in, bool follows_loss)
 static tc_status follow_clock(pcut_intake *in)
 {
     const pftrace_packet *packet = in->heard->packet;
+    pcut_sequence *sequence = in->sequence;
     const uint32_t default_id = in->heard->sequence->defaults.clock_id;
     const uint32_t id = packet->clock_id ? packet->clock_id : default_id;
-    in->sequence->has_had_default_clock |= default_id != 0;
-    if (!in->heard->moment.is_known || !is_sequence_clock(id))
+    sequence->has_had_default_clock |= default_id != 0;
+    if (!in->heard->moment->is_known || !is_sequence_clock(id))
         return TC_OK;
     pcut_sum *sum;
-    TC_TRY(find_sum(in, PCUT_CLOCK_SUM, id, &sum));
+    if (TC_UNLIKELY(id != sequence->last_clock)) {
+        TC_TRY(find_sum(in, PCUT_CLOCK_SUM, id, &sum));
+        sequence->last_clock = id;
+        sequence->last_clock_sum = tc_table_index_of(&in->sums, sum);
+    }
+    sum = tc_table_at(&in->sums, sequence->last_clock_sum);
     /* A clock outlives a clearing, but its snapshot is not among the links after that. */
-    if (in->has_time && !sum->is_set_for_all && sum->clearings != in->sequence->clearings)
+    if (in->has_time && !sum->is_set_for_all && sum->clearings != sequence->clearings)
         in->packet.flags |= PCUT_IS_RESTAMPED;
     if (!sum->is_incremental)
         return TC_OK;
-    pcut_delta delta;
-    TC_TRY(pcut_add_up(in, PCUT_CLOCK_SUM, id, packet->timestamp, &delta));
+    const pcut_delta delta = {0, sequence->last_clock_sum, sum->epoch, sum->total};
+    sum->total += packet->timestamp;
     return pcut_append_delta(&in->deltas, delta);
 }
 
@@ -157,7 +163,7 @@ tc_status pcut_follow_sequence(pcut_intake *in)
     in->packet = (pcut_part){
         .machine = packet->machine_id, .sequence = packet->sequence_id, .bytes = packet->fields};
     in->deltas.size = 0;
-    in->has_time = pcut_time_of(in, in->heard->moment, &in->packet.time);
+    in->has_time = pcut_time_of(in, *in->heard->moment, &in->packet.time);
     /* On a sequence's first packet, the mark of a loss is always there and means nothing. */
     const bool follows_loss = packet->follows_loss && sequences->count == known_count;
     if (packet->has_state || packet->has_other_payload || follows_loss ||

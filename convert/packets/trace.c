@@ -1,6 +1,8 @@
 #include "convert/packets/trace.h"
 
+#include "convert/packets/thinning.h"
 #include "core/ticks.h"
+#include "passes/select/thinning.h"
 
 static size_t bit_of(const pcut_track_set *set, uint64_t uuid)
 {
@@ -38,27 +40,23 @@ static void find_range(const pcut_trace *trace, int64_t earliest, int64_t *begin
     tc_selected_range(trace->selection, &(tc_trace_facts){.earliest = earliest}, begin, end);
 }
 
-/* The end can only move earlier as reading goes on, so what is past it now need not be sorted. */
-static bool is_past_end(const pcut_trace *trace, int64_t time)
+/* The window can only move earlier as reading goes on. */
+TC_COLD void pcut_guess_window(pcut_trace *trace)
 {
-    if (!trace->selection->end.is_set)
-        return false;
-    const int64_t earliest = trace->earliest_record;
+    const tc_selection *selection = trace->selection;
+    const bool has_start = trace->earliest_record != TC_NEVER;
     int64_t begin = 0;
     int64_t end = 0;
-    find_range(trace, earliest, &begin, &end);
-    return time > end && (earliest != TC_NEVER || trace->selection->end.is_on_trace_clock);
+    find_range(trace, trace->earliest_record, &begin, &end);
+    trace->sorted_until = has_start || selection->end.is_on_trace_clock ? end : TC_NEVER;
+    trace->thinned_before =
+        trace->thinner
+            ? pcut_aim_thinner(trace->thinner, tc_time_after(begin, -tc_thinning_margin(selection)))
+            : INT64_MIN;
 }
 
-tc_status pcut_add_timed(pcut_trace *trace, pcut_part *part)
+TC_COLD tc_status pcut_sort_part(pcut_trace *trace, const pcut_part *part)
 {
-    part->position = trace->next_position++;
-    if (trace->earliest_part > part->time)
-        trace->earliest_part = part->time;
-    if (trace->latest_part < part->time)
-        trace->latest_part = part->time;
-    if (is_past_end(trace, part->time))
-        return TC_OK;
     pcut_queue *queue = &trace->timed;
     TC_TRY(pcut_add_record(&queue->job, part, &queue->size));
     if (!pcut_is_full(queue))
@@ -68,7 +66,16 @@ tc_status pcut_add_timed(pcut_trace *trace, pcut_part *part)
     return TC_OK;
 }
 
-tc_status pcut_add_standing(pcut_trace *trace, pcut_part *part)
+tc_status pcut_add_timed(pcut_trace *trace, pcut_part *part)
+{
+    pcut_place_part(trace, part);
+    if (part->time > trace->sorted_until)
+        return TC_OK;
+    return part->time < trace->thinned_before ? pcut_thin(trace, part)
+                                              : pcut_sort_part(trace, part);
+}
+
+TC_COLD tc_status pcut_add_standing(pcut_trace *trace, pcut_part *part)
 {
     part->position = trace->next_position++;
     pcut_queue *queue = &trace->untimed;

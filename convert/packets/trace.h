@@ -3,6 +3,7 @@
 #define TC_CONVERT_PACKETS_TRACE_H
 
 #include "convert/packets/part.h"
+#include "convert/packets/schedule.h"
 #include "convert/packets/shelf.h"
 #include "parser/perfetto/clocks.h"
 #include "passes/select/select.h"
@@ -51,6 +52,10 @@ typedef struct pcut_trace {
     tc_table sequences;     /* of pcut_sequence */
     pcut_shelf shelf;
 
+    struct pcut_thinner *thinner; /* or NULL */
+    int64_t thinned_before;
+    pcut_schedule schedule; /* up to then */
+    int64_t sorted_until;   /* later parts lie past the end */
     tc_pipeline sorting;
     pcut_queue timed;
     tc_spool standing; /* the parts that every piece gets, whatever their times */
@@ -60,10 +65,26 @@ typedef struct pcut_trace {
     uint64_t first_bundle;        /* a position before all ftrace events, or 0 */
     pcut_track_set needed_tracks; /* by every piece: parents, and those of standing events */
     uint64_t plain_track_count;
-    _Atomic int64_t earliest_record; /* which times count from, as in the timeline */
+    int64_t earliest_record; /* which times count from, as in the timeline */
     int64_t earliest_part;
     int64_t latest_part;
 } pcut_trace;
+
+/* Sets `thinned_before` and `sorted_until` by the earliest record so far. */
+void pcut_guess_window(pcut_trace *trace);
+
+/* Gives a timed part the next position, and counts its time. */
+TC_INLINE void pcut_place_part(pcut_trace *trace, pcut_part *part)
+{
+    part->position = trace->next_position++;
+    if (trace->earliest_part > part->time)
+        trace->earliest_part = part->time;
+    if (trace->latest_part < part->time)
+        trace->latest_part = part->time;
+}
+
+/* For a part that has been placed. */
+tc_status pcut_sort_part(pcut_trace *trace, const pcut_part *part);
 
 /* These give the part the next position. */
 tc_status pcut_add_timed(pcut_trace *trace, pcut_part *part);

@@ -3,6 +3,7 @@
 
 #include "core/limits.h"
 #include "core/ticks.h"
+#include "parser/perfetto/roles.h"
 
 enum {
     NS_PER_US = 1000
@@ -17,23 +18,47 @@ typedef struct extra_values {
     pcut_delta deltas[PFTRACE_MAX_EXTRA_COUNTERS]; /* with no place if it is not incremental */
 } extra_values;
 
+/* What few events have. */
+typedef struct rare_fields {
+    pb_field old_deltas[3]; /* of time, thread time and instructions */
+    extra_values extras[2]; /* integers, then doubles */
+} rare_fields;
+
 typedef struct track_event {
     tc_bytes fields;
     uint64_t type;
     uint64_t track;
     bool has_track;
-    pb_field value;
-    pb_field old_deltas[3]; /* of time, thread time and instructions */
-    tc_bytes name;
-    tc_bytes legacy;
+    bool is_plain; /* the reader would find nothing wrong, and keep nothing of it for later ones */
     char phase;
-    extra_values extras[2]; /* integers, then doubles */
+    pb_field value;
+    tc_bytes name;
+    uint64_t name_key; /* 0 unless the name is interned */
+    tc_bytes legacy;
 } track_event;
 
 static tc_bytes interned(const pcut_intake *in, pftrace_table table, uint64_t iid)
 {
     const tc_string *text = pftrace_find_interned(in->heard->sequence, table, iid);
     return text ? tc_string_bytes(text) : (tc_bytes){0};
+}
+
+TC_INLINE void take_interned_name(const pcut_intake *in, track_event *event, uint64_t iid)
+{
+    const tc_string *name = pftrace_find_interned(in->heard->sequence, PFTRACE_NAMES, iid);
+    event->name = name ? tc_string_bytes(name) : (tc_bytes){0};
+    event->name_key = name ? tc_name_key(name) : 0;
+    event->is_plain &= name != NULL;
+}
+
+/* So that a name has one key, whether or not it is interned. */
+static TC_COLD tc_status find_name_key(const pcut_intake *in, tc_bytes name, uint64_t *key)
+{
+    const tc_string *pooled = NULL;
+    TC_TRY(tc_symbols_intern(&in->trace->context->symbols, name, &pooled));
+    const tc_string loose = {.bytes = (const char *)name.data, .size = (uint32_t)name.size};
+    *key = tc_name_key(pooled ? pooled : &loose);
+    return TC_OK;
 }
 
 /* Takes one number, or a packed run of them. */
@@ -73,48 +98,80 @@ static tc_status take_old_delta(pcut_intake *in, unsigned sum, pb_field field, t
     return pcut_append_delta(&in->deltas, delta);
 }
 
-static void take_field(pcut_intake *in, track_event *event, pb_field field)
+TC_INLINE bool is_interned(const pcut_intake *in, pftrace_table table, uint64_t iid)
+{
+    return pftrace_find_interned(in->heard->sequence, table, iid) != NULL;
+}
+
+TC_INLINE bool is_plain_annotation(const pcut_intake *in, tc_bytes annotation)
+{
+    bool is_odd = false;
+    pb_cursor cursor = pb_cursor_on(annotation, &is_odd);
+    for (pb_field field; pb_next(&cursor, &field);) {
+        if (field.tag == PB_NUMBER(ANNOTATION_NAME_IID))
+            is_odd |= !is_interned(in, PFTRACE_ARG_NAMES, field.value);
+        else if (field.tag == PB_NUMBER(ANNOTATION_STRING_IID))
+            is_odd |= !is_interned(in, PFTRACE_ARG_VALUES, field.value);
+        else if ((field.tag & 7) == PB_LENGTH)
+            is_odd |=
+                field.tag != PB_BYTES(ANNOTATION_NAME) && field.tag != PB_BYTES(ANNOTATION_STRING);
+    }
+    return !is_odd;
+}
+
+/* False if it is none of the usual ones. */
+TC_INLINE bool take_usual_field(const pcut_intake *in, track_event *event, pb_field field)
+{
+    if (field.tag == PB_NUMBER(EVENT_TYPE)) {
+        event->type = field.value;
+    } else if (field.tag == PB_NUMBER(EVENT_TRACK)) {
+        event->track = field.value;
+        event->has_track = true;
+    } else if (field.tag == PB_NUMBER(EVENT_NAME_IID)) {
+        take_interned_name(in, event, field.value);
+    } else if (field.tag == PB_BYTES(EVENT_ANNOTATION)) {
+        event->is_plain &= is_plain_annotation(in, pb_content(&field));
+    } else if (field.tag == PB_NUMBER(EVENT_CATEGORY_IID)) {
+        event->is_plain &= is_interned(in, PFTRACE_CATEGORIES, field.value);
+    } else if (field.tag == PB_BYTES(EVENT_NAME)) {
+        event->name = pb_content(&field);
+        event->name_key = 0;
+    } else if (field.tag == PB_NUMBER(EVENT_COUNTER_VALUE) ||
+               field.tag == PB_WORD(EVENT_DOUBLE_COUNTER_VALUE)) {
+        event->value = field;
+    } else {
+        return field.tag == PB_WORD(EVENT_FLOW_ID) ||
+               field.tag == PB_WORD(EVENT_TERMINATING_FLOW_ID) ||
+               field.tag == PB_BYTES(EVENT_CATEGORY);
+    }
+    return true;
+}
+
+static void take_rare_field(pcut_intake *in, track_event *event, rare_fields *rare, pb_field field)
 {
     const unsigned number = pcut_number(&field);
     if (number == EVENT_EXTRA_VALUE || number == EVENT_EXTRA_TRACK)
-        take_extras(&event->extras[0], field, PB_VARINT, number == EVENT_EXTRA_TRACK);
+        take_extras(&rare->extras[0], field, PB_VARINT, number == EVENT_EXTRA_TRACK);
     else if (number == EVENT_EXTRA_DOUBLE_VALUE)
-        take_extras(&event->extras[1], field, PB_FIXED64, false);
+        take_extras(&rare->extras[1], field, PB_FIXED64, false);
     else if (number == EVENT_EXTRA_DOUBLE_TRACK)
-        take_extras(&event->extras[1], field, PB_VARINT, true);
+        take_extras(&rare->extras[1], field, PB_VARINT, true);
     switch (field.tag) {
-    case PB_NUMBER(EVENT_TYPE):
-        event->type = field.value;
-        break;
-    case PB_NUMBER(EVENT_TRACK):
-        event->track = field.value;
-        event->has_track = true;
-        break;
-    case PB_NUMBER(EVENT_NAME_IID):
-        event->name = interned(in, PFTRACE_NAMES, field.value);
-        break;
-    case PB_BYTES(EVENT_NAME):
-        event->name = pb_content(&field);
-        break;
     case PB_BYTES(EVENT_LEGACY):
         event->legacy = pb_content(&field);
         event->phase = (char)pcut_get(event->legacy, PB_NUMBER(LEGACY_PHASE)).value;
-        break;
-    case PB_NUMBER(EVENT_COUNTER_VALUE):
-    case PB_WORD(EVENT_DOUBLE_COUNTER_VALUE):
-        event->value = field;
         break;
     case PB_NUMBER(EVENT_TIME_US):
         set_old_time(in, field.value);
         break;
     case PB_NUMBER(EVENT_TIME_DELTA_US):
-        event->old_deltas[0] = field;
+        rare->old_deltas[0] = field;
         break;
     case PB_NUMBER(EVENT_CPU_TIME_DELTA_US):
-        event->old_deltas[1] = field;
+        rare->old_deltas[1] = field;
         break;
     case PB_NUMBER(EVENT_INSTRUCTIONS_DELTA):
-        event->old_deltas[2] = field;
+        rare->old_deltas[2] = field;
         break;
     default:
         break;
@@ -134,12 +191,12 @@ static tc_status count_value(pcut_intake *in, const track_event *event, uint64_t
     return pcut_append_delta(&in->deltas, *delta);
 }
 
-static tc_status count_extras(pcut_intake *in, track_event *event, bool are_doubles)
+static tc_status count_extras(pcut_intake *in, const track_event *event, extra_values *extras,
+                              bool are_doubles)
 {
     const pftrace_defaults *defaults = &in->heard->sequence->defaults;
     const pftrace_extras *implied =
         are_doubles ? &defaults->extra_double_tracks : &defaults->extra_tracks;
-    extra_values *extras = &event->extras[are_doubles];
     if (extras->count > 0 && extras->track_count == 0) {
         extras->track_count = implied->count;
         memcpy(extras->tracks, implied->items, sizeof extras->tracks);
@@ -196,8 +253,8 @@ static tc_status imply_counters(pcut_intake *in, const extra_values *extras, boo
 }
 
 /* Appends the event's categories and name as text, and mixes them into *key. */
-static tc_status spell_names(pcut_intake *in, const track_event *event, bool name_is_key,
-                             uint64_t *key)
+static TC_COLD tc_status spell_names(pcut_intake *in, const track_event *event, bool name_is_key,
+                                     uint64_t *key)
 {
     tc_buffer *names = &in->encoded;
     names->size = 0;
@@ -243,7 +300,9 @@ static tc_status place_on_stack(pcut_intake *in, const track_event *event, pcut_
     int32_t tid = 0;
     const bool is_on_thread = find_thread(in, event, &pid, &tid);
     part->role = role;
-    part->name = event->name.size > 0 ? pcut_hash_text(0, event->name) : 0;
+    part->name = event->name_key;
+    if (!part->name && event->name.size > 0 && role != PCUT_PLAIN)
+        TC_TRY(find_name_key(in, event->name, &part->name));
     part->key = pcut_key(in, (uint64_t)end_phase << 8 | is_on_thread);
     in->encoded.size = 0;
     if (end_phase) {
@@ -287,11 +346,11 @@ static tc_status take_complete(pcut_intake *in, const track_event *event)
     TC_TRY(place_on_stack(in, event, PCUT_BEGIN, 0));
     in->packet.flags |= PCUT_IS_COMPLETE;
     in->packet.duration = (uint64_t)us * NS_PER_US;
-    in->packet.name = in->trace->next_position; /* which only its own end has */
+    in->packet.name = TC_MAX_SYMBOLS + in->trace->next_position; /* which only its own end has */
     return TC_OK;
 }
 
-static tc_status take_phase(pcut_intake *in, const track_event *event)
+static TC_COLD tc_status take_phase(pcut_intake *in, const track_event *event)
 {
     switch (event->phase) {
     case 'B':
@@ -332,36 +391,23 @@ static tc_status take_meaning(pcut_intake *in, const track_event *event)
     }
     if (event->phase)
         return take_phase(in, event);
-    if (event->type != TYPE_SLICE_BEGIN && event->type != TYPE_SLICE_END)
-        return place_on_stack(in, event, PCUT_PLAIN, 0);
-    return place_on_stack(in, event, event->type == TYPE_SLICE_BEGIN ? PCUT_BEGIN : PCUT_END, 0);
+    const pcut_role role = event->type == TYPE_SLICE_BEGIN ? PCUT_BEGIN
+                           : event->type == TYPE_SLICE_END ? PCUT_END
+                                                           : PCUT_PLAIN;
+    return place_on_stack(in, event, role, 0);
 }
 
-tc_status pcut_take_track_event(pcut_intake *in)
+static tc_status add_event(pcut_intake *in, const track_event *event)
 {
-    track_event event = {.fields = in->heard->packet->event,
-                         .track = in->heard->sequence->defaults.track};
-    pcut_walk walk = {.rest = event.fields};
-    while (pcut_step(&walk))
-        take_field(in, &event, walk.field);
-    if (walk.is_broken)
-        return TC_OK;
-    for (size_t i = 0; i < TC_COUNT_OF(event.old_deltas); i++) {
-        const pb_field *delta = &event.old_deltas[i];
-        if (delta->tag)
-            TC_TRY(take_old_delta(in, pcut_number(delta), *delta, event.fields));
-    }
-    if (!event.name.data && event.legacy.data)
-        event.name =
-            interned(in, PFTRACE_NAMES, pcut_get(event.legacy, PB_NUMBER(LEGACY_NAME_IID)).value);
-    TC_TRY(take_meaning(in, &event));
-    TC_TRY(count_extras(in, &event, false));
-    TC_TRY(count_extras(in, &event, true));
     /* For a standing part, a track would say that it may be left out. */
-    in->packet.track = in->has_time ? event.track : 0;
+    in->packet.track = in->has_time ? event->track : 0;
     TC_TRY(pcut_take_packet(in));
-    if (!in->has_time)
-        return event.track ? pcut_add_track(&in->trace->needed_tracks, event.track) : TC_OK;
+    return in->has_time || !event->track ? TC_OK
+                                         : pcut_add_track(&in->trace->needed_tracks, event->track);
+}
+
+static tc_status add_implied(pcut_intake *in, const rare_fields *rare)
+{
     if (in->packet.flags & PCUT_IS_COMPLETE) {
         pcut_part end = {.time = tc_time_after(in->packet.time, (int64_t)in->packet.duration),
                          .role = PCUT_END,
@@ -370,8 +416,49 @@ tc_status pcut_take_track_event(pcut_intake *in)
                          .name = in->packet.name};
         TC_TRY(pcut_add_timed(in->trace, &end));
     }
-    TC_TRY(imply_counters(in, &event.extras[0], false));
-    return imply_counters(in, &event.extras[1], true);
+    TC_TRY(imply_counters(in, &rare->extras[0], false));
+    return imply_counters(in, &rare->extras[1], true);
+}
+
+static TC_COLD tc_status take_rare_event(pcut_intake *in, track_event *event)
+{
+    rare_fields rare = {0};
+    for (pcut_walk walk = {.rest = event->fields}; pcut_step(&walk);)
+        take_rare_field(in, event, &rare, walk.field);
+    for (size_t i = 0; i < TC_COUNT_OF(rare.old_deltas); i++) {
+        const pb_field *delta = &rare.old_deltas[i];
+        if (delta->tag)
+            TC_TRY(take_old_delta(in, pcut_number(delta), *delta, event->fields));
+    }
+    if (!event->name.data && event->legacy.data)
+        take_interned_name(in, event, pcut_get(event->legacy, PB_NUMBER(LEGACY_NAME_IID)).value);
+    TC_TRY(take_meaning(in, event));
+    TC_TRY(count_extras(in, event, &rare.extras[0], false));
+    TC_TRY(count_extras(in, event, &rare.extras[1], true));
+    TC_TRY(add_event(in, event));
+    return in->has_time ? add_implied(in, &rare) : TC_OK;
+}
+
+tc_status pcut_take_track_event(pcut_intake *in)
+{
+    pftrace_heard *heard = in->heard;
+    track_event event = {
+        .fields = heard->packet->event, .track = heard->sequence->defaults.track, .is_plain = true};
+    bool is_broken = false;
+    bool is_usual = true;
+    pb_cursor cursor = pb_cursor_on(event.fields, &is_broken);
+    for (pb_field field; pb_next(&cursor, &field);)
+        is_usual &= take_usual_field(in, &event, field);
+    if (TC_UNLIKELY(is_broken))
+        return TC_OK;
+    if (TC_UNLIKELY(!is_usual)) {
+        track_event copy = event; /* so that the usual event can stay in registers */
+        return take_rare_event(in, &copy);
+    }
+    heard->vouched_count = event.is_plain && pcut_may_vouch(in, in->packet.time) && in->has_time &&
+                           pftrace_is_track_fixed(heard->tracks, event.track);
+    TC_TRY(take_meaning(in, &event));
+    return add_event(in, &event);
 }
 
 /* Each sample becomes a packet of its own, since its time adds to those of the sequence's events.

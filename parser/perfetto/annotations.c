@@ -46,7 +46,7 @@ TC_INLINE void set_bytes(node *n, shape kind, tc_bytes bytes)
     n->bytes = bytes;
 }
 
-static void parse_old_value(pftrace_sink *sink, tc_bytes message, node *n)
+static TC_COLD void parse_old_value(pftrace_sink *sink, tc_bytes message, node *n)
 {
     pb_cursor cursor = pftrace_open(sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {

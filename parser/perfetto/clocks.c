@@ -99,7 +99,7 @@ static bool to_trace_clock(pftrace_clocks *clocks, uint32_t id, pftrace_wide_tim
     return true;
 }
 
-bool pftrace_is_related(pftrace_clocks *clocks, uint32_t id)
+TC_COLD bool pftrace_is_related(pftrace_clocks *clocks, uint32_t id)
 {
     return to_trace_clock(clocks, id, &(pftrace_wide_time){0});
 }
@@ -274,26 +274,24 @@ void pftrace_packet_moment(pftrace_clocks *clocks, pftrace_sequence *sequence,
     moment->clock_id = clock->shared_id;
 }
 
-pftrace_moment pftrace_implied_moment(pftrace_clocks *clocks, uint32_t clock_id,
-                                      pftrace_wide_time time)
+bool pftrace_has_clock(pftrace_clocks *clocks, uint32_t id)
 {
-    const bool is_related = clock_id != clocks->trace_clock &&
-                            tc_table_find(&clocks->shared, clock_key(clocks, clock_id));
-    return (pftrace_moment){time, is_related ? clock_id : 0, true};
+    return tc_table_find(&clocks->shared, clock_key(clocks, id)) != NULL;
 }
 
-bool pftrace_peek_time(pftrace_clocks *clocks, pftrace_moment moment, int64_t *time)
+TC_COLD bool pftrace_peek_converted(pftrace_clocks *clocks, pftrace_wide_time given,
+                                    uint32_t clock_id, int64_t *time)
 {
-    if (!moment.is_known ||
-        (!to_trace_clock(clocks, moment.clock_id, &moment.time) && clocks->is_settled))
+    if (!to_trace_clock(clocks, clock_id, &given) && clocks->is_settled)
         return false;
-    *time = moment.time < -PFTRACE_MAX_TIME  ? -PFTRACE_MAX_TIME
-            : moment.time > PFTRACE_MAX_TIME ? PFTRACE_MAX_TIME
-                                             : (int64_t)moment.time;
+    *time = given < -PFTRACE_MAX_TIME  ? -PFTRACE_MAX_TIME
+            : given > PFTRACE_MAX_TIME ? PFTRACE_MAX_TIME
+                                       : (int64_t)given;
     return true;
 }
 
-tc_status pftrace_convert_time(pftrace_clocks *clocks, pftrace_moment *moment, int64_t *time)
+TC_COLD tc_status pftrace_convert_time(pftrace_clocks *clocks, pftrace_moment *moment,
+                                       int64_t *time)
 {
     if (moment->is_known && !to_trace_clock(clocks, moment->clock_id, &moment->time)) {
         /* Where nothing says otherwise, the clock of the first event is the trace's. */

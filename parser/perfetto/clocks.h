@@ -40,15 +40,38 @@ typedef struct pftrace_moment {
 void pftrace_packet_moment(pftrace_clocks *clocks, pftrace_sequence *sequence,
                            const pftrace_packet *packet, pftrace_moment *moment);
 
+/* Whether a snapshot has had this clock. */
+bool pftrace_has_clock(pftrace_clocks *clocks, uint32_t id);
+
 /* A moment that the producer put on a clock by convention; without a snapshot of that clock, it is
  * taken to be the trace's. */
-pftrace_moment pftrace_implied_moment(pftrace_clocks *clocks, uint32_t clock_id,
-                                      pftrace_wide_time time);
+TC_INLINE pftrace_moment pftrace_implied_moment(pftrace_clocks *clocks, uint32_t clock_id,
+                                                pftrace_wide_time time)
+{
+    const bool is_related = clock_id != clocks->trace_clock && pftrace_has_clock(clocks, clock_id);
+    return (pftrace_moment){time, is_related ? clock_id : 0, true};
+}
+
+TC_INLINE bool pftrace_is_trace_time(const pftrace_clocks *clocks, const pftrace_moment *moment)
+{
+    return moment->time >= 0 && moment->time <= PFTRACE_MAX_TIME &&
+           (!moment->clock_id || moment->clock_id == clocks->trace_clock);
+}
 
 int64_t pftrace_clamp_time(const pftrace_sink *sink, pftrace_wide_time time);
 
+bool pftrace_peek_converted(pftrace_clocks *clocks, pftrace_wide_time given, uint32_t clock_id,
+                            int64_t *time);
+
 /* Converts as pftrace_trace_time() would, but settles and reports nothing. False if it cannot. */
-bool pftrace_peek_time(pftrace_clocks *clocks, pftrace_moment moment, int64_t *time);
+TC_INLINE bool pftrace_peek_time(pftrace_clocks *clocks, pftrace_moment moment, int64_t *time)
+{
+    if (TC_UNLIKELY(!moment.is_known || !pftrace_is_trace_time(clocks, &moment)))
+        return moment.is_known &&
+               pftrace_peek_converted(clocks, moment.time, moment.clock_id, time);
+    *time = (int64_t)moment.time;
+    return true;
+}
 
 tc_status pftrace_convert_time(pftrace_clocks *clocks, pftrace_moment *moment, int64_t *time);
 
@@ -56,9 +79,8 @@ tc_status pftrace_convert_time(pftrace_clocks *clocks, pftrace_moment *moment, i
 TC_INLINE tc_status pftrace_trace_time(pftrace_clocks *clocks, pftrace_moment *moment,
                                        int64_t *time)
 {
-    if (TC_UNLIKELY(!moment->is_known || !clocks->is_settled || moment->time < 0 ||
-                    moment->time > PFTRACE_MAX_TIME ||
-                    (moment->clock_id && moment->clock_id != clocks->trace_clock)))
+    if (TC_UNLIKELY(!moment->is_known || !clocks->is_settled ||
+                    !pftrace_is_trace_time(clocks, moment)))
         return pftrace_convert_time(clocks, moment, time);
     *time = (int64_t)moment->time;
     return TC_OK;

@@ -22,39 +22,39 @@ void pftrace_counters_free(pftrace_counters *counters)
     tc_table_free(&counters->names);
 }
 
-static double real_of(const tc_arg *value)
+static double real_of(const pftrace_number *value)
 {
-    return value->type == TC_ARG_DOUBLE ? value->value.real : (double)value->value.i;
+    return value->type == TC_ARG_DOUBLE ? value->real : (double)value->integer;
 }
 
-static void set_real(tc_arg *value, double real)
+static void set_real(pftrace_number *value, double real)
 {
-    value->value.real = real;
+    value->real = real;
     value->type = TC_ARG_DOUBLE;
 }
 
 /* Integers stay exact until they overflow. */
-static void add(tc_arg *value, const tc_arg *term)
+static void add(pftrace_number *value, const pftrace_number *term)
 {
     int64_t sum = 0;
     if (value->type == TC_ARG_DOUBLE || term->type == TC_ARG_DOUBLE ||
-        __builtin_add_overflow(value->value.i, term->value.i, &sum))
+        __builtin_add_overflow(value->integer, term->integer, &sum))
         set_real(value, real_of(value) + real_of(term));
     else
-        value->value.i = sum;
+        value->integer = sum;
 }
 
-static void multiply(tc_arg *value, int64_t factor)
+static void multiply(pftrace_number *value, int64_t factor)
 {
     int64_t product = 0;
-    if (value->type == TC_ARG_DOUBLE || __builtin_mul_overflow(value->value.i, factor, &product))
+    if (value->type == TC_ARG_DOUBLE || __builtin_mul_overflow(value->integer, factor, &product))
         set_real(value, real_of(value) * (double)factor);
     else
-        value->value.i = product;
+        value->integer = product;
 }
 
 tc_status pftrace_add_up(pftrace_sink *sink, pftrace_sequence *sequence, const pftrace_track *track,
-                         tc_arg value, tc_arg *total)
+                         pftrace_number value, pftrace_number *total)
 {
     *total = value;
     if (track->counter ? !track->counter->is_incremental : track->role != PFTRACE_WAITING)
@@ -69,7 +69,8 @@ tc_status pftrace_add_up(pftrace_sink *sink, pftrace_sequence *sequence, const p
     return TC_OK;
 }
 
-tc_arg pftrace_counter_value(const pftrace_track *track, tc_arg value, tc_arg total)
+pftrace_number pftrace_counter_value(const pftrace_track *track, pftrace_number value,
+                                     pftrace_number total)
 {
     const pftrace_counter *counter = track->counter;
     value = counter && counter->is_incremental ? total : value;
@@ -102,7 +103,7 @@ static uint64_t id_of_suffix(const char *suffix, uint32_t size)
     return id;
 }
 
-static tc_status split_name(pftrace_counters *counters, const pftrace_track *track)
+static TC_COLD tc_status split_name(pftrace_counters *counters, const pftrace_track *track)
 {
     pftrace_counter *counter = track->counter;
     const tc_string *name = pftrace_path(counters->tracks, track);
@@ -136,7 +137,7 @@ static tc_status name_part(pftrace_sink *sink, const tc_string *name, uint32_t s
 }
 
 tc_status pftrace_add_counter(pftrace_counters *counters, pftrace_track *track, int64_t time,
-                              tc_arg value)
+                              pftrace_number value)
 {
     pftrace_sink *sink = counters->tracks->sink;
     if (!track->counter)
@@ -157,10 +158,10 @@ tc_status pftrace_add_counter(pftrace_counters *counters, pftrace_track *track, 
     record->track = track->number;
     record->as.id = counter->id;
     record->name = counter->name;
-    value.name = counter->series;
+    tc_arg series = {counter->series, .value.u = value.bits, .type = value.type};
     TC_TRY(name_part(sink, name, 0, counter->name_size, &record->name));
-    TC_TRY(name_part(sink, name, counter->name_size + 1, counter->series_size, &value.name));
+    TC_TRY(name_part(sink, name, counter->name_size + 1, counter->series_size, &series.name));
     counter->name = tc_string_lasts(record->name) ? record->name : NULL;
-    counter->series = tc_string_lasts(value.name) ? value.name : NULL;
-    return pftrace_set_args(sink, record, &value, 1);
+    counter->series = tc_string_lasts(series.name) ? series.name : NULL;
+    return pftrace_set_args(sink, record, &series, 1);
 }

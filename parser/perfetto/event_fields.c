@@ -18,7 +18,7 @@ TC_INLINE tc_status accept_arg(pftrace_event *event)
 {
     const tc_arg *arg = (const tc_arg *)(void *)tc_buffer_end(&event->args);
     event->args.size += sizeof *arg;
-    event->text_size += arg->name->size + (tc_arg_has_string(arg) ? arg->value.string->size : 0);
+    event->text_size += tc_arg_text_size(arg);
     if (TC_UNLIKELY(event->text_size > TC_MAX_VALUE_SIZE))
         return pftrace_fail_limit(event->sink, TC_MAX_VALUE_SIZE, "bytes of text in an event");
     if (TC_UNLIKELY(event->args.size > TC_MAX_ARGS * sizeof *arg))
@@ -43,10 +43,13 @@ TC_INLINE tc_status add_annotation(pftrace_event *event, tc_bytes message)
 
 tc_status pftrace_add_event_flow(pftrace_event *event, uint64_t id, tc_record_kind kind)
 {
-    const pftrace_flow flow = {id, kind};
     if (TC_ITEM_COUNT(pftrace_flow, &event->flows) == TC_MAX_EVENT_FLOWS)
         return pftrace_fail_limit(event->sink, TC_MAX_EVENT_FLOWS, "flows of an event");
-    return tc_buffer_append(&event->flows, &flow, sizeof flow);
+    pftrace_flow *flow = tc_buffer_push(&event->flows, sizeof *flow);
+    if (!flow)
+        return TC_ERR_MEMORY;
+    *flow = (pftrace_flow){id, kind};
+    return TC_OK;
 }
 
 /* Which use of an id is the first is known only in time order, so none is called a begin. */
@@ -164,20 +167,14 @@ static bool take_extras(pftrace_event *event, pb_field field)
     return true;
 }
 
-static TC_COLD tc_status take_rare_field(pftrace_event *event, pb_field field)
+static TC_COLD tc_status take_rare_field(pftrace_event *event, uint64_t tag, uint64_t value,
+                                         const uint8_t *data)
 {
+    const pb_field field = {tag, value, data};
     pftrace_rare_fields *rare = &event->rare;
     event->has_rare_fields = true;
     switch (field.tag) {
-    case PB_NUMBER(EVENT_COUNTER_VALUE):
-        rare->counter_value = (tc_arg){.value.u = field.value, .type = TC_ARG_INT64};
-        return TC_OK;
-    case PB_WORD(EVENT_DOUBLE_COUNTER_VALUE):
-        rare->counter_value = (tc_arg){.value.u = field.value, .type = TC_ARG_DOUBLE};
-        return TC_OK;
-    case PB_WORD(EVENT_FLOW_ID):
     case PB_BYTES(EVENT_FLOW_ID):
-    case PB_WORD(EVENT_TERMINATING_FLOW_ID):
     case PB_BYTES(EVENT_TERMINATING_FLOW_ID):
     case PB_NUMBER(EVENT_OLD_FLOW_ID):
     case PB_BYTES(EVENT_OLD_FLOW_ID):
@@ -247,17 +244,48 @@ TC_INLINE void reset(pftrace_event *event, pftrace_sequence *sequence)
 {
     if (event->has_rare_fields) {
         pftrace_rare_fields *rare = &event->rare;
-        memset(rare, 0, offsetof(pftrace_rare_fields, extra_tracks));
+        rare->legacy = (tc_bytes){0};
+        rare->time_us = rare->cpu_time_us = (pb_field){0};
+        rare->log_body = NULL;
         rare->extra_tracks.count = rare->extra_values.count = 0;
         rare->extra_double_tracks.count = rare->extra_double_values.count = 0;
     }
     event->sequence = sequence;
     event->is_own = sequence->is_own;
     event->type = 0;
+    event->counter_type = TC_ARG_NULL;
     event->track = sequence->defaults.track;
     event->has_track = event->has_rare_fields = false;
     event->category = event->name = &tc_empty_string;
     event->args.size = event->flows.size = event->text_size = 0;
+}
+
+TC_INLINE tc_status take_field(pftrace_event *event, pb_field field)
+{
+    if (field.tag == PB_NUMBER(EVENT_TYPE)) {
+        event->type = field.value;
+    } else if (field.tag == PB_NUMBER(EVENT_TRACK)) {
+        event->track = field.value;
+        event->has_track = true;
+    } else if (field.tag == PB_NUMBER(EVENT_NAME_IID)) {
+        return pftrace_interned_text(event->sink, event->sequence, PFTRACE_NAMES, field.value,
+                                     &event->name);
+    } else if (field.tag == PB_BYTES(EVENT_ANNOTATION)) {
+        return add_annotation(event, pb_content(&field));
+    } else if (field.tag == PB_BYTES(EVENT_NAME)) {
+        return pftrace_name(event->sink, pb_content(&field), &event->name);
+    } else if (field.tag == PB_WORD(EVENT_FLOW_ID)) {
+        return pftrace_add_event_flow(event, field.value, TC_FLOW_STEP);
+    } else if (field.tag == PB_WORD(EVENT_TERMINATING_FLOW_ID)) {
+        return pftrace_add_event_flow(event, field.value, TC_FLOW_END);
+    } else if (field.tag == PB_NUMBER(EVENT_COUNTER_VALUE) ||
+               field.tag == PB_WORD(EVENT_DOUBLE_COUNTER_VALUE)) {
+        event->counter_type = (field.tag & 7) == PB_VARINT ? TC_ARG_INT64 : TC_ARG_DOUBLE;
+        event->counter_bits = field.value;
+    } else {
+        return take_rare_field(event, field.tag, field.value, field.data);
+    }
+    return TC_OK;
 }
 
 tc_status pftrace_parse_event(pftrace_event *event, pftrace_sequence *sequence, tc_bytes message)
@@ -268,24 +296,12 @@ tc_status pftrace_parse_event(pftrace_event *event, pftrace_sequence *sequence, 
     reset(event, sequence);
     pb_cursor cursor = pftrace_open(sink, message);
     for (pb_field field; pb_next(&cursor, &field);) {
-        if (field.tag == PB_NUMBER(EVENT_TYPE)) {
-            event->type = field.value;
-        } else if (field.tag == PB_NUMBER(EVENT_TRACK)) {
-            event->track = field.value;
-            event->has_track = true;
-        } else if (field.tag == PB_NUMBER(EVENT_NAME_IID)) {
-            TC_TRY(pftrace_interned_text(sink, sequence, PFTRACE_NAMES, field.value, &event->name));
-        } else if (field.tag == PB_BYTES(EVENT_ANNOTATION)) {
-            TC_TRY(add_annotation(event, pb_content(&field)));
-        } else if (field.tag == PB_NUMBER(EVENT_CATEGORY_IID) ||
-                   field.tag == PB_BYTES(EVENT_CATEGORY) ||
-                   field.tag == PB_BYTES(EVENT_CATEGORY_IID)) {
+        if (field.tag == PB_NUMBER(EVENT_CATEGORY_IID) || field.tag == PB_BYTES(EVENT_CATEGORY) ||
+            field.tag == PB_BYTES(EVENT_CATEGORY_IID)) {
             category = field;
             category_count++;
-        } else if (field.tag == PB_BYTES(EVENT_NAME)) {
-            TC_TRY(pftrace_name(sink, pb_content(&field), &event->name));
         } else {
-            TC_TRY(take_rare_field(event, field));
+            TC_TRY(take_field(event, field));
         }
     }
     event->track = pftrace_uuid(sink, event->track);

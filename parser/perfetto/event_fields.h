@@ -15,7 +15,6 @@ typedef struct pftrace_rare_fields {
     pb_field time_us;
     pb_field cpu_time_us;
     const tc_string *log_body; /* or NULL */
-    tc_arg counter_value;
     pftrace_extras extra_tracks;
     pftrace_extras extra_values;
     pftrace_extras extra_double_tracks;
@@ -32,6 +31,8 @@ typedef struct pftrace_event {
     uint64_t track;
     bool has_track; /* of its own, and not by default */
     bool has_rare_fields;
+    tc_arg_type counter_type; /* TC_ARG_NULL if it has no value */
+    uint64_t counter_bits;
     const tc_string *category;
     const tc_string *name;
     tc_buffer args;

@@ -125,17 +125,17 @@ static tc_status add_log(pftrace_events *events, uint64_t type, pftrace_place wh
 static tc_status add_extra_counter(pftrace_events *events, uint64_t uuid, tc_arg_type type,
                                    uint64_t bits)
 {
-    tc_arg value = {.value.u = bits, .type = type};
+    pftrace_number value = {.bits = bits, .type = type};
     pftrace_track *track;
     TC_TRY(pftrace_use_track(events->placer.tracks, pftrace_uuid(events->sink, uuid),
                              PFTRACE_FOR_COUNTER, &track));
-    tc_arg total;
+    pftrace_number total;
     TC_TRY(pftrace_add_up(events->sink, events->placer.event.sequence, track, value, &total));
     value = pftrace_counter_value(track, value, total);
     if (track->counter && track->counter->type == COUNTS_THREAD_TIME &&
         value.type == TC_ARG_INT64) {
         events->has_cpu_time = true;
-        events->cpu_time = pftrace_clamp_time(events->sink, value.value.i);
+        events->cpu_time = pftrace_clamp_time(events->sink, value.integer);
         return TC_OK;
     }
     return pftrace_add_counter(&events->placer.counters, track, events->placer.event.time, value);
@@ -159,8 +159,8 @@ static tc_status add_counter_event(pftrace_events *events)
     pftrace_skip_flows(&events->placer);
     if (event->args.size > 0)
         pftrace_skip(events->sink, TC_FOUND_SKIPPED_FIELD, "arguments of counters");
-    if (event->rare.counter_value.type != TC_ARG_NULL)
-        return pftrace_place_counter(&events->placer, event->rare.counter_value);
+    if (event->counter_type != TC_ARG_NULL)
+        return pftrace_place_counter(&events->placer);
     pftrace_found(events->sink, TC_FOUND_LOST_COUNTER_VALUE);
     return TC_OK;
 }
@@ -271,11 +271,14 @@ tc_status pftrace_read_event(pftrace_events *events, pftrace_sequence *sequence,
 {
     const pftrace_event *event = &events->placer.event;
     TC_TRY(pftrace_parse_event(&events->placer.event, sequence, message));
-    if (event->has_rare_fields || !is_edge(event->type) || events->sink->is_broken)
+    if (event->has_rare_fields || !(is_edge(event->type) || event->type == TYPE_COUNTER) ||
+        events->sink->is_broken)
         return read_rare_event(events, moment);
     TC_TRY(pftrace_trace_time(events->clocks, moment, &events->placer.event.time));
     if (TC_UNLIKELY(!moment->is_known))
         return TC_OK;
+    if (event->type == TYPE_COUNTER)
+        return add_counter_event(events);
     pftrace_place where = {0};
     TC_TRY(find_place(events, false, &where));
     return pftrace_place_event(&events->placer, kind_of_edge(event->type), where);

@@ -11,11 +11,11 @@ typedef struct pftrace_packet {
     tc_bytes fields;
     tc_bytes event; /* `data` is NULL if there is no track event */
     uint64_t timestamp;
+    uint32_t flags; /* apart from `follows_loss`, or one load would take both, and stall */
     uint32_t clock_id;
     uint32_t sequence_id;
     uint32_t machine_id;
     uint32_t producer_pid; /* as the tracing service sees it, or 0 */
-    uint32_t flags;
     bool has_timestamp;
     bool follows_loss;
     bool has_state; /* interned data, defaults or a clock snapshot */

@@ -45,13 +45,14 @@ static pb_cursor *column_of(pftrace_ftrace *ftrace, uint64_t tag)
 
 static tc_status add_compact_name(pftrace_ftrace *ftrace, tc_bytes name)
 {
-    if (TC_ITEM_COUNT(tc_bytes, &ftrace->names) == TC_MAX_THREADS)
+    if (TC_ITEM_COUNT(pftrace_compact_name, &ftrace->names) == TC_MAX_THREADS)
         return pftrace_fail_limit(ftrace->sink, TC_MAX_THREADS, "threads");
     if (name.size > MAX_COMPACT_NAME_SIZE) {
         pftrace_found(ftrace->sink, TC_FOUND_SHORTENED);
         name.size = MAX_COMPACT_NAME_SIZE;
     }
-    return tc_buffer_append(&ftrace->names, &name, sizeof name);
+    return tc_buffer_append(&ftrace->names, &(pftrace_compact_name){.text = name},
+                            sizeof(pftrace_compact_name));
 }
 
 static tc_status start_compact(pftrace_ftrace *ftrace, tc_bytes message)
@@ -255,6 +256,16 @@ static tc_status read_event(pftrace_ftrace *ftrace, tc_bytes message, bool *is_b
     return TC_OK;
 }
 
+/* Nothing, where the thread is known to have that name still. */
+static tc_bytes name_if_new(const pftrace_ftrace *ftrace, pftrace_compact_name *name, uint64_t tid)
+{
+    if (name->tid == tid && name->renames == ftrace->scheduling->renames)
+        return (tc_bytes){0};
+    name->tid = tid;
+    name->renames = ftrace->scheduling->renames;
+    return name->text;
+}
+
 /* Takes the next row, if there is one. Columns of unequal length are damage. */
 static bool next_row(pftrace_ftrace *ftrace, pftrace_columns *columns, pftrace_task *task,
                      uint64_t *detail)
@@ -268,12 +279,13 @@ static bool next_row(pftrace_ftrace *ftrace, pftrace_columns *columns, pftrace_t
         !pb_next_packed(&columns->priorities, PB_VARINT, &priority) ||
         !pb_next_packed(&columns->names, PB_VARINT, &name) ||
         (!pb_next_packed(&columns->details, PB_VARINT, detail) && columns == &ftrace->switches) ||
-        name >= TC_ITEM_COUNT(tc_bytes, &ftrace->names))
+        name >= TC_ITEM_COUNT(pftrace_compact_name, &ftrace->names))
         return pb_break(&columns->time_deltas);
     columns->time += delta;
     task->tid = (uint64_t)(int64_t)(int32_t)task->tid;
     task->priority = (int32_t)priority;
-    task->name = TC_ITEMS(tc_bytes, &ftrace->names)[name];
+    task->name =
+        name_if_new(ftrace, &TC_ITEMS(pftrace_compact_name, &ftrace->names)[name], task->tid);
     return true;
 }
 
@@ -283,10 +295,10 @@ static tc_status read_compact_event(pftrace_ftrace *ftrace)
     uint64_t state = 0;
     int64_t time = 0;
     if (next_row(ftrace, &ftrace->switches, &task, &state)) {
-        const pftrace_task from = ftrace->scheduling->running[ftrace->cpu];
+        const pftrace_task *from = &ftrace->scheduling->running[ftrace->cpu];
         TC_TRY(trace_time(ftrace, ftrace->switches.time, &time));
         return pftrace_add_switch(ftrace->scheduling, time, ftrace->cpu,
-                                  pftrace_linux_state(ftrace->scheduling, state), &from, &task);
+                                  pftrace_linux_state(ftrace->scheduling, state), from, &task);
     }
     uint64_t target = UINT64_MAX;
     if (!next_row(ftrace, &ftrace->wakings, &task, &target))
@@ -297,11 +309,20 @@ static tc_status read_compact_event(pftrace_ftrace *ftrace)
                                                    : pftrace_cpu(ftrace->scheduling, target));
 }
 
-tc_status pftrace_read_bundled_event(pftrace_ftrace *ftrace)
+TC_FLATTEN static tc_status read_compact_events(pftrace_ftrace *ftrace)
+{
+    const pftrace_sink *sink = ftrace->sink;
+    do
+        TC_TRY(read_compact_event(ftrace));
+    while (tc_batch_has_room(sink->batch, sink->text_size));
+    return TC_OK;
+}
+
+tc_status pftrace_read_bundled_events(pftrace_ftrace *ftrace)
 {
     pb_field event;
     if (!pb_next_tagged(&ftrace->events, PB_BYTES(BUNDLE_EVENT), &event))
-        return read_compact_event(ftrace);
+        return read_compact_events(ftrace);
     bool is_broken = false;
     const tc_status status = read_event(ftrace, pb_content(&event), &is_broken);
     ftrace->sink->is_broken |= is_broken;

@@ -1,4 +1,4 @@
-/* A bundle of ftrace events. It can be longer than a batch, so it is read an event at a time. */
+/* A bundle of ftrace events. It can be longer than a batch, so it is read in steps. */
 #ifndef TC_PARSER_PERFETTO_FTRACE_H
 #define TC_PARSER_PERFETTO_FTRACE_H
 
@@ -16,6 +16,12 @@ typedef struct pftrace_columns {
     uint64_t time;
 } pftrace_columns;
 
+typedef struct pftrace_compact_name {
+    tc_bytes text;
+    uint64_t tid;     /* that it was last noted for */
+    uint64_t renames; /* those of the scheduling, at that time */
+} pftrace_compact_name;
+
 /* Zeroed but for its first four fields, it is ready. */
 typedef struct pftrace_ftrace {
     pftrace_sink *sink;
@@ -30,14 +36,14 @@ typedef struct pftrace_ftrace {
     pb_cursor events;
     pftrace_columns switches;
     pftrace_columns wakings;
-    tc_buffer names; /* of tc_bytes */
+    tc_buffer names; /* of pftrace_compact_name */
 } pftrace_ftrace;
 
 /* The bundle must stay in place until its end. */
 tc_status pftrace_start_bundle(pftrace_ftrace *ftrace, tc_bytes bundle);
 
-/* TC_END once there is no more. */
-tc_status pftrace_read_bundled_event(pftrace_ftrace *ftrace);
+/* Reads one or more, while the batch has room. TC_END once there is no more. */
+tc_status pftrace_read_bundled_events(pftrace_ftrace *ftrace);
 
 void pftrace_ftrace_free(pftrace_ftrace *ftrace);
 

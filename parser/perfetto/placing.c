@@ -1,5 +1,6 @@
 #include "parser/perfetto/placing.h"
 
+#include "core/held.h"
 #include "parser/perfetto/track_tree.h"
 
 pftrace_placer pftrace_placer_new(pftrace_sink *sink, pftrace_tracks *tracks)
@@ -21,8 +22,11 @@ void pftrace_placer_free(pftrace_placer *placer)
 tc_status pftrace_add_flows(pftrace_placer *placer, tc_thread thread, const tc_arg *binding)
 {
     static const tc_string text = TC_STRING("flow");
-    const tc_string *name;
-    TC_TRY(pftrace_name(placer->sink, tc_string_bytes(&text), &name));
+    const tc_string *name = placer->flow_name;
+    if (TC_UNLIKELY(!name)) {
+        TC_TRY(pftrace_name(placer->sink, tc_string_bytes(&text), &name));
+        placer->flow_name = tc_string_lasts(name) ? name : NULL;
+    }
     const tc_buffer *flows = &placer->event.flows;
     for (int ends = 0; ends <= 1; ends++) {
         for (size_t i = 0; i < TC_ITEM_COUNT(pftrace_flow, flows); i++) {
@@ -109,7 +113,8 @@ static tc_status add_track_name(pftrace_placer *placer, const pftrace_track *tra
     return pftrace_add_event_arg(event, arg);
 }
 
-static tc_status add_async(pftrace_placer *placer, tc_record_kind kind, pftrace_track *track)
+static TC_COLD tc_status add_async(pftrace_placer *placer, tc_record_kind kind,
+                                   pftrace_track *track)
 {
     if (kind == TC_INSTANT && placer->event.flows.size == 0 &&
         (track->is_global || track->kind == PFTRACE_PROCESS_TRACK))
@@ -125,7 +130,8 @@ static tc_status add_async(pftrace_placer *placer, tc_record_kind kind, pftrace_
     return add_with_flows(placer, kind, (pftrace_place){track->thread, track});
 }
 
-static tc_status hold_last(pftrace_placer *placer, tc_record *record, const pftrace_track *track)
+static TC_COLD tc_status hold_last(pftrace_placer *placer, tc_record *record,
+                                   const pftrace_track *track)
 {
     record->as.id = track->uuid.first;
     TC_TRY(pftrace_hold_last(placer->sink, &placer->undescribed));
@@ -134,8 +140,8 @@ static tc_status hold_last(pftrace_placer *placer, tc_record *record, const pftr
 }
 
 /* Each flow waits as a record of its own, ahead of its event. */
-static tc_status wait_for_track(pftrace_placer *placer, tc_record_kind kind,
-                                const pftrace_track *track)
+static TC_COLD tc_status wait_for_track(pftrace_placer *placer, tc_record_kind kind,
+                                        const pftrace_track *track)
 {
     const pftrace_event *event = &placer->event;
     tc_record *record;
@@ -151,8 +157,8 @@ static tc_status wait_for_track(pftrace_placer *placer, tc_record_kind kind,
     return hold_last(placer, record, track);
 }
 
-tc_status pftrace_place_rare(pftrace_placer *placer, tc_record_kind kind, tc_thread thread,
-                             pftrace_track *track)
+tc_status pftrace_place_specially(pftrace_placer *placer, tc_record_kind kind, tc_thread thread,
+                                  pftrace_track *track)
 {
     tc_record *record;
     if (track && track->role == PFTRACE_WAITING)
@@ -163,29 +169,38 @@ tc_status pftrace_place_rare(pftrace_placer *placer, tc_record_kind kind, tc_thr
                  : add_with_flows(placer, kind, (pftrace_place){thread, NULL});
 }
 
-static tc_status add_counter(pftrace_placer *placer, pftrace_track *track,
-                             const tc_arg value_and_total[static 2])
+static tc_status add_counter(pftrace_placer *placer, pftrace_track *track, pftrace_number value,
+                             pftrace_number total)
 {
-    return pftrace_add_counter(
-        &placer->counters, track, placer->event.time,
-        pftrace_counter_value(track, value_and_total[0], value_and_total[1]));
+    return pftrace_add_counter(&placer->counters, track, placer->event.time,
+                               pftrace_counter_value(track, value, total));
 }
 
-tc_status pftrace_place_counter(pftrace_placer *placer, tc_arg value)
+static tc_arg arg_of(pftrace_number number)
+{
+    return (tc_arg){&tc_empty_string, .value.u = number.bits, .type = number.type};
+}
+
+static pftrace_number number_of(const tc_arg *arg)
+{
+    return (pftrace_number){.bits = arg->value.u, .type = arg->type};
+}
+
+tc_status pftrace_place_counter(pftrace_placer *placer)
 {
     const pftrace_event *event = &placer->event;
+    const pftrace_number value = {.bits = event->counter_bits, .type = event->counter_type};
     pftrace_track *track;
     TC_TRY(pftrace_use_track(placer->tracks, event->track, PFTRACE_FOR_COUNTER | PFTRACE_MAY_WAIT,
                              &track));
-    value.name = &tc_empty_string;
-    tc_arg value_and_total[2] = {value};
-    TC_TRY(pftrace_add_up(placer->sink, event->sequence, track, value, &value_and_total[1]));
+    pftrace_number total;
+    TC_TRY(pftrace_add_up(placer->sink, event->sequence, track, value, &total));
     if (track->role != PFTRACE_WAITING)
-        return add_counter(placer, track, value_and_total);
+        return add_counter(placer, track, value, total);
     tc_record *record = pftrace_add(placer->sink, TC_COUNTER, event->time, track->thread);
     if (!record)
         return TC_ERR_MEMORY;
-    TC_TRY(pftrace_set_args(placer->sink, record, value_and_total, 2));
+    TC_TRY(pftrace_set_args(placer->sink, record, (tc_arg[]){arg_of(value), arg_of(total)}, 2));
     return hold_last(placer, record, track);
 }
 
@@ -216,12 +231,12 @@ static tc_status release_undescribed(pftrace_placer *placer)
     TC_TRY(pftrace_use_track(placer->tracks, held.as.id, is_counter ? PFTRACE_FOR_COUNTER : 0,
                              &track));
     if (is_counter)
-        return add_counter(placer, track, held.args);
+        return add_counter(placer, track, number_of(&held.args[0]), number_of(&held.args[1]));
     return pftrace_place_event(placer, (tc_record_kind)held.kind, pftrace_place_of(track));
 }
 
 /* Findings are about the place that the event came from. */
-tc_status pftrace_release_event(pftrace_placer *placer)
+TC_COLD tc_status pftrace_release_event(pftrace_placer *placer)
 {
     const uint64_t offset = placer->sink->offset;
     placer->sink->offset = pftrace_first_waiting(&placer->undescribed)->record.offset;

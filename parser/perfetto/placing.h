@@ -14,6 +14,7 @@ typedef struct pftrace_placer {
     pftrace_tracks *tracks;
     pftrace_event event;
 
+    const tc_string *flow_name; /* NULL until it has been pooled */
     pftrace_counters counters;
     pftrace_waiting undescribed; /* each has its track in as.id */
     bool is_releasing;           /* they all go before any more are read */
@@ -58,21 +59,22 @@ void pftrace_skip_flows(const pftrace_placer *placer);
 
 tc_status pftrace_add_scoped_instant(pftrace_placer *placer, tc_thread thread, tc_scope scope);
 
-tc_status pftrace_place_rare(pftrace_placer *placer, tc_record_kind kind, tc_thread thread,
-                             pftrace_track *track);
+/* For a log, or an event that has flows or is on a track of its own. */
+tc_status pftrace_place_specially(pftrace_placer *placer, tc_record_kind kind, tc_thread thread,
+                                  pftrace_track *track);
 
 /* For a TC_BEGIN, TC_END_SLICE, TC_INSTANT or TC_LOG. */
 TC_INLINE tc_status pftrace_place_event(pftrace_placer *placer, tc_record_kind kind,
                                         pftrace_place where)
 {
     tc_record *record;
-    return TC_UNLIKELY(where.track || placer->event.flows.size > 0)
-               ? pftrace_place_rare(placer, kind, where.thread, where.track)
+    return where.track || placer->event.flows.size > 0
+               ? pftrace_place_specially(placer, kind, where.thread, where.track)
                : pftrace_add_event(placer, kind, where.thread, &record);
 }
 
 /* For the event's counter value, which takes the place of its arguments. */
-tc_status pftrace_place_counter(pftrace_placer *placer, tc_arg value);
+tc_status pftrace_place_counter(pftrace_placer *placer);
 
 /* Whether events that were held back must be released before more are read. */
 TC_INLINE bool pftrace_has_due_events(const pftrace_placer *placer)

@@ -35,8 +35,8 @@ static tc_status start_queue(pftrace_queue *queue, pftrace_packet packet, uint32
     return enqueue(queue, packet);
 }
 
-tc_status pftrace_await_snapshot(pftrace_queue *queue, pftrace_packet packet,
-                                 const pftrace_moment *moment)
+TC_COLD tc_status pftrace_await_snapshot(pftrace_queue *queue, pftrace_packet packet,
+                                         const pftrace_moment *moment)
 {
     packet.timestamp = (uint64_t)moment->time;
     packet.clock_id = moment->clock_id;
@@ -46,7 +46,7 @@ tc_status pftrace_await_snapshot(pftrace_queue *queue, pftrace_packet packet,
     return start_queue(queue, packet, moment->clock_id);
 }
 
-tc_status pftrace_await_trees(pftrace_queue *queue, const pftrace_packet *packet)
+TC_COLD tc_status pftrace_await_trees(pftrace_queue *queue, const pftrace_packet *packet)
 {
     const pb_field descriptor = pb_get(pftrace_open(queue->owners->sink, packet->fields),
                                        PB_BYTES(PACKET_TRACK_DESCRIPTOR));

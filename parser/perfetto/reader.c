@@ -46,6 +46,7 @@ typedef struct reader {
     int64_t entries_time;
     pftrace_queue queue;
     pftrace_listener listener;
+    uint64_t dropped_events; /* from the batch at hand, for the listener */
     bool echoes;
     tc_buffer *output; /* of the job at hand */
 
@@ -204,6 +205,34 @@ static TC_COLD tc_status look_ahead(reader *r, const pftrace_packet *packet)
     return packed.tag ? start_unpacking(r, packed) : pftrace_look_ahead(&r->queue, packet);
 }
 
+/* A listener needs only their earliest time. */
+static TC_COLD void drop_records(reader *r)
+{
+    tc_batch *batch = r->sink.batch;
+    for (size_t i = 0; i < tc_batch_count(batch); i++) {
+        const tc_record *record = &tc_batch_records(batch)[i];
+        r->dropped_events += tc_has_time(record);
+        if (tc_is_dated(record) && *r->listener.earliest > record->time)
+            *r->listener.earliest = record->time;
+    }
+    batch->records.size = 0;
+}
+
+TC_INLINE tc_status tell_listener(reader *r, const pftrace_packet *packet,
+                                  pftrace_sequence *sequence, const pftrace_moment *moment,
+                                  bool *is_vouched_for)
+{
+    if (r->sink.batch->records.size > 0)
+        drop_records(r);
+    pftrace_heard heard = {packet, sequence, &r->clocks, &r->tracks, moment, r->sink.offset, 0};
+    TC_TRY(r->listener.hear(r->listener.state, &heard));
+    r->dropped_events += heard.vouched_count;
+    *is_vouched_for = heard.vouched_count > 0;
+    if (*is_vouched_for && !packet->event.data)
+        r->ftrace.switches = r->ftrace.wakings = (pftrace_columns){0};
+    return TC_OK;
+}
+
 TC_INLINE tc_status read_packet(reader *r, const pftrace_packet *packet)
 {
     pftrace_sequence *sequence;
@@ -220,10 +249,10 @@ TC_INLINE tc_status read_packet(reader *r, const pftrace_packet *packet)
         return pftrace_await_snapshot(&r->queue, *packet, &moment);
     if (TC_UNLIKELY(packet->has_other_payload))
         TC_TRY(read_other_payloads(r, sequence, packet, &moment));
-    if (TC_UNLIKELY(r->listener.hear))
-        TC_TRY(r->listener.hear(r->listener.state, &(pftrace_heard){packet, sequence, &r->clocks,
-                                                                    moment, r->sink.offset}));
-    if (!packet->event.data || lacks_state(r, sequence, packet))
+    bool is_vouched_for = false;
+    if (r->listener.hear)
+        TC_TRY(tell_listener(r, packet, sequence, &moment, &is_vouched_for));
+    if (!packet->event.data || is_vouched_for || lacks_state(r, sequence, packet))
         return TC_OK;
     return pftrace_read_event(&r->events, sequence, packet->event, &moment);
 }
@@ -287,17 +316,17 @@ static tc_status read_entry(reader *r)
     }
 }
 
-static tc_status continue_payload(reader *r)
+static TC_COLD tc_status continue_payload(reader *r)
 {
     const tc_status status =
-        r->unfinished == FTRACE_BUNDLE ? pftrace_read_bundled_event(&r->ftrace) : read_entry(r);
+        r->unfinished == FTRACE_BUNDLE ? pftrace_read_bundled_events(&r->ftrace) : read_entry(r);
     if (status != TC_END)
         return status;
     r->unfinished = NO_PAYLOAD;
     return TC_OK;
 }
 
-static tc_status fill_batch(reader *r)
+TC_FLATTEN static tc_status fill_batch(reader *r)
 {
     pftrace_sink *sink = &r->sink;
     while (tc_batch_has_room(sink->batch, sink->text_size) &&
@@ -322,9 +351,20 @@ static tc_status read_batch(void *state, tc_job *job)
     r->output = &job->output;
     r->sink.text_size = r->batch_input_size = 0;
     const tc_status status = fill_batch(r);
-    tc_count_progress(&r->sink.context->progress, &job->batch);
     const bool has_read = r->batch_input_size > 0 || tc_batch_count(&job->batch) > 0;
+    if (r->listener.hear) {
+        drop_records(r);
+        r->sink.context->progress.events += r->dropped_events;
+        r->dropped_events = 0;
+    }
     return (status == TC_END || status == TC_PAUSED) && has_read ? TC_OK : status;
+}
+
+/* A stage of its own, since reading is the one step that no other thread can share. */
+static tc_status count_progress(void *progress, tc_job *job)
+{
+    tc_count_progress(progress, &job->batch);
+    return TC_OK;
 }
 
 static void destroy(void *state)
@@ -370,6 +410,7 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
                                  .builder = ftrace_builder_new(context, &r->tracks.tree)};
     pftrace_scheduling_init(&r->scheduling, &r->sink);
     tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
+    tc_pipeline_add(pipeline, (tc_stage){.state = &context->progress, .run = count_progress});
     return ftrace_add_owners(pipeline);
 }
 

@@ -53,8 +53,8 @@ static tc_status settle_undescribed(pftrace_tracks *tracks, pftrace_track *track
     return for_counter ? TC_OK : make_up_thread(tracks, track, PFTRACE_GLOBAL_ID, name);
 }
 
-tc_status pftrace_settle_track(pftrace_tracks *tracks, uint64_t uuid, unsigned use,
-                               pftrace_track **track)
+TC_COLD tc_status pftrace_settle_track(pftrace_tracks *tracks, uint64_t uuid, unsigned use,
+                                       pftrace_track **track)
 {
     TC_TRY(pftrace_get_track(tracks, uuid, track));
     pftrace_track *settled = *track;

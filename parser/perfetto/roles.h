@@ -24,4 +24,13 @@ TC_INLINE tc_status pftrace_use_track(pftrace_tracks *tracks, uint64_t uuid, uns
     return TC_OK;
 }
 
+/* Whether events on a track can be skipped with no effect on how later ones are read. */
+TC_INLINE bool pftrace_is_track_fixed(pftrace_tracks *tracks, uint64_t uuid)
+{
+    const pftrace_track *track =
+        tc_table_find(&tracks->table, tc_word_key(pftrace_uuid(tracks->sink, uuid)));
+    return track && (track->role == PFTRACE_ON_THREAD ||
+                     (track->role == PFTRACE_ASYNC && track->kind != PFTRACE_PLAIN_TRACK));
+}
+
 #endif

@@ -31,7 +31,7 @@ void pftrace_scheduling_free(pftrace_scheduling *scheduling)
     tc_table_free(&scheduling->threads);
 }
 
-static tc_status pool_arg_names(pftrace_scheduling *scheduling)
+static TC_COLD tc_status pool_arg_names(pftrace_scheduling *scheduling)
 {
     static const tc_string names[] = {[INCOMING_WEIGHT] = TC_STRING("incoming_weight"),
                                       [OUTGOING_WEIGHT] = TC_STRING("outgoing_weight"),
@@ -85,6 +85,7 @@ tc_status pftrace_note_name(pftrace_scheduling *scheduling, const pftrace_task *
     if (scheduling->threads.count > TC_MAX_THREADS)
         return pftrace_fail_limit(scheduling->sink, TC_MAX_THREADS, "threads");
     thread->name_hash = hash;
+    scheduling->renames++;
     const tc_string *name;
     TC_TRY(pftrace_name(scheduling->sink, task->name, &name));
     return pftrace_add_object(scheduling->sink, TC_OBJECT_THREAD, thread_of(scheduling, task->tid),
@@ -124,7 +125,7 @@ unsigned pftrace_linux_state(const pftrace_scheduling *scheduling, uint64_t numb
     return number == PREEMPTED || (number != 0 && state == 0) ? TC_LINUX_PREEMPTED : state;
 }
 
-static tc_status state_arg(pftrace_scheduling *scheduling, unsigned state, tc_arg *arg)
+static TC_COLD tc_status state_arg(pftrace_scheduling *scheduling, unsigned state, tc_arg *arg)
 {
     uint8_t text[TC_LINUX_STATE_ROOM + TC_SLACK] = {0};
     const tc_bytes spelled = {text, (size_t)(tc_put_linux_state(text, state) - text)};

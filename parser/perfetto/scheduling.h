@@ -14,6 +14,7 @@ typedef struct pftrace_task {
 typedef struct pftrace_scheduling {
     pftrace_sink *sink;
     tc_table threads;
+    uint64_t renames; /* how often a thread has shown a new name */
     const tc_string *arg_names[6];
     unsigned linux_version; /* 414 for 4.14, or 0 if it is not known */
     bool has_cpus;

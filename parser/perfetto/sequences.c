@@ -90,8 +90,9 @@ static tc_status clear(pftrace_sequences *sequences, pftrace_sequence *sequence)
     return TC_OK;
 }
 
-tc_status pftrace_prepare_sequence(pftrace_sequences *sequences, const pftrace_packet *packet,
-                                   pftrace_sequence **sequence)
+TC_COLD tc_status pftrace_prepare_sequence(pftrace_sequences *sequences,
+                                           const pftrace_packet *packet,
+                                           pftrace_sequence **sequence)
 {
     if (!*sequence) {
         if (sequences->table.count == TC_MAX_SEQUENCES)

@@ -1,4 +1,5 @@
-/* What each sequence of packets has set up for its later ones. */
+/* What each sequence of packets has set up for its later ones. Unlike Perfetto, the reader needs no
+ * sequence id and no initial clearing. */
 #ifndef TC_PARSER_PERFETTO_SEQUENCES_H
 #define TC_PARSER_PERFETTO_SEQUENCES_H
 
@@ -45,10 +46,20 @@ typedef struct pftrace_defaults {
     pftrace_extras extra_double_tracks;
 } pftrace_defaults;
 
+/* A counter's value, small enough to be passed in registers. */
+typedef struct pftrace_number {
+    union {
+        int64_t integer;
+        double real;
+        uint64_t bits;
+    };
+    tc_arg_type type; /* TC_ARG_INT64 or TC_ARG_DOUBLE; TC_ARG_NULL for none */
+} pftrace_number;
+
 /* What the values of a counter on one sequence add up to. */
 typedef struct pftrace_total {
     tc_key uuid;
-    tc_arg sum;
+    pftrace_number sum;
 } pftrace_total;
 
 typedef struct pftrace_sequence {

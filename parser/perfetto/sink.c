@@ -20,17 +20,20 @@ void pftrace_sink_free(pftrace_sink *sink)
 
 tc_status pftrace_set_args(pftrace_sink *sink, tc_record *record, const tc_arg *args, size_t count)
 {
+    /* Interning lets a short packet stand for any amount of text. */
+    size_t size = (size_t)record->category->size + record->name->size;
     if (count > 0) {
         tc_arg *copy = tc_arena_alloc(&sink->batch->arena, count * sizeof *copy);
         if (!copy)
             return TC_ERR_MEMORY;
-        for (size_t i = 0; i < count; i++)
-            copy[i] = args[i];
+        /* Field by field, as they were just stored: wider loads would stall. */
+        for (size_t i = 0; i < count; i++) {
+            copy[i] = (tc_arg){args[i].name, .value.u = args[i].value.u, .type = args[i].type};
+            size += tc_arg_text_size(&args[i]);
+        }
         record->args = copy;
         record->arg_count = (uint32_t)count;
     }
-    /* Interning lets a short packet stand for any amount of text. */
-    const size_t size = tc_text_size(record);
     sink->text_size += size + count;
     return TC_LIKELY(size <= TC_MAX_VALUE_SIZE)
                ? TC_OK
@@ -65,13 +68,13 @@ tc_status pftrace_add_stand_in(pftrace_sink *sink, uint8_t type, tc_thread threa
     return TC_OK;
 }
 
-tc_status pftrace_add_object(pftrace_sink *sink, uint8_t type, tc_thread thread,
-                             const tc_string *name)
+TC_COLD tc_status pftrace_add_object(pftrace_sink *sink, uint8_t type, tc_thread thread,
+                                     const tc_string *name)
 {
     return pftrace_add_stand_in(sink, type, thread, name, 0);
 }
 
-tc_status pftrace_name(pftrace_sink *sink, tc_bytes text, const tc_string **name)
+TC_COLD tc_status pftrace_name(pftrace_sink *sink, tc_bytes text, const tc_string **name)
 {
     TC_TRY(tc_symbols_intern(&sink->context->symbols, text, name));
     if (*name)
@@ -87,8 +90,8 @@ tc_status pftrace_literal(pftrace_sink *sink, const char *text, const tc_string 
     return pftrace_name(sink, pftrace_text(sink), name);
 }
 
-tc_status pftrace_placeholder(pftrace_sink *sink, const char *kind, uint64_t id,
-                              const tc_string **name)
+TC_COLD tc_status pftrace_placeholder(pftrace_sink *sink, const char *kind, uint64_t id,
+                                      const tc_string **name)
 {
     char text[PLACEHOLDER_SIZE + TC_SLACK] = {0};
     (void)snprintf(text, PLACEHOLDER_SIZE, "<%s %" PRIu64 ">", kind, id);

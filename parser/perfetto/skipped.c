@@ -122,7 +122,7 @@ static const field_range fields[] = {
     {PFTRACE_IN_LEGACY_EVENT, 15, 15, "instruction counts"},
 };
 
-void pftrace_skip(const pftrace_sink *sink, tc_finding finding, const char *topic)
+TC_COLD void pftrace_skip(const pftrace_sink *sink, tc_finding finding, const char *topic)
 {
     tc_found_about(sink->context, finding, sink->offset,
                    (tc_bytes){(const uint8_t *)topic, strlen(topic)});
@@ -154,7 +154,7 @@ void pftrace_skip_payload(const pftrace_sink *sink, uint64_t number)
     skip_by_number(sink, TC_FOUND_SKIPPED_PACKET, "packets of type", number);
 }
 
-void pftrace_skip_field(const pftrace_sink *sink, pftrace_message message, uint64_t number)
+TC_COLD void pftrace_skip_field(const pftrace_sink *sink, pftrace_message message, uint64_t number)
 {
     static const char *const labels[] = {[PFTRACE_IN_EVENT] = "event field",
                                          [PFTRACE_IN_TRACK] = "track field",

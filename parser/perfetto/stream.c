@@ -71,7 +71,7 @@ static void sum_up_to_position(pftrace_stream *stream)
 }
 
 /* Another size is no damage: some tool has added packets or taken them out. */
-void pftrace_stream_check_seal(pftrace_stream *stream, const pftrace_packet *packet)
+TC_COLD void pftrace_stream_check_seal(pftrace_stream *stream, const pftrace_packet *packet)
 {
     tc_seal stated;
     if (!tc_read_seal(packet->fields, &stated))
@@ -148,7 +148,7 @@ static void lose_framing(pftrace_stream *stream, const pftrace_packet *packet)
     stream->position++;
 }
 
-tc_status pftrace_stream_advance(pftrace_stream *stream, pftrace_packet *packet)
+TC_COLD tc_status pftrace_stream_advance(pftrace_stream *stream, pftrace_packet *packet)
 {
     TC_TRY(tc_buffer_reserve(&stream->window, 0));
     for (;;) {

@@ -98,8 +98,8 @@ static bool is_plain(const pftrace_track *track, const pftrace_lineage *line, bo
     return track->name->size == 0 || (is_own && line->owner && track->merge_key == 0);
 }
 
-tc_status pftrace_number_track(pftrace_tracks *tracks, pftrace_track *track,
-                               const tc_string *event_name, bool is_own)
+TC_COLD tc_status pftrace_number_track(pftrace_tracks *tracks, pftrace_track *track,
+                                       const tc_string *event_name, bool is_own)
 {
     pftrace_lineage line;
     (void)pftrace_trace_lineage(tracks, track, &line);

@@ -76,6 +76,13 @@ bool tc_allows_thinning(const tc_selection *selection)
            !tc_selects_by(selection, TC_BY_SLOWEST) && !tc_selects_by(selection, TC_BY_ARGUMENT);
 }
 
+int64_t tc_thinning_margin(const tc_selection *selection)
+{
+    const tc_moment begin = selection->begin;
+    return begin.is_set && !begin.is_on_trace_clock && begin.time > 0 ? begin.time / MARGIN_SHARE
+                                                                      : 0;
+}
+
 TC_INLINE int64_t end_of(const tc_record *record)
 {
     return record->kind == TC_COMPLETE ? record->as.slice.end : record->time;
@@ -278,12 +285,10 @@ static void find_extent(thinner *t, size_t count)
 /* False if the window has moved back over something that was left out. */
 static bool place_window(thinner *t)
 {
-    const tc_moment begin = t->selection->begin;
     tc_selected_range(t->selection, &t->facts, &t->before, &t->after);
     if (t->latest_thinned >= t->before)
         return false;
-    if (begin.is_set && !begin.is_on_trace_clock && begin.time > 0)
-        t->before -= begin.time / MARGIN_SHARE;
+    t->before -= tc_thinning_margin(t->selection);
     return true;
 }
 

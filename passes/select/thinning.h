@@ -12,6 +12,9 @@
 /* Whether it has a window, and keeps a slice by nothing but that slice itself. It may be NULL. */
 bool tc_allows_thinning(const tc_selection *selection);
 
+/* How long before the window thinning stops, in case the trace turns out to start earlier. */
+int64_t tc_thinning_margin(const tc_selection *selection);
+
 /* Moves the records that are left to `kept`. Ends the pipeline with TC_PAUSED if a guess fails. */
 tc_status tc_add_thinning(tc_pipeline *pipeline, const tc_selection *selection, tc_spool *kept);
 

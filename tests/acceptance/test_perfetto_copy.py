@@ -69,6 +69,18 @@ class PerfettoCopyTest(AcceptanceTest):
         setting("TRACE_PROCESSOR")
         self.check_each(real_files(), check)
 
+    def test_a_cut_of_a_file_and_of_a_pipe_agree(self) -> None:
+        def check(source: Path) -> None:
+            extent = json.loads(traceconv("stats", "--json", source))
+            for share in (0.3, 0.9):
+                options = ["--to=perfetto", f"--begin={int(extent['duration_ns'] * share)}ns",
+                           f"--for={extent['duration_ns'] // 50 + 1}ns"]
+                piped = traceconv("-", *options, stdin=source.read_bytes())
+                self.assertTrue(traceconv(source, *options) == piped, options)
+
+        randoms = [self.save(f"{seed}.pftrace", random_trace(seed)) for seed in range(8)]
+        self.check_each([*real_files(), *randoms], check)
+
     def test_the_pieces_of_real_traces(self) -> None:
         def check(source: Path) -> None:
             whole = show(source)

@@ -219,8 +219,9 @@ Test(perfetto_stream, a_live_source_may_pause_anywhere)
     cr_assert_eq(tc_input_open(&context, (tc_byte_source){read_haltingly, &unread}, &input), TC_OK);
     cr_assert_eq(tc_input_perfetto.add_reader(&pipeline, input, &(tc_read_options){0}), TC_OK);
     size_t pauses = 0;
-    for (tc_status status = TC_OK; status != TC_END; tc_job_reset(&job)) {
-        status = pipeline.stages[0].drain(pipeline.stages[0].state, &job);
+    size_t drained_stages = 0;
+    for (tc_status status = TC_OK; status != TC_END;) {
+        status = tc_pipeline_pull(&pipeline, &drained_stages, &job);
         cr_assert(status == TC_OK || status == TC_PAUSED || status == TC_END);
         pauses += status == TC_PAUSED;
     }
