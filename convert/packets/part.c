@@ -3,15 +3,11 @@
 #include "core/protobuf.h"
 
 enum {
-    MAX_NUMBERS_SIZE = 16 * PB_MAX_VARINT_SIZE
+    MAX_NUMBERS_SIZE = 16 * PB_MAX_VARINT_SIZE,
+    /* A part's first byte has its role, its form, and this mark. */
+    ROLE_BITS = 4,
+    HAS_KEY = 0x80,
 };
-
-static uint8_t *put_numbers(uint8_t *to, const uint64_t *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        to = pb_put_varint(to, numbers[i]);
-    return to;
-}
 
 TC_INLINE uint64_t take_number(const uint8_t **at)
 {
@@ -28,7 +24,7 @@ static uint8_t *put_run(uint8_t *to, tc_bytes run)
     return to + run.size;
 }
 
-static tc_bytes take_run(const uint8_t **at)
+TC_INLINE tc_bytes take_run(const uint8_t **at)
 {
     const size_t size = (size_t)take_number(at);
     *at += size;
@@ -58,12 +54,16 @@ bool pcut_next_delta(tc_bytes *deltas, pcut_delta *delta)
 
 tc_status pcut_append_part(tc_buffer *to, const pcut_part *part)
 {
-    const uint64_t numbers[] = {part->role,     part->form,     part->flags,   part->machine,
-                                part->sequence, part->cpu,      part->key,     part->name,
-                                part->track,    part->duration, part->context, part->frame};
+    const uint64_t numbers[] = {part->machine, part->sequence, part->cpu,     part->name,
+                                part->track,   part->duration, part->context, part->frame};
     TC_TRY(tc_buffer_reserve(to, MAX_NUMBERS_SIZE + part->deltas.size + part->closing.size +
                                      part->bytes.size));
-    uint8_t *end = put_numbers(tc_buffer_end(to), numbers, TC_COUNT_OF(numbers));
+    uint8_t *end = tc_buffer_end(to);
+    *end++ = (uint8_t)(part->role | part->form << ROLE_BITS | (part->key ? HAS_KEY : 0));
+    tc_store_word(end, part->key, false);
+    end = pb_put_varint(end + (part->key ? TC_WORD : 0), part->flags);
+    for (size_t i = 0; i < TC_COUNT_OF(numbers); i++)
+        end = pb_put_varint(end, numbers[i]);
     tc_buffer_end_at(to, put_run(put_run(put_run(end, part->deltas), part->closing), part->bytes));
     return TC_OK;
 }
@@ -74,13 +74,15 @@ pcut_part pcut_decode_part(const uint8_t *encoded)
     pcut_part part;
     part.time = 0;
     part.position = 0;
-    part.role = (pcut_role)take_number(&at);
-    part.form = (pcut_form)take_number(&at);
+    const unsigned tag = *at++;
+    part.role = (pcut_role)(tag % (1U << ROLE_BITS));
+    part.form = (pcut_form)((tag & ~(unsigned)HAS_KEY) >> ROLE_BITS);
+    part.key = tag & HAS_KEY ? tc_load_word(at, false) : 0;
+    at += tag & HAS_KEY ? TC_WORD : 0;
     part.flags = (unsigned)take_number(&at);
     part.machine = (uint32_t)take_number(&at);
     part.sequence = (uint32_t)take_number(&at);
     part.cpu = (uint32_t)take_number(&at);
-    part.key = take_number(&at);
     part.name = take_number(&at);
     part.track = take_number(&at);
     part.duration = take_number(&at);
@@ -109,7 +111,7 @@ tc_status pcut_add_record(tc_job *job, const pcut_part *part, size_t *size)
     return TC_OK;
 }
 
-pcut_part pcut_part_of(const tc_record *record)
+TC_FLATTEN pcut_part pcut_part_of(const tc_record *record)
 {
     pcut_part part = pcut_decode_part(tc_string_bytes(record->as.blob.payload).data);
     part.time = record->time;

@@ -30,7 +30,7 @@ typedef struct pftrace_listener {
 /* From now on the reader gives no records. */
 void pftrace_listen(tc_pipeline *pipeline, pftrace_listener listener);
 
-/* Makes each job's output the sound packets that its batch was read from. */
+/* Makes the jobs' output the sound packets of the input. */
 void pftrace_echo_packets(tc_pipeline *pipeline);
 
 #endif

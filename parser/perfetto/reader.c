@@ -4,6 +4,7 @@
 #include "parser/perfetto/android_log.h"
 #include "parser/perfetto/descriptors.h"
 #include "parser/perfetto/events.h"
+#include "parser/perfetto/feed.h"
 #include "parser/perfetto/frame_timeline.h"
 #include "parser/perfetto/ftrace.h"
 #include "parser/perfetto/listener.h"
@@ -12,14 +13,8 @@
 #include "parser/perfetto/skipped.h"
 #include "parser/perfetto/stacks.h"
 #include "parser/perfetto/statistics.h"
-#include "parser/perfetto/stream.h"
 
 #include <stdlib.h>
-
-/* How much input, once unpacked, one batch is made of. */
-enum {
-    BLOCK_SIZE = 64 << 10
-};
 
 /* The payloads that can make more records than a batch holds. */
 typedef enum long_payload {
@@ -34,12 +29,14 @@ typedef enum long_payload {
 } long_payload;
 
 typedef struct reader {
-    size_t block_size;
-    size_t batch_input_size;
-    pftrace_stream input;
-    pftrace_stream unpacked;
-    bool is_unpacking;
+    /* Of the first stage. */
+    bool echoes;
+    pftrace_feed feed;
 
+    const pftrace_block *block; /* or NULL between two */
+    const pftrace_packet *next_packet;
+    uint64_t next_offset;
+    bool has_ended;       /* the feed will get no more */
     uint64_t packet_size; /* of the one at hand */
     long_payload unfinished;
     pb_cursor entries; /* of that payload */
@@ -47,8 +44,6 @@ typedef struct reader {
     pftrace_queue queue;
     pftrace_listener listener;
     uint64_t dropped_events; /* from the batch at hand, for the listener */
-    bool echoes;
-    tc_buffer *output; /* of the job at hand */
 
     pftrace_sink sink;
     pftrace_sequences sequences;
@@ -77,22 +72,6 @@ static TC_COLD tc_status read_state(reader *r, pftrace_sequence *sequence,
         }
     }
     return TC_OK;
-}
-
-static tc_status start_unpacking(reader *r, pb_field payload)
-{
-    const tc_bytes packed = pb_content(&payload);
-    if (packed.size == 0)
-        return TC_OK;
-    if (r->is_unpacking) {
-        r->sink.is_broken = true; /* the format forbids it, and it could go on for ever */
-        return TC_OK;
-    }
-    const tc_decoder *decoder = &tc_zstd_decoder;
-    if (payload.tag == PB_BYTES(PACKET_DEFLATED))
-        decoder = tc_zlib_decoder.starts_frame(packed) ? &tc_zlib_decoder : &tc_gzip_decoder;
-    r->is_unpacking = true;
-    return pftrace_stream_unpack(&r->unpacked, decoder, packed, r->sink.offset);
 }
 
 /* Without its sequence's state, a packet's time and names would be nonsense. */
@@ -159,9 +138,6 @@ static tc_status read_payload(reader *r, pftrace_sequence *sequence, const pftra
             0);
     case PB_BYTES(PACKET_ANDROID_LOG):
         return start_entries(r, ANDROID_LOG, payload, 0);
-    case PB_BYTES(PACKET_DEFLATED):
-    case PB_BYTES(PACKET_ZSTD):
-        return start_unpacking(r, payload);
     case PB_BYTES(PACKET_PERF_SAMPLE):
     case PB_BYTES(PACKET_STACK_SAMPLE):
     case PB_BYTES(PACKET_TASK_STATE):
@@ -175,6 +151,8 @@ static tc_status read_payload(reader *r, pftrace_sequence *sequence, const pftra
     case PB_BYTES(PACKET_INTERNED_DATA):
     case PB_BYTES(PACKET_CLOCK_SNAPSHOT):
     case PB_BYTES(PACKET_SYNC_MARKER):
+    case PB_BYTES(PACKET_DEFLATED):
+    case PB_BYTES(PACKET_ZSTD):
         return TC_OK;
     default:
         if (payload.tag == PB_BYTES(PACKET_SYSTEM_INFO))
@@ -199,10 +177,7 @@ static TC_COLD tc_status read_other_payloads(reader *r, pftrace_sequence *sequen
 
 static TC_COLD tc_status look_ahead(reader *r, const pftrace_packet *packet)
 {
-    const pb_cursor fields = pftrace_open(&r->sink, packet->fields);
-    pb_field packed = pb_get(fields, PB_BYTES(PACKET_DEFLATED));
-    packed = packed.tag ? packed : pb_get(fields, PB_BYTES(PACKET_ZSTD));
-    return packed.tag ? start_unpacking(r, packed) : pftrace_look_ahead(&r->queue, packet);
+    return pftrace_packed_payload(packet).tag ? TC_OK : pftrace_look_ahead(&r->queue, packet);
 }
 
 /* A listener needs only their earliest time. */
@@ -266,35 +241,43 @@ static TC_COLD tc_status read_queued_packet(reader *r)
     return status;
 }
 
+/* TC_PAUSED ends the batch, which has had all of its block. */
+static TC_COLD tc_status change_block(reader *r)
+{
+    if (r->block) {
+        pftrace_drop_block(&r->feed);
+        r->block = NULL;
+        return TC_PAUSED;
+    }
+    if ((r->block = pftrace_first_block(&r->feed))) {
+        r->next_packet = TC_ITEMS(pftrace_packet, &r->block->packets);
+        r->next_offset = r->block->offset;
+        return TC_OK;
+    }
+    if (!r->has_ended)
+        return TC_PAUSED;
+    if (!r->queue.is_filling)
+        return pftrace_finish_placing(&r->events.placer);
+    r->queue.is_filling = false;
+    return TC_OK;
+}
+
 TC_INLINE tc_status read_next_packet(reader *r)
 {
     if (TC_UNLIKELY(!pftrace_queue_is_empty(&r->queue)) && !r->queue.is_filling)
         return read_queued_packet(r);
-    pftrace_packet packet;
-    const tc_status status =
-        pftrace_stream_next(r->is_unpacking ? &r->unpacked : &r->input, &packet);
-    if (TC_UNLIKELY(status == TC_END && r->is_unpacking)) {
-        r->is_unpacking = false;
-        return TC_OK;
-    }
-    if (TC_UNLIKELY(status == TC_END && r->queue.is_filling)) {
-        r->queue.is_filling = false;
-        return TC_OK;
-    }
-    if (TC_UNLIKELY(status != TC_OK))
-        return status == TC_END ? pftrace_finish_placing(&r->events.placer) : status;
-    if (!r->is_unpacking)
-        r->sink.offset = pftrace_stream_offset(&r->input) - packet.size;
-    if (TC_UNLIKELY(r->echoes) && !r->is_unpacking)
-        TC_TRY(tc_buffer_append(r->output, pftrace_stream_unread(&r->input).data - packet.size,
-                                (size_t)packet.size));
-    r->packet_size = packet.size;
-    r->batch_input_size += (size_t)packet.size;
+    const pftrace_packet *packet = r->next_packet;
+    if (TC_UNLIKELY(!r->block || (const uint8_t *)packet == tc_buffer_end(&r->block->packets)))
+        return change_block(r);
+    r->next_packet++;
+    r->sink.offset = r->next_offset;
+    r->next_offset += r->block->is_unpacked ? 0 : packet->size;
+    r->packet_size = packet->size;
     if (TC_UNLIKELY(r->queue.is_filling))
-        return look_ahead(r, &packet);
-    if (TC_UNLIKELY(packet.has_other_payload && packet.producer_pid))
-        TC_TRY(pftrace_await_trees(&r->queue, &packet));
-    return TC_UNLIKELY(r->queue.is_filling) ? TC_OK : read_packet(r, &packet);
+        return look_ahead(r, packet);
+    if (TC_UNLIKELY(packet->has_other_payload && packet->producer_pid))
+        TC_TRY(pftrace_await_trees(&r->queue, packet));
+    return TC_UNLIKELY(r->queue.is_filling) ? TC_OK : read_packet(r, packet);
 }
 
 static tc_status read_entry(reader *r)
@@ -329,8 +312,7 @@ static TC_COLD tc_status continue_payload(reader *r)
 TC_FLATTEN static tc_status fill_batch(reader *r)
 {
     pftrace_sink *sink = &r->sink;
-    while (tc_batch_has_room(sink->batch, sink->text_size) &&
-           (r->batch_input_size < r->block_size || r->unfinished)) {
+    while (tc_batch_has_room(sink->batch, sink->text_size)) {
         if (TC_UNLIKELY(pftrace_has_due_events(&r->events.placer)))
             TC_TRY(pftrace_release_event(&r->events.placer));
         else
@@ -344,23 +326,35 @@ TC_FLATTEN static tc_status fill_batch(reader *r)
     return TC_OK;
 }
 
+static tc_status find_packets(void *state, tc_job *job)
+{
+    reader *r = state;
+    return pftrace_fill_feed(&r->feed, r->echoes ? &job->output : NULL);
+}
+
+/* TC_END only once the feed has ended, and with an empty batch. */
 static tc_status read_batch(void *state, tc_job *job)
 {
     reader *r = state;
     r->sink.batch = r->sink.json.batch = &job->batch;
-    r->output = &job->output;
-    r->sink.text_size = r->batch_input_size = 0;
+    r->sink.text_size = 0;
     const tc_status status = fill_batch(r);
-    const bool has_read = r->batch_input_size > 0 || tc_batch_count(&job->batch) > 0;
     if (r->listener.hear) {
         drop_records(r);
         r->sink.context->progress.events += r->dropped_events;
         r->dropped_events = 0;
     }
-    return (status == TC_END || status == TC_PAUSED) && has_read ? TC_OK : status;
+    return status == TC_PAUSED || (status == TC_END && tc_batch_count(&job->batch) > 0) ? TC_OK
+                                                                                        : status;
 }
 
-/* A stage of its own, since reading is the one step that no other thread can share. */
+static tc_status read_rest(void *state, tc_job *job)
+{
+    ((reader *)state)->has_ended = true;
+    return read_batch(state, job);
+}
+
+/* A stage of its own, since reading is the step that all others wait for. */
 static tc_status count_progress(void *progress, tc_job *job)
 {
     tc_count_progress(progress, &job->batch);
@@ -370,8 +364,7 @@ static tc_status count_progress(void *progress, tc_job *job)
 static void destroy(void *state)
 {
     reader *r = state;
-    pftrace_stream_free(&r->input);
-    pftrace_stream_free(&r->unpacked);
+    pftrace_feed_free(&r->feed);
     pftrace_placer_free(&r->events.placer);
     pftrace_tracks_free(&r->tracks);
     pftrace_sequences_free(&r->sequences);
@@ -393,9 +386,7 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
         return TC_ERR_MEMORY;
     if (options->tick_rate)
         tc_found(context, TC_FOUND_TICK_RATE_UNUSED, 0);
-    r->block_size = context->batch_size ? context->batch_size : BLOCK_SIZE;
-    r->input = (pftrace_stream){.context = context, .input = input, .read_size = r->block_size};
-    r->unpacked = (pftrace_stream){.context = context, .read_size = r->block_size};
+    pftrace_feed_init(&r->feed, context, input);
     r->sink = (pftrace_sink){.context = context, .json.symbols = &context->symbols};
     r->sequences = pftrace_sequences_new(&r->sink);
     r->clocks = pftrace_clocks_new(&r->sink);
@@ -409,7 +400,9 @@ static tc_status add_reader(tc_pipeline *pipeline, tc_input *input, const tc_rea
                                  .scheduling = &r->scheduling,
                                  .builder = ftrace_builder_new(context, &r->tracks.tree)};
     pftrace_scheduling_init(&r->scheduling, &r->sink);
-    tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = read_batch, .destroy = destroy});
+    tc_pipeline_add(pipeline, (tc_stage){.state = r, .drain = find_packets, .destroy = destroy});
+    tc_pipeline_add(pipeline,
+                    (tc_stage){.state = r, .run = read_batch, .ordered = true, .drain = read_rest});
     tc_pipeline_add(pipeline, (tc_stage){.state = &context->progress, .run = count_progress});
     return ftrace_add_owners(pipeline);
 }

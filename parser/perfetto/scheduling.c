@@ -133,10 +133,9 @@ static TC_COLD tc_status state_arg(pftrace_scheduling *scheduling, unsigned stat
     return pftrace_name(scheduling->sink, spelled, &arg->value.string);
 }
 
-static tc_arg weight_arg(const pftrace_scheduling *scheduling, size_t name,
-                         const pftrace_task *task)
+static void set_weight(tc_arg *arg, const tc_string *name, const pftrace_task *task)
 {
-    return (tc_arg){scheduling->arg_names[name], .value.i = task->priority, .type = TC_ARG_INT32};
+    *arg = (tc_arg){name, .value.i = task->priority, .type = TC_ARG_INT32};
 }
 
 static tc_status add_record(pftrace_scheduling *scheduling, tc_record_kind kind, int64_t time,
@@ -158,12 +157,17 @@ tc_status pftrace_add_switch(pftrace_scheduling *scheduling, int64_t time, uint1
     record->as.sched.next = thread_of(scheduling, to->tid);
     record->as.sched.cpu = cpu;
     const bool is_finer = tc_set_linux_state(&record->as.sched, state);
-    tc_arg args[3] = {weight_arg(scheduling, INCOMING_WEIGHT, to),
-                      weight_arg(scheduling, OUTGOING_WEIGHT, from)};
-    if (is_finer)
-        TC_TRY(state_arg(scheduling, state, &args[2]));
-    scheduling->running[cpu] = (pftrace_task){.tid = to->tid, .priority = to->priority};
-    return pftrace_set_args(scheduling->sink, record, args, 2U + is_finer);
+    tc_arg *args = tc_arena_alloc(&scheduling->sink->batch->arena, (2U + is_finer) * sizeof *args);
+    if (!args)
+        return TC_ERR_MEMORY;
+    /* Their text is too short to end a batch. */
+    set_weight(&args[0], scheduling->arg_names[INCOMING_WEIGHT], to);
+    set_weight(&args[1], scheduling->arg_names[OUTGOING_WEIGHT], from);
+    record->args = args;
+    record->arg_count = 2U + is_finer;
+    scheduling->running[cpu].tid = to->tid;
+    scheduling->running[cpu].priority = to->priority;
+    return is_finer ? state_arg(scheduling, state, &args[2]) : TC_OK;
 }
 
 tc_status pftrace_add_wakeup(pftrace_scheduling *scheduling, int64_t time, uint16_t cpu,
@@ -172,7 +176,8 @@ tc_status pftrace_add_wakeup(pftrace_scheduling *scheduling, int64_t time, uint1
     tc_record *record;
     TC_TRY(add_record(scheduling, TC_WAKEUP, time, woken, &record));
     record->as.sched.cpu = cpu;
-    tc_arg args[3] = {weight_arg(scheduling, WEIGHT, woken)};
+    tc_arg args[3];
+    set_weight(&args[0], scheduling->arg_names[WEIGHT], woken);
     size_t count = 1;
     if (waker)
         args[count++] =

@@ -148,15 +148,16 @@ static void lose_framing(pftrace_stream *stream, const pftrace_packet *packet)
     stream->position++;
 }
 
-TC_COLD tc_status pftrace_stream_advance(pftrace_stream *stream, pftrace_packet *packet)
+tc_status pftrace_stream_advance(pftrace_stream *stream)
 {
     TC_TRY(tc_buffer_reserve(&stream->window, 0));
     for (;;) {
         while (stream->is_lost)
             TC_TRY(skip_damage(stream));
         const tc_bytes unread = pftrace_stream_unread(stream);
-        const pftrace_verdict verdict = pftrace_judge_packet(unread, packet);
-        if (verdict != PFTRACE_UNSOUND && packet->fields.size > TC_MAX_VALUE_SIZE)
+        pftrace_packet packet;
+        const pftrace_verdict verdict = pftrace_judge_packet(unread, &packet);
+        if (verdict != PFTRACE_UNSOUND && packet.fields.size > TC_MAX_VALUE_SIZE)
             return tc_fail_limit(stream->context,
                                  input_offset(stream, pftrace_stream_offset(stream)),
                                  TC_MAX_VALUE_SIZE, "bytes in a packet");
@@ -167,6 +168,6 @@ TC_COLD tc_status pftrace_stream_advance(pftrace_stream *stream, pftrace_packet 
         else if (unread.size == 0)
             return TC_END;
         else
-            lose_framing(stream, packet);
+            lose_framing(stream, &packet);
     }
 }

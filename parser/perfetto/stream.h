@@ -39,7 +39,7 @@ tc_status pftrace_stream_unpack(pftrace_stream *stream, const tc_decoder *decode
 
 /* Reads on, or skips damage and reports it, until a sound packet is next. Gives TC_END or
  * TC_PAUSED if there is none. */
-tc_status pftrace_stream_advance(pftrace_stream *stream, pftrace_packet *packet);
+tc_status pftrace_stream_advance(pftrace_stream *stream);
 
 TC_INLINE tc_bytes pftrace_stream_unread(const pftrace_stream *stream)
 {
@@ -55,16 +55,16 @@ TC_INLINE uint64_t pftrace_stream_offset(const pftrace_stream *stream)
 /* If the packet that is next is a seal, reports whether the bytes before it have changed. */
 void pftrace_stream_check_seal(pftrace_stream *stream, const pftrace_packet *packet);
 
-/* Takes the next packet, whose bytes stay in place until the next call. */
-TC_INLINE tc_status pftrace_stream_next(pftrace_stream *stream, pftrace_packet *packet)
+/* Takes the next packet, if it is sound and in view. Its bytes stay in place until the stream
+ * advances. */
+TC_INLINE bool pftrace_stream_take(pftrace_stream *stream, pftrace_packet *packet)
 {
-    if (TC_UNLIKELY(stream->position == stream->window.size || stream->is_lost ||
-                    pftrace_judge_packet(pftrace_stream_unread(stream), packet) != PFTRACE_SOUND))
-        TC_TRY(pftrace_stream_advance(stream, packet));
+    if (TC_UNLIKELY(pftrace_judge_packet(pftrace_stream_unread(stream), packet) != PFTRACE_SOUND))
+        return false;
     if (TC_UNLIKELY(!packet->has_timestamp))
         pftrace_stream_check_seal(stream, packet);
     stream->position += (size_t)packet->size;
-    return TC_OK;
+    return true;
 }
 
 void pftrace_stream_free(pftrace_stream *stream);
