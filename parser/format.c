@@ -88,5 +88,7 @@ tc_status tc_choose_input_format(tc_context *context, tc_input *input,
         return TC_PAUSED;
     if (!options->format && options->columns)
         TC_TRY(prefer_columns(start, format));
+    if (!*format && options->pair_count > 0 && !tc_describe_foreign_file(start))
+        *format = &tc_input_probes;
     return *format && start.size > 0 ? TC_OK : refuse(context, input, start);
 }

@@ -289,3 +289,15 @@ Test(probe_layouts, wrong_options_say_why)
         cr_expect(fault && strstr(fault, pairs[i][1]), "%s", pairs[i][0]);
     }
 }
+
+Test(probe_layouts, a_pair_says_that_text_of_no_known_format_is_probes)
+{
+    static const char text[] = "1000 1 1 pg:transaction-start\n2500 1 1 pg:transaction-commit\n";
+    const tc_bytes input = {(const uint8_t *)text, sizeof text - 1};
+    tc_try(&got, input, (tc_trial){.to = "folded"});
+    cr_expect_eq(got.status, TC_ERR_FORMAT);
+    tc_try(&got, input,
+           (tc_trial){.to = "folded", .pairs = {"transaction-start=transaction-commit"}});
+    cr_assert_eq(got.status, TC_OK);
+    cr_expect_not_null(strstr((const char *)got.output.data, "transaction 1500\n"));
+}
