@@ -258,8 +258,8 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                   "a name is respelled so that it stays one frame of a stack",
                                   NULL},
     [TC_FOUND_NOT_STACKED] = {TC_REMARK, "not_stacked",
-                              "async spans are left out of the stacks, since they do "
-                              "not add up with the rest",
+                              "async spans or samples are left out of the stacks, since they do "
+                              "not add up with the rest; --samples stacks the samples",
                               NULL},
     [TC_FOUND_UNFINISHED] = {TC_REMARK, "unfinished",
                              "a slice never ends, and counts up to the end of the trace", NULL},
@@ -359,7 +359,7 @@ static const tc_finding_info descriptions[TC_FINDING_COUNT] = {
                                "a stack is broken, and is kept as far as it can be followed", NULL},
     [TC_FOUND_BAD_SAMPLE] = {TC_DAMAGE, "bad_sample",
                              "part of a profile makes no sense, and is passed over", NULL},
-    [TC_FOUND_FAULTY_PROFILE] = {TC_QUIRK, "faulty_profile",
+    [TC_FOUND_FAULTY_PROFILE] = {TC_LOSS, "faulty_profile",
                                  "a profile among the events is incomplete or wrong; its samples "
                                  "are kept as far as they can be followed",
                                  NULL},

@@ -247,8 +247,10 @@ tc_status tc_add_stacks(tc_pipeline *pipeline, tc_subject subject, tc_stacks **s
     tc_pipeline_add(pipeline, (tc_stage){.state = self, .destroy = destroy});
     if (!tc_table_add(&self->frames, (tc_key){NO_PARENT, 0}))
         return TC_ERR_MEMORY;
-    return tc_add_slice_walk(
-        pipeline, subject,
-        (tc_slice_visitor){
-            .state = self, .begin = begin_slice, .end = end_slice, .sample = add_sample});
+    return tc_add_slice_walk(pipeline, subject,
+                             (tc_slice_visitor){.state = self,
+                                                .begin = begin_slice,
+                                                .end = end_slice,
+                                                .sample = add_sample,
+                                                .makes_stacks = true});
 }

@@ -100,7 +100,9 @@ static tc_status visit_sample(walker *w, const tc_record *sample)
     if (tc_goes_by_samples(w->subject))
         return w->visitor.sample(w->visitor.state, sample);
     if (!w->visitor.is_second)
-        tc_found(w->subject.whole->context, TC_FOUND_UNUSED_SAMPLES, sample->offset);
+        tc_found(w->subject.whole->context,
+                 w->visitor.makes_stacks ? TC_FOUND_NOT_STACKED : TC_FOUND_UNUSED_SAMPLES,
+                 sample->offset);
     return TC_OK;
 }
 

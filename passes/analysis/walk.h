@@ -41,7 +41,8 @@ TC_INLINE uint64_t tc_self_time(const tc_slice *slice)
 typedef struct tc_slice_visitor {
     void *state;
     bool holds_begins;
-    bool is_second; /* another walk reports what never ends */
+    bool is_second;    /* another walk reports what never ends */
+    bool makes_stacks; /* unused samples are then reported as what stacks leave out */
     /* May be NULL. `parent` is NULL at the root. */
     tc_status (*begin)(void *state, tc_slice *slice, const tc_slice *parent,
                        const tc_record *begin);

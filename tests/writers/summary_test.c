@@ -77,15 +77,14 @@ Test(summary, what_is_left_out_or_changed_is_reported)
     const size_t invalid = append_slice(40, 50, "\xff");
     const size_t span = TC_APPEND(&trace, TC_ASYNC_BEGIN, 50, .extra = 7);
     TC_APPEND(&trace, TC_ASYNC_END, 55, .extra = 7);
-    const size_t sample = TC_APPEND(&trace, TC_BACKTRACE, 60, .frames = frames);
+    TC_APPEND(&trace, TC_BACKTRACE, 60, .frames = frames);
 
     cr_expect_str_eq(summarise("folded"), "open 20\nopen;a:b 20\nopen;\xef\xbf\xbd 10\n");
     expect_found(TC_FOUND_LOST_END, 2, lone_end);
     expect_found(TC_FOUND_UNFINISHED, 1, unfinished);
     expect_found(TC_FOUND_RESPELLED_FRAME, 1, respelled);
     expect_found(TC_FOUND_INVALID_UTF8, 1, invalid);
-    expect_found(TC_FOUND_NOT_STACKED, 1, span);
-    expect_found(TC_FOUND_UNUSED_SAMPLES, 1, sample);
+    expect_found(TC_FOUND_NOT_STACKED, 2, span);
     cr_expect_eq(got.findings[TC_FOUND_NO_SLICES].count, 0);
     summarise("svg");
     expect_found(TC_FOUND_INVALID_UTF8, 1, invalid);
