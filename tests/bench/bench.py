@@ -1,5 +1,8 @@
 """Times traceconv's jobs as multiples of `md5sum` on the same input, and shows their peak memory.
 
+"serial" is the share of a job that did not run in parallel, by Amdahl's law from its times on one
+thread and on all. It includes what the threads cost each other.
+
 PERFETTO_TRACECONV may name Perfetto's own converter, and PERF_COLLAPSER a program that folds the
 text of `perf script`, such as inferno-collapse-perf. They are then timed too.
 """
@@ -22,23 +25,31 @@ import resources
 import workloads
 
 Command = Sequence[str | pathlib.Path]
-ROW = "{:<8} {:<18} {:>7} {:>8} {:>10} {:>8} {:>10}  {}"
+ROW = "{:<8} {:<18} {:>7} {:>8} {:>10} {:>8} {:>10} {:>7}  {}"
+MOST_THREADS = 8  # that traceconv uses
+GROWTH = 10
+SMALL_FILE = pathlib.Path(__file__).resolve().parents[2] / "fixtures" / "thumbnails.fxt"
 
 
 class Result(NamedTuple):
     seconds: float
     peak_mb: float
     output_mb: float
+    serial_share: float | None = None
 
 
-Row = tuple[str, Result, str]  # a job, its result and a remark
+class Row(NamedTuple):
+    job: str
+    result: Result
+    remark: str = ""
+    md5_seconds: float | None = None  # where the job's input is not the workload itself
 
 
 class Bench:
     def __init__(self, options: argparse.Namespace, scratch: pathlib.Path) -> None:
         self.options = options
         self.scratch = scratch
-        self.program: Command = [options.program, "-q", *options.pass_on]
+        self.program: Command = [options.program, "-q", f"-j{options.threads}"]
 
     def run_once(self, command: Command, output: pathlib.Path | None) -> Result:
         # GNU time is a small parent; a child of Python would report Python's memory as its own.
@@ -54,9 +65,19 @@ class Bench:
             output.unlink()
         return Result(seconds, int(report.read_text()) * 1024 / 1e6, size / 1e6)
 
-    def measure(self, command: Command, output: pathlib.Path | None = None) -> Result:
-        results = [self.run_once(command, output) for _ in range(self.options.runs)]
+    def best_of(self, command: Command, output: pathlib.Path | None) -> Result:
+        # Writing fresh pages varies the most.
+        results = [self.run_once(command, output) for _ in range(self.options.runs + bool(output))]
         return min(results)._replace(peak_mb=max(result.peak_mb for result in results))
+
+    def measure(self, command: Command, output: pathlib.Path | None = None) -> Result:
+        result = self.best_of(command, output)
+        threads = self.options.threads
+        if command[:len(self.program)] != self.program or threads == 1:
+            return result
+        alone = self.best_of([*self.program[:-1], "-j1", *command[len(self.program):]], output)
+        share = (threads * result.seconds / alone.seconds - 1) / (threads - 1)
+        return result._replace(serial_share=min(max(share, 0), 1))
 
     def convert(self, trace: pathlib.Path, extension: str, *options: str) -> Result:
         output = self.scratch / f"out.{extension}"
@@ -80,18 +101,20 @@ class Bench:
         """A millisecond from the middle, of the trace and of its protobuf."""
         report = subprocess.check_output([*self.program, "stats", "--json", trace])
         cut = [f"--begin={json.loads(report)['duration_ns'] // 2}ns", "--for=1ms"]
-        _, space = resources.measure([*self.program, trace, "--to=perfetto", *cut],
-                                     self.scratch / "out")
-        yield ("small cut", self.discard(trace, "perfetto", *cut),
-               f"temporary space: {space * 1e6 / trace.stat().st_size:.0%} of the input")
+        yield self.small_cut("small cut", trace, cut)
         protobuf = self.scratch / "in.pftrace"
         subprocess.run([*self.program, trace, "-o", protobuf], check=True)
         md5_seconds = self.measure(["md5sum", protobuf]).seconds
-        for job, result in (("cut of protobuf", self.discard(protobuf, "perfetto", *cut)),
-                            ("check of protobuf", self.measure([*self.program, "check", protobuf]))):
-            yield job, result, (f"{result.seconds / md5_seconds:.2f}x md5sum of its "
-                                f"{protobuf.stat().st_size / 1e6:.0f} MB")
+        yield self.small_cut("cut of protobuf", protobuf, cut)._replace(md5_seconds=md5_seconds)
+        yield Row("check of protobuf", self.measure([*self.program, "check", protobuf]),
+                  f"of {protobuf.stat().st_size / 1e6:.0f} MB", md5_seconds)
         protobuf.unlink()
+
+    def small_cut(self, job: str, trace: pathlib.Path, cut: Sequence[str]) -> Row:
+        _, space = resources.measure([*self.program, trace, "--to=perfetto", *cut],
+                                     self.scratch / "out")
+        return Row(job, self.discard(trace, "perfetto", *cut),
+                   f"temporary space: {space * 1e6 / trace.stat().st_size:.0%} of the input")
 
     def compressed_input(self, trace: pathlib.Path, plain: Result) -> Iterator[Row]:
         for tool, extension in (("gzip", "gz"), ("zstd", "zst")):
@@ -101,56 +124,88 @@ class Bench:
             alone = self.measure([tool, "-dc", packed])
             result = self.convert(packed, "json")
             overlap = result.seconds / max(alone.seconds, plain.seconds)
-            yield (f".{extension} to JSON", result,
-                   f"{overlap:.2f}x the slower of {tool} -d and to JSON; "
-                   f"input {packed.stat().st_size / 1e6:.1f} MB")
+            yield Row(f".{extension} to JSON", result,
+                      f"{overlap:.2f}x the slower of {tool} -d and to JSON; "
+                      f"input {packed.stat().st_size / 1e6:.1f} MB")
             packed.unlink()
 
+    def main_jobs(self, trace: pathlib.Path) -> Iterator[Row]:
+        for name in ("JSON", "Perfetto"):
+            yield Row(f"to {name}", self.discard(trace, name))
+        yield from self.small_cuts(trace)
+        yield Row("stats", self.measure([*self.program, "stats", trace]))
+
     def jobs(self, trace: pathlib.Path, md5_seconds: float) -> Iterator[Row]:
-        yield "check", self.measure([*self.program, "check", trace]), ""
-        for name in ("FXT", "Perfetto", "JSON", "Parquet"):
-            yield f"to {name}", self.discard(trace, name), ""
+        for row in self.main_jobs(trace):
+            yield row
+        stats = row.result
+        yield Row("check", self.measure([*self.program, "check", trace]))
+        for name in ("FXT", "Parquet"):
+            yield Row(f"to {name}", self.discard(trace, name))
         plain = self.convert(trace, "json")
         floor = self.bare_write(plain.output_mb).seconds / md5_seconds
-        yield "to a JSON file", plain, f"writing as many zeros: {floor:.2f}x"
-        yield from self.small_cuts(trace)
-        stats = self.measure([*self.program, "stats", trace])
-        yield "stats", stats, ""
+        yield Row("to a JSON file", plain, f"writing as many zeros: {floor:.2f}x")
         for command, inputs in (("slowest", [trace]), ("diff", [trace, trace])):
             result = self.measure([*self.program, command, *inputs])
-            yield command, result, f"{result.seconds / stats.seconds:.2f}x stats"
-        yield "to .folded", self.convert(trace, "folded"), ""
+            yield Row(command, result, f"{result.seconds / stats.seconds:.2f}x stats")
+        yield Row("to .folded", self.convert(trace, "folded"))
         if self.options.compressed:
             yield from self.compressed_input(trace, plain)
             for extension in ("json.gz", "json.zst", "pftrace.zst", "fxt.zst"):
-                yield f"to .{extension}", self.convert(trace, extension), ""
+                yield Row(f"to .{extension}", self.convert(trace, extension))
         if peer := os.environ.get("PERFETTO_TRACECONV"):
             output = self.scratch / "peer.json"
-            yield "Perfetto's to JSON", self.run_once([peer, "json", trace, output], output), ""
+            yield Row("Perfetto's to JSON", self.run_once([peer, "json", trace, output], output))
 
     def json_jobs(self, trace: pathlib.Path) -> Iterator[Row]:
-        yield "check", self.measure([*self.program, "check", trace]), ""
+        yield Row("check", self.measure([*self.program, "check", trace]))
         for name in ("JSON", "Perfetto", "FXT"):
-            yield f"to {name}", self.discard(trace, name), ""
+            yield Row(f"to {name}", self.discard(trace, name))
 
     def profile_jobs(self, profile: pathlib.Path) -> Iterator[Row]:
         for extension in ("folded", "pprof"):
-            yield f"to .{extension}", self.convert(profile, extension), ""
+            yield Row(f"to .{extension}", self.convert(profile, extension))
         if peer := os.environ.get("PERF_COLLAPSER"):
-            yield "a peer's to folded", self.measure([peer, profile]), pathlib.Path(peer).name
+            yield Row("a peer's to folded", self.measure([peer, profile]), pathlib.Path(peer).name)
 
-    def report(self, trace: pathlib.Path) -> None:
+    def report(self, trace: pathlib.Path, smaller: Sequence[Row] = ()) -> list[Row]:
+        """With the rows of a tenth of the trace, it repeats the main jobs and compares."""
         events = self.count_events(trace)
         md5 = self.measure(["md5sum", trace])
         print(f"\n{trace.name}: {trace.stat().st_size / 1e6:.0f} MB, {events} events, "
               f"md5sum {md5.seconds:.3f} s")
         jobs = {".fxt": self.jobs(trace, md5.seconds), ".json": self.json_jobs(trace),
                 ".perf": self.profile_jobs(trace)}
-        for job, result, remark in jobs[trace.suffix]:
-            print(ROW.format(trace.stem, job, f"{result.seconds / md5.seconds:.2f}x",
+        rows = []
+        for row in self.main_jobs(trace) if smaller else jobs[trace.suffix]:
+            result = row.result
+            remarks = [growth(earlier.result, result) for earlier in smaller if earlier.job == row.job]
+            print(ROW.format(trace.stem, row.job,
+                             f"{result.seconds / (row.md5_seconds or md5.seconds):.2f}x",
                              f"{result.seconds:.3f}", f"{events / result.seconds / 1e6:.1f}",
-                             f"{result.peak_mb:.0f}", f"{result.output_mb:.1f}", remark).rstrip(),
-                  flush=True)
+                             f"{result.peak_mb:.0f}", f"{result.output_mb:.1f}",
+                             "" if result.serial_share is None else f"{result.serial_share:.0%}",
+                             "; ".join(filter(None, [*remarks, row.remark]))).rstrip(), flush=True)
+            rows.append(row)
+        return rows
+
+    def report_tenfold(self, trace: pathlib.Path, rows: Sequence[Row]) -> None:
+        workloads.write(workloads.TIMED[trace.stem](), trace, GROWTH * self.options.size * 10**6)
+        self.report(trace, rows)
+
+    def report_small_file(self) -> None:
+        """Many in a row, as a build would run them."""
+        count = 200
+        loop = ["sh", "-c", f'for i in $(seq {count}); do "$@" || exit; done', "sh"]
+        own, floor = (self.best_of([*loop, *command], None).seconds / count * 1000 for command in (
+            [*self.program, SMALL_FILE, "--to=perfetto"], ["md5sum", SMALL_FILE]))
+        print(f"\n{SMALL_FILE.name}: {SMALL_FILE.stat().st_size / 1e3:.0f} kB, to Perfetto in "
+              f"{own:.1f} ms, md5sum {floor:.1f} ms")
+
+
+def growth(small: Result, large: Result) -> str:
+    return (f"to a tenth: {large.seconds / GROWTH / small.seconds:.2f}x a byte, "
+            f"{large.peak_mb / small.peak_mb:.2f}x the memory")
 
 
 def traces(options: argparse.Namespace, scratch: pathlib.Path) -> Iterator[pathlib.Path]:
@@ -175,19 +230,29 @@ def traces(options: argparse.Namespace, scratch: pathlib.Path) -> Iterator[pathl
             path.unlink()
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("folder", nargs="?", type=pathlib.Path,
                         help="time its .fxt and .json files instead of making workloads")
     parser.add_argument("--program", required=True, help=argparse.SUPPRESS)
     parser.add_argument("--size", type=int, default=256, metavar="MB", help="of each workload")
-    parser.add_argument("--runs", type=int, default=3, help="of each job; the fastest counts")
+    parser.add_argument("--runs", type=int, default=4, help="of each job; the fastest counts")
     parser.add_argument("--only", action="append", metavar="NAME",
-                        help="just this workload; `resources` for live state and temporary space")
+                        help="just this workload; `small` for a small file; `resources` for live "
+                             "state and temporary space")
+    parser.add_argument("--tenfold", action="store_true",
+                        help="repeat the main jobs on FXT workloads of ten times the size")
     parser.add_argument("--compressed", action="store_true", help="also gzip and zstd, in and out")
-    parser.add_argument("-j", dest="pass_on", type=lambda count: [f"-j{count}"], default=[],
+    parser.add_argument("-j", dest="threads", type=int, default=min(usable_cores(), MOST_THREADS),
                         metavar="N", help="traceconv's thread count")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.tenfold and options.folder:
+        parser.error("--tenfold makes its own workloads, and takes no folder")
+    return options
 
 
 def main() -> None:
@@ -201,9 +266,13 @@ def main() -> None:
             if resources.NAMES.issuperset(options.only):
                 return
         print(ROW.format("workload", "job", "md5sum", "seconds", "Mevents/s", "peak MB",
-                         "output MB", "").rstrip())
+                         "output MB", "serial", "").rstrip())
         for trace in traces(options, bench.scratch):
-            bench.report(trace)
+            rows = bench.report(trace)
+            if options.tenfold and trace.suffix == ".fxt" and trace.stem in workloads.TIMED:
+                bench.report_tenfold(trace, rows)
+        if "small" in options.only if options.only else not options.folder:
+            bench.report_small_file()
 
 
 if __name__ == "__main__":
