@@ -31,6 +31,7 @@ typedef struct track_event {
     bool has_track;
     bool is_plain; /* the reader would find nothing wrong, and keep nothing of it for later ones */
     char phase;
+    uint64_t flow_count;
     pb_field value;
     tc_bytes name;
     uint64_t name_key; /* 0 unless the name is interned */
@@ -139,10 +140,11 @@ TC_INLINE bool take_usual_field(const pcut_intake *in, track_event *event, pb_fi
     } else if (field.tag == PB_NUMBER(EVENT_COUNTER_VALUE) ||
                field.tag == PB_WORD(EVENT_DOUBLE_COUNTER_VALUE)) {
         event->value = field;
+    } else if (field.tag == PB_WORD(EVENT_FLOW_ID) ||
+               field.tag == PB_WORD(EVENT_TERMINATING_FLOW_ID)) {
+        event->flow_count++;
     } else {
-        return field.tag == PB_WORD(EVENT_FLOW_ID) ||
-               field.tag == PB_WORD(EVENT_TERMINATING_FLOW_ID) ||
-               field.tag == PB_BYTES(EVENT_CATEGORY);
+        return field.tag == PB_BYTES(EVENT_CATEGORY);
     }
     return true;
 }
@@ -439,6 +441,16 @@ static TC_COLD tc_status take_rare_event(pcut_intake *in, track_event *event)
     return in->has_time ? add_implied(in, &rare) : TC_OK;
 }
 
+/* Those that the reader would make of a plain event. An instant with flows becomes a slice. */
+TC_INLINE uint64_t count_records(const track_event *event)
+{
+    if (event->type == TYPE_COUNTER)
+        return event->value.tag != 0;
+    if (event->type < TYPE_SLICE_BEGIN || event->type > TYPE_INSTANT)
+        return 0;
+    return 1 + event->flow_count + (event->type == TYPE_INSTANT && event->flow_count > 0);
+}
+
 tc_status pcut_take_track_event(pcut_intake *in)
 {
     pftrace_heard *heard = in->heard;
@@ -455,8 +467,9 @@ tc_status pcut_take_track_event(pcut_intake *in)
         track_event copy = event; /* so that the usual event can stay in registers */
         return take_rare_event(in, &copy);
     }
-    heard->vouched_count = event.is_plain && pcut_may_vouch(in, in->packet.time) && in->has_time &&
-                           pftrace_is_track_fixed(heard->tracks, event.track);
+    if (event.is_plain && in->has_time && pcut_may_vouch(in, in->packet.time) &&
+        pftrace_is_track_fixed(heard->tracks, event.track))
+        heard->vouched_count = count_records(&event);
     TC_TRY(take_meaning(in, &event));
     return add_event(in, &event);
 }

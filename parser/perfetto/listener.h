@@ -16,7 +16,8 @@ typedef struct pftrace_heard {
     const pftrace_moment *moment; /* of its timestamp */
     uint64_t offset;              /* in the input */
     /* A listener that has found the packet's track event, or all its compact ftrace events, sound
-     * and no earlier than any before, sets this to their number. The reader then skips them. */
+     * and no earlier than any before, sets this to the number of timed records that they stand for.
+     * The reader then skips them. */
     uint64_t vouched_count;
 } pftrace_heard;
 

@@ -1,6 +1,7 @@
 """Perfetto to Perfetto is a copy: whole, cut and split, as Perfetto's own SQL sees it."""
 
 import json
+import subprocess
 from pathlib import Path
 
 from harness import (FIXTURES, IS_EXHAUSTIVE, AcceptanceTest, largest_first, read_plain, setting,
@@ -80,6 +81,16 @@ class PerfettoCopyTest(AcceptanceTest):
 
         randoms = [self.save(f"{seed}.pftrace", random_trace(seed)) for seed in range(8)]
         self.check_each([*real_files(), *randoms], check)
+
+    def test_a_cut_counts_the_events_that_checking_does(self) -> None:
+        def check(source: Path) -> None:
+            events = json.loads(traceconv("check", "--json", source))["files"][0]["events"]
+            said = subprocess.run([setting("TRACECONV"), source, "--to=perfetto", "--for=1ns"],
+                                  capture_output=True, check=True).stderr
+            self.assertIn(f": {events} events read".encode(), said)
+
+        self.check_each([FIXTURES / "track-events.pftrace", self.save("in.pftrace", random_trace(1))],
+                        check)
 
     def test_the_pieces_of_real_traces(self) -> None:
         def check(source: Path) -> None:
