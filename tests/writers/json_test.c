@@ -288,3 +288,14 @@ Test(json, parents_come_first_and_overlaps_go_on_a_thread_of_their_own)
                   "'args':{'name':'tid 11 (overlap 1)'}},"
                   "{'ph':'X','pid':10,'tid':2147483647,'ts':3,'dur':3,'name':'overlap'}]");
 }
+
+Test(json, scheduling_does_not_change_how_slices_are_written)
+{
+    TC_APPEND(&trace, TC_WAKEUP, 500, .thread.tid = 12);
+    TC_APPEND(&trace, TC_BEGIN, 1000, .thread = {10, 11}, .name = "a");
+    TC_APPEND(&trace, TC_BEGIN, 2000, .thread = {10, 12}, .name = "b");
+    TC_APPEND(&trace, TC_END_SLICE, 3000, .thread = {10, 11});
+    TC_APPEND(&trace, TC_END_SLICE, 5000, .thread = {10, 12});
+    expect_events("[{'ph':'X'," OWN "'ts':1,'name':'a','dur':2},"
+                  "{'ph':'X','pid':10,'tid':12,'ts':2,'name':'b','dur':3}]");
+}

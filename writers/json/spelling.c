@@ -139,7 +139,8 @@ static tc_status spell_job(void *state, tc_job *job)
     speller *s = state;
     for (size_t i = 0; i < tc_batch_count(&job->batch); i++) {
         tc_record *record = &tc_batch_records(&job->batch)[i];
-        if (TC_UNLIKELY(!s->is_settled) && tc_has_time(record))
+        /* Scheduling may pass the timeline by, and so come before the facts are known. */
+        if (TC_UNLIKELY(!s->is_settled) && tc_has_time(record) && !tc_is_sched(record))
             settle(s);
         if (s->writes_pairs && !s->goes_by_thread && !s->parts_namesakes)
             break;

@@ -63,7 +63,9 @@ static tc_status keep_for_ending(tc_json_writer *writer, const tc_record *record
 static void offer_as_first(tc_json_writer *writer, const tc_record *record)
 {
     tc_record *sched = &writer->first_sched;
-    const bool is_earlier = !tc_is_sched(sched) || record->time < sched->time;
+    const sort_key own = sort_key_of(sort_head_of(record), TC_BY_TIME);
+    const sort_key first = sort_key_of(sort_head_of(sched), TC_BY_TIME);
+    const bool is_earlier = !tc_is_sched(sched) || sort_key_precedes(&own, &first);
     if (tc_is_sched(record) && is_earlier)
         *sched = *record;
     else if (!tc_is_sched(record) && record->kind < TC_BUFFER_FULL)
