@@ -211,8 +211,27 @@ pcut_activity pcut_activity_of(const pcut_thread *thread)
     return sleeps && thread->is_woken ? PCUT_WOKEN : thread->switched_to;
 }
 
+static bool is_dead(const pcut_thread *thread)
+{
+    return thread->freed > thread->switched && thread->freed > thread->woken;
+}
+
 bool pcut_is_left_out(const pcut_schedule *schedule, const pcut_thread *thread)
 {
-    return schedule->has_many && thread->freed >= thread->switched &&
-           thread->freed >= thread->woken;
+    return schedule->has_many && is_dead(thread);
+}
+
+void pcut_forget_past_lives(pcut_schedule *schedule)
+{
+    for (size_t i = 0; i < schedule->threads.count; i++) {
+        pcut_thread *thread = tc_table_at(&schedule->threads, i);
+        if (is_dead(thread))
+            continue;
+        if (thread->switched < thread->freed)
+            thread->switched_to = PCUT_UNSEEN;
+        if (thread->prioritized < thread->freed)
+            thread->priority = 0;
+        if (thread->named < thread->freed)
+            thread->name.size = 0;
+    }
 }

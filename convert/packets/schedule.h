@@ -74,6 +74,10 @@ tc_status pcut_follow_schedule(pcut_schedule *schedule, const pcut_part *part);
 tc_status pcut_follow_compact(pcut_schedule *schedule, const pcut_part *row,
                               const pcut_mention *seen, uint64_t detail);
 
+/* Where a freed tid is in use again, drops what was known of the thread before. Call it once the
+ * events are in order, and before looking at the threads. */
+void pcut_forget_past_lives(pcut_schedule *schedule);
+
 pcut_activity pcut_activity_of(const pcut_thread *thread);
 
 /* Perfetto shows a thread as dead until the trace ends, but every piece would repeat them all. */

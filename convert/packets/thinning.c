@@ -8,7 +8,7 @@
 enum {
     MAX_KEYS = 1 << 15,
     MAX_THREADS = 1 << 16,
-    MAX_HELD_SIZE = 8 << 20,
+    MAX_HELD_SIZE = 12 << 20,
 };
 
 /* A held part follows its runs of bytes, so that several are read from the last. */
@@ -67,6 +67,7 @@ TC_INLINE pcut_part *last_of(const held_parts *held)
 
 TC_INLINE tc_status hold(pcut_thinner *thinner, held_parts *held, const pcut_part *part)
 {
+    const size_t old_capacity = held->parts.capacity;
     uint8_t *to = tc_buffer_push(&held->parts, held_size_of(part));
     if (!to)
         return TC_ERR_MEMORY;
@@ -74,18 +75,18 @@ TC_INLINE tc_status hold(pcut_thinner *thinner, held_parts *held, const pcut_par
     to = tc_put_short(to, part->deltas.data, part->deltas.size);
     tc_put_short(to, part->closing.data, part->closing.size);
     *last_of(held) = *part;
-    thinner->held_size += held_size_of(part);
+    thinner->held_size += held->parts.capacity - old_capacity;
     return TC_OK;
 }
 
 TC_INLINE void drop_last(pcut_thinner *thinner, held_parts *held)
 {
-    const size_t size = held_size_of(last_of(held));
-    thinner->held_size -= size;
-    held->parts.size -= size;
-    /* Memory that is kept for the next must not add up either. */
-    if (held->parts.size == 0 && thinner->stacks.count + thinner->values.count > 256)
-        tc_buffer_empty(&held->parts);
+    held->parts.size -= held_size_of(last_of(held));
+    if (held->parts.size > 0)
+        return;
+    thinner->held_size -= held->parts.capacity;
+    tc_buffer_empty(&held->parts);
+    thinner->held_size += held->parts.capacity;
 }
 
 static tc_status release(pcut_trace *trace, held_parts *held)
@@ -98,7 +99,6 @@ static tc_status release(pcut_trace *trace, held_parts *held)
         TC_TRY(pcut_sort_part(trace, &part));
         drop_last(trace->thinner, held);
     }
-    tc_buffer_free(&held->parts);
     return TC_OK;
 }
 

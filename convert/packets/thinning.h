@@ -16,7 +16,7 @@ typedef struct pcut_thinner {
     bool leaves_scheduling; /* to the sort */
     tc_table stacks;
     tc_table values;
-    size_t held_size;
+    size_t held_size; /* the capacity of all their buffers */
 } pcut_thinner;
 
 pcut_thinner pcut_thinner_new(void);

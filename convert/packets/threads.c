@@ -160,7 +160,8 @@ static uint64_t machine_at(const tc_buffer *entries, size_t next)
 
 tc_status pcut_carry_threads(pcut_threads *threads)
 {
-    const pcut_schedule *schedule = &threads->schedule;
+    pcut_schedule *schedule = &threads->schedule;
+    pcut_forget_past_lives(schedule);
     TC_TRY(list(schedule, &schedule->threads, is_waiting, &threads->waiting));
     TC_TRY(list(schedule, &schedule->cpus, has_switched, &threads->cpus));
     for (size_t next_thread = 0, next_cpu = 0;;) {
@@ -175,7 +176,8 @@ tc_status pcut_carry_threads(pcut_threads *threads)
 
 tc_status pcut_clip_threads(pcut_threads *threads)
 {
-    const pcut_schedule *schedule = &threads->schedule;
+    pcut_schedule *schedule = &threads->schedule;
+    pcut_forget_past_lives(schedule);
     TC_TRY(list(schedule, &schedule->cpus, has_switched, &threads->cpus));
     for (size_t i = 0; i < TC_ITEM_COUNT(entry, &threads->cpus); i++) {
         const pcut_cpu *cpu = (const pcut_cpu *)TC_ITEMS(entry, &threads->cpus)[i];

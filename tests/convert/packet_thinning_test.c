@@ -159,10 +159,25 @@ Test(packet_thinning, more_tracks_and_dead_threads_than_it_follows)
         tc_append_proto(&trace, "1{8:%d 11{9:%d 11:%d}}", i, i % 1000 ? 2 : 1, i);
     for (int tid = 1; tid < 5000; tid++)
         tc_append_proto(&trace, "1{1{1:0 2{1:%d 4{2:%d 4:16 6:%d}} 2{1:%d 240{2:%d}}}}", tid, tid,
-                        tid + 1, tid, tid % 100 ? tid : 0);
+                        tid + 1, tid + 1, tid % 100 ? tid : 0);
     tc_append_proto(&trace, "1{8:50000 900''}");
     cr_expect(cuts_alike(between(40000, 60000)));
     cr_expect_lt(thinned.output.size, 10000);
+}
+
+Test(packet_thinning, a_tid_that_is_used_again_has_nothing_of_its_first_thread)
+{
+    static const char *const uses[] = {"2{1:9000 235{1:7}}", "2{1:9000 2:3 20{2:7}}",
+                                       "2{1:8000 235{1:7}}"};
+    for (size_t i = 0; i < TC_COUNT_OF(uses); i++) {
+        trace.size = 0;
+        for (int tid = 1; tid < 4200; tid++)
+            tc_append_proto(&trace, "1{1{2{1:%d 4{2:%d 4:%d 5'%s' 6:%d 7:100}}}}", tid, tid,
+                            tid != 7, tid == 6 ? "first" : "t", tid + 1);
+        tc_append_proto(&trace, "1{1{2{1:8000 240{2:7}} %s}} 1{8:50000 900''}", uses[i]);
+        cr_expect(cuts_alike(between(40000, 60000)), "%s", uses[i]);
+        cr_expect_null(strstr(tc_read_packets(&piped, &thinned.output), "first"), "%s", uses[i]);
+    }
 }
 
 Test(packet_thinning, faults_outside_the_window_are_found_as_by_checking)
