@@ -201,7 +201,7 @@ static bool starts_with_its_payload(const pftrace_packet *packet)
         at = cursor.at;
     uint64_t tag = 0;
     uint64_t size = 0;
-    return pb_read_header(&at, &tag, &size) &&
+    return at && pb_read_header(&at, &tag, &size) &&
            (is_bulk_payload(tag) || tag == PB_BYTES(PACKET_TRACK_EVENT)) &&
            packet->size - size <= MAX_TRAILER_SIZE;
 }

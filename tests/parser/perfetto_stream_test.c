@@ -391,3 +391,11 @@ Test(perfetto_stream, fxt_gets_a_begin_for_the_earliest_step_of_a_flow)
     cr_expect(strstr(dump, "flow_begin 3") && strstr(dump, "flow_step 5"), "%s", dump);
     cr_expect_eq(count_seen(&outcome, TC_FLOW_END), 0);
 }
+
+Test(perfetto_stream, a_start_of_nothing_but_empty_packets_is_no_known_format)
+{
+    while (trace.size <= TC_PROBE_SIZE)
+        tc_append_proto(&trace, "1{}");
+    tc_try(&expected, tc_buffer_bytes(&trace), (tc_trial){0});
+    cr_expect_eq(expected.status, TC_ERR_FORMAT);
+}
