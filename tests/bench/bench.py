@@ -138,7 +138,7 @@ class Bench:
     def jobs(self, trace: pathlib.Path, md5_seconds: float) -> Iterator[Row]:
         for row in self.main_jobs(trace):
             yield row
-        stats = row.result
+        stats = row.result  # the last of them
         yield Row("check", self.measure([*self.program, "check", trace]))
         for name in ("FXT", "Parquet"):
             yield Row(f"to {name}", self.discard(trace, name))
@@ -197,8 +197,9 @@ class Bench:
         """Many in a row, as a build would run them."""
         count = 200
         loop = ["sh", "-c", f'for i in $(seq {count}); do "$@" || exit; done', "sh"]
-        own, floor = (self.best_of([*loop, *command], None).seconds / count * 1000 for command in (
-            [*self.program, SMALL_FILE, "--to=perfetto"], ["md5sum", SMALL_FILE]))
+        commands: list[Command] = [[*self.program, SMALL_FILE, "--to=perfetto"], ["md5sum", SMALL_FILE]]
+        own, floor = (self.best_of([*loop, *command], None).seconds / count * 1000
+                      for command in commands)
         print(f"\n{SMALL_FILE.name}: {SMALL_FILE.stat().st_size / 1e3:.0f} kB, to Perfetto in "
               f"{own:.1f} ms, md5sum {floor:.1f} ms")
 
