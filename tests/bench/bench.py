@@ -1,7 +1,6 @@
 """Times traceconv's jobs as multiples of `md5sum` on the same input, and shows their peak memory.
 
-"serial" is the share of a job that did not run in parallel, by Amdahl's law from its times on one
-thread and on all. It includes what the threads cost each other.
+"serial" is the share of a job's work that no number of cores can shorten: see serial/share.c.
 
 PERFETTO_TRACECONV may name Perfetto's own converter, and PERF_COLLAPSER a program that folds the
 text of `perf script`, such as inferno-collapse-perf. They are then timed too.
@@ -16,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import json_workloads
@@ -26,7 +25,6 @@ import workloads
 
 Command = Sequence[str | pathlib.Path]
 ROW = "{:<8} {:<18} {:>7} {:>8} {:>10} {:>8} {:>10} {:>7}  {}"
-MOST_THREADS = 8  # that traceconv uses
 GROWTH = 10
 SMALL_FILE = pathlib.Path(__file__).resolve().parents[2] / "fixtures" / "thumbnails.fxt"
 
@@ -42,16 +40,20 @@ class Row(NamedTuple):
     job: str
     result: Result
     remark: str = ""
-    md5_seconds: float | None = None  # where the job's input is not the workload itself
+    md5_seconds: float = 0  # of the job's input; the workload's is filled in later
+
+
+Jobs = Callable[[pathlib.Path], Iterator[Row]]
 
 
 class Bench:
     def __init__(self, options: argparse.Namespace, scratch: pathlib.Path) -> None:
         self.options = options
         self.scratch = scratch
-        self.program: Command = [options.program, "-q", f"-j{options.threads}"]
+        self.program: Command = [options.program, "-q", *options.pass_on]
+        self.is_first_round = True
 
-    def run_once(self, command: Command, output: pathlib.Path | None) -> Result:
+    def run_once(self, command: Command, output: pathlib.Path | None = None) -> Result:
         # GNU time is a small parent; a child of Python would report Python's memory as its own.
         report = self.scratch / "memory"
         start = time.perf_counter()
@@ -65,19 +67,16 @@ class Bench:
             output.unlink()
         return Result(seconds, int(report.read_text()) * 1024 / 1e6, size / 1e6)
 
-    def best_of(self, command: Command, output: pathlib.Path | None) -> Result:
-        # Writing fresh pages varies the most.
-        results = [self.run_once(command, output) for _ in range(self.options.runs + bool(output))]
-        return min(results)._replace(peak_mb=max(result.peak_mb for result in results))
-
     def measure(self, command: Command, output: pathlib.Path | None = None) -> Result:
-        result = self.best_of(command, output)
-        threads = self.options.threads
-        if command[:len(self.program)] != self.program or threads == 1:
+        # A virtual machine is slow to write pages that have lain free, and a first run warms them.
+        result = min(self.run_once(command, output) for _ in range(2 if output else 1))
+        if not (self.is_first_round and self.options.serial_share and command[0] == self.program[0]):
             return result
-        alone = self.best_of([*self.program[:-1], "-j1", *command[len(self.program):]], output)
-        share = (threads * result.seconds / alone.seconds - 1) / (threads - 1)
-        return result._replace(serial_share=min(max(share, 0), 1))
+        timed = subprocess.run([self.options.serial_share, "-q", "-j1", *command[len(self.program):]],
+                               check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        if output:
+            output.unlink()
+        return result._replace(serial_share=float(timed.stderr.split()[-1]))
 
     def convert(self, trace: pathlib.Path, extension: str, *options: str) -> Result:
         output = self.scratch / f"out.{extension}"
@@ -111,22 +110,21 @@ class Bench:
         protobuf.unlink()
 
     def small_cut(self, job: str, trace: pathlib.Path, cut: Sequence[str]) -> Row:
-        _, space = resources.measure([*self.program, trace, "--to=perfetto", *cut],
-                                     self.scratch / "out")
-        return Row(job, self.discard(trace, "perfetto", *cut),
-                   f"temporary space: {space * 1e6 / trace.stat().st_size:.0%} of the input")
+        remark = ""
+        if self.is_first_round:
+            _, space = resources.measure([*self.program, trace, "--to=perfetto", *cut],
+                                         self.scratch / "out")
+            remark = f"temporary space: {space * 1e6 / trace.stat().st_size:.0%} of the input"
+        return Row(job, self.discard(trace, "perfetto", *cut), remark)
 
-    def compressed_input(self, trace: pathlib.Path, plain: Result) -> Iterator[Row]:
+    def compressed_input(self, trace: pathlib.Path) -> Iterator[Row]:
         for tool, extension in (("gzip", "gz"), ("zstd", "zst")):
             packed = self.scratch / f"in.fxt.{extension}"
             with packed.open("wb") as out:
                 subprocess.run([tool, "-3", "-c", trace], stdout=out, check=True)
-            alone = self.measure([tool, "-dc", packed])
-            result = self.convert(packed, "json")
-            overlap = result.seconds / max(alone.seconds, plain.seconds)
-            yield Row(f".{extension} to JSON", result,
-                      f"{overlap:.2f}x the slower of {tool} -d and to JSON; "
-                      f"input {packed.stat().st_size / 1e6:.1f} MB")
+            yield Row(f"{tool} -d", self.measure([tool, "-dc", packed]),
+                      f"of {packed.stat().st_size / 1e6:.1f} MB")
+            yield Row(f".{extension} to JSON", self.discard(packed, "json"))
             packed.unlink()
 
     def main_jobs(self, trace: pathlib.Path) -> Iterator[Row]:
@@ -135,22 +133,19 @@ class Bench:
         yield from self.small_cuts(trace)
         yield Row("stats", self.measure([*self.program, "stats", trace]))
 
-    def jobs(self, trace: pathlib.Path, md5_seconds: float) -> Iterator[Row]:
-        for row in self.main_jobs(trace):
-            yield row
-        stats = row.result  # the last of them
+    def jobs(self, trace: pathlib.Path) -> Iterator[Row]:
+        yield from self.main_jobs(trace)
         yield Row("check", self.measure([*self.program, "check", trace]))
         for name in ("FXT", "Parquet"):
             yield Row(f"to {name}", self.discard(trace, name))
         plain = self.convert(trace, "json")
-        floor = self.bare_write(plain.output_mb).seconds / md5_seconds
-        yield Row("to a JSON file", plain, f"writing as many zeros: {floor:.2f}x")
+        yield Row("to a JSON file", plain)
+        yield Row("as many zeros", self.bare_write(plain.output_mb))
         for command, inputs in (("slowest", [trace]), ("diff", [trace, trace])):
-            result = self.measure([*self.program, command, *inputs])
-            yield Row(command, result, f"{result.seconds / stats.seconds:.2f}x stats")
+            yield Row(command, self.measure([*self.program, command, *inputs]))
         yield Row("to .folded", self.convert(trace, "folded"))
         if self.options.compressed:
-            yield from self.compressed_input(trace, plain)
+            yield from self.compressed_input(trace)
             for extension in ("json.gz", "json.zst", "pftrace.zst", "fxt.zst"):
                 yield Row(f"to .{extension}", self.convert(trace, extension))
         if peer := os.environ.get("PERFETTO_TRACECONV"):
@@ -168,25 +163,32 @@ class Bench:
         if peer := os.environ.get("PERF_COLLAPSER"):
             yield Row("a peer's to folded", self.measure([peer, profile]), pathlib.Path(peer).name)
 
+    def best_of_rounds(self, trace: pathlib.Path, jobs: Jobs) -> list[Row]:
+        """Each job's runs lie far apart, so that one slow spell of the machine cannot spoil all."""
+        rounds = []
+        for number in range(self.options.runs):
+            self.is_first_round = number == 0
+            md5_seconds = self.run_once(["md5sum", trace]).seconds
+            rounds.append([row._replace(md5_seconds=row.md5_seconds or md5_seconds)
+                           for row in jobs(trace)])
+        return [best_of(runs) for runs in zip(*rounds)]
+
     def report(self, trace: pathlib.Path, smaller: Sequence[Row] = ()) -> list[Row]:
         """With the rows of a tenth of the trace, it repeats the main jobs and compares."""
         events = self.count_events(trace)
-        md5 = self.measure(["md5sum", trace])
+        jobs = {".fxt": self.jobs, ".json": self.json_jobs, ".perf": self.profile_jobs}
+        rows = self.best_of_rounds(trace, self.main_jobs if smaller else jobs[trace.suffix])
         print(f"\n{trace.name}: {trace.stat().st_size / 1e6:.0f} MB, {events} events, "
-              f"md5sum {md5.seconds:.3f} s")
-        jobs = {".fxt": self.jobs(trace, md5.seconds), ".json": self.json_jobs(trace),
-                ".perf": self.profile_jobs(trace)}
-        rows = []
-        for row in self.main_jobs(trace) if smaller else jobs[trace.suffix]:
+              f"md5sum {rows[0].md5_seconds:.3f} s")
+        for row in rows:
             result = row.result
             remarks = [growth(earlier.result, result) for earlier in smaller if earlier.job == row.job]
             print(ROW.format(trace.stem, row.job,
-                             f"{result.seconds / (row.md5_seconds or md5.seconds):.2f}x",
+                             f"{result.seconds / row.md5_seconds:.2f}x",
                              f"{result.seconds:.3f}", f"{events / result.seconds / 1e6:.1f}",
                              f"{result.peak_mb:.0f}", f"{result.output_mb:.1f}",
                              "" if result.serial_share is None else f"{result.serial_share:.0%}",
                              "; ".join(filter(None, [*remarks, row.remark]))).rstrip(), flush=True)
-            rows.append(row)
         return rows
 
     def report_tenfold(self, trace: pathlib.Path, rows: Sequence[Row]) -> None:
@@ -198,10 +200,16 @@ class Bench:
         count = 200
         loop = ["sh", "-c", f'for i in $(seq {count}); do "$@" || exit; done', "sh"]
         commands: list[Command] = [[*self.program, SMALL_FILE, "--to=perfetto"], ["md5sum", SMALL_FILE]]
-        own, floor = (self.best_of([*loop, *command], None).seconds / count * 1000
-                      for command in commands)
+        own, floor = (self.run_once([*loop, *command]).seconds / count * 1000 for command in commands)
         print(f"\n{SMALL_FILE.name}: {SMALL_FILE.stat().st_size / 1e3:.0f} kB, to Perfetto in "
               f"{own:.1f} ms, md5sum {floor:.1f} ms")
+
+
+def best_of(runs: Sequence[Row]) -> Row:
+    """Only the first has the remark and the serial share."""
+    result = runs[0].result._replace(seconds=min(run.result.seconds for run in runs),
+                                     peak_mb=max(run.result.peak_mb for run in runs))
+    return runs[0]._replace(result=result, md5_seconds=min(run.md5_seconds for run in runs))
 
 
 def growth(small: Result, large: Result) -> str:
@@ -231,15 +239,12 @@ def traces(options: argparse.Namespace, scratch: pathlib.Path) -> Iterator[pathl
             path.unlink()
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("folder", nargs="?", type=pathlib.Path,
                         help="time its .fxt and .json files instead of making workloads")
     parser.add_argument("--program", required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--serial-share", help=argparse.SUPPRESS)
     parser.add_argument("--size", type=int, default=256, metavar="MB", help="of each workload")
     parser.add_argument("--runs", type=int, default=4, help="of each job; the fastest counts")
     parser.add_argument("--only", action="append", metavar="NAME",
@@ -248,7 +253,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--tenfold", action="store_true",
                         help="repeat the main jobs on FXT workloads of ten times the size")
     parser.add_argument("--compressed", action="store_true", help="also gzip and zstd, in and out")
-    parser.add_argument("-j", dest="threads", type=int, default=min(usable_cores(), MOST_THREADS),
+    parser.add_argument("-j", dest="pass_on", type=lambda count: [f"-j{count}"], default=[],
                         metavar="N", help="traceconv's thread count")
     options = parser.parse_args()
     if options.tenfold and options.folder:

@@ -215,7 +215,9 @@ Test(packets, too_many_pieces_are_refused_before_any_is_written)
     cr_expect_eq(got.output.size, 0);
 }
 
-Test(packets, the_output_does_not_depend_on_threads_batches_or_spills)
+TestSuite(threads_packets, .fini = free_buffers);
+
+Test(threads_packets, the_output_does_not_depend_on_threads_batches_or_spills)
 {
     const tc_selection selection = {.begin = {true, false, 2000}, .end = {true, false, 6000}};
     tc_append_proto(&trace, TC_APP_TRACKS);
