@@ -26,11 +26,13 @@ import workloads
 Command = Sequence[str | pathlib.Path]
 ROW = "{:<8} {:<18} {:>7} {:>8} {:>10} {:>8} {:>10} {:>7}  {}"
 GROWTH = 10
+USER_TIME_RESOLUTION = 0.01
 SMALL_FILE = pathlib.Path(__file__).resolve().parents[2] / "fixtures" / "thumbnails.fxt"
 
 
 class Result(NamedTuple):
     seconds: float
+    user_seconds: float
     peak_mb: float
     output_mb: float
     serial_share: float | None = None
@@ -55,9 +57,9 @@ class Bench:
 
     def run_once(self, command: Command, output: pathlib.Path | None = None) -> Result:
         # GNU time is a small parent; a child of Python would report Python's memory as its own.
-        report = self.scratch / "memory"
+        report = self.scratch / "usage"
         start = time.perf_counter()
-        run = subprocess.run(["time", "-q", "-f", "%M", "-o", report, *command], check=False,
+        run = subprocess.run(["time", "-q", "-f", "%U %M", "-o", report, *command], check=False,
                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
         seconds = time.perf_counter() - start
         if run.returncode != 0:
@@ -65,7 +67,8 @@ class Bench:
         size = output.stat().st_size if output else 0
         if output:
             output.unlink()
-        return Result(seconds, int(report.read_text()) * 1024 / 1e6, size / 1e6)
+        user_seconds, peak_kib = map(float, report.read_text().split())
+        return Result(seconds, user_seconds, peak_kib * 1024 / 1e6, size / 1e6)
 
     def measure(self, command: Command, output: pathlib.Path | None = None) -> Result:
         # A virtual machine is slow to write pages that have lain free, and a first run warms them.
@@ -208,12 +211,16 @@ class Bench:
 def best_of(runs: Sequence[Row]) -> Row:
     """Only the first has the remark and the serial share."""
     result = runs[0].result._replace(seconds=min(run.result.seconds for run in runs),
+                                     user_seconds=min(run.result.user_seconds for run in runs),
                                      peak_mb=max(run.result.peak_mb for run in runs))
     return runs[0]._replace(result=result, md5_seconds=min(run.md5_seconds for run in runs))
 
 
 def growth(small: Result, large: Result) -> str:
+    """User time leaves out what the kernel takes to find fresh pages for temporary files."""
+    user_seconds = max(small.user_seconds, USER_TIME_RESOLUTION)
     return (f"to a tenth: {large.seconds / GROWTH / small.seconds:.2f}x a byte, "
+            f"{large.user_seconds / GROWTH / user_seconds:.2f}x in user time, "
             f"{large.peak_mb / small.peak_mb:.2f}x the memory")
 
 
