@@ -52,10 +52,10 @@ static void add_forgetting(tc_pipeline *pipeline)
 }
 
 tc_status tc_add_packet_parts(tc_pipeline *pipeline, const tc_selection *selection,
-                              pcut_trace **trace)
+                              pcut_thinner *thinner, pcut_trace **trace)
 {
     add_forgetting(pipeline);
-    return pcut_add_intake(pipeline, selection, NULL, trace);
+    return pcut_add_intake(pipeline, selection, thinner, trace);
 }
 
 static tc_status take(void *state, tc_job *job)
@@ -80,8 +80,7 @@ static tc_status run_cut(tc_pipeline *pipeline, pcut_thinner *thinner, tc_byte_s
                          const tc_write_options *writing)
 {
     pcut_trace *trace;
-    add_forgetting(pipeline);
-    TC_TRY(pcut_add_intake(pipeline, writing->selection, thinner, &trace));
+    TC_TRY(tc_add_packet_parts(pipeline, writing->selection, thinner, &trace));
     single_piece *piece = calloc(1, sizeof *piece);
     if (!piece)
         return TC_ERR_MEMORY;

@@ -183,7 +183,7 @@ static tc_status add_time_order(splitter *s, tc_pipeline *pipeline, tc_propertie
 static tc_status add_stages(splitter *s, tc_pipeline *pipeline, tc_properties properties,
                             bool copies_packets)
 {
-    TC_TRY(copies_packets ? tc_add_packet_parts(pipeline, s->selection, &s->packets)
+    TC_TRY(copies_packets ? tc_add_packet_parts(pipeline, s->selection, NULL, &s->packets)
                           : add_time_order(s, pipeline, properties));
     if (s->options->size > 0) {
         tc_pipeline_add(
