@@ -93,12 +93,14 @@ static ticket *oldest_runnable(pump *p)
 /* A batch's memory is about as large as a core's cache, so a worker takes what it last used. */
 static tc_job *take_free_job(pump *p)
 {
-    size_t chosen = p->ticket_count;
-    for (size_t i = p->ticket_count; i-- > 0;) {
-        if (!p->is_in_use[i] &&
-            (chosen == p->ticket_count || pthread_equal(p->last_users[i], pthread_self()) ||
-             !pthread_equal(p->last_users[chosen], pthread_self())))
+    size_t chosen = 0;
+    while (p->is_in_use[chosen])
+        chosen++;
+    for (size_t i = chosen; i < p->ticket_count; i++) {
+        if (!p->is_in_use[i] && pthread_equal(p->last_users[i], pthread_self())) {
             chosen = i;
+            break;
+        }
     }
     p->is_in_use[chosen] = true;
     return &p->jobs[chosen];

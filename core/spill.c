@@ -89,13 +89,16 @@ static tc_status append_in_chunks(tc_spill *spill, const uint8_t *data, size_t s
 
 tc_status tc_spill_append(tc_spill *spill, const uint8_t *data, size_t size)
 {
-    const bool fits = !spill->has_file && spill->size + size <= spill->memory_limit;
-    if (!fits && !spill->has_file)
+    if (!spill->has_file && spill->size + size <= spill->memory_limit) {
+        spill->size += size;
+        return tc_buffer_append(&spill->memory, data, size);
+    }
+    if (!spill->has_file)
         TC_TRY(open_file(spill));
-    if (!fits && spill->memory_limit >= CHUNK_SIZE)
+    if (spill->memory_limit >= CHUNK_SIZE)
         return append_in_chunks(spill, data, size);
     spill->size += size;
-    return fits ? tc_buffer_append(&spill->memory, data, size) : write_out(spill, data, size);
+    return write_out(spill, data, size);
 }
 
 /* Copies what a buffer that starts at `start` has of the range, and returns how much that is. */

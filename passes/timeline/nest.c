@@ -430,6 +430,18 @@ TC_INLINE tc_status advance_to(nester *n, int64_t time)
     return add_due_ends(n);
 }
 
+/* A record that has just changed is slow to copy, so it is copied first. But a flow event may add
+ * others ahead of itself. */
+TC_INLINE tc_status nest_into_batch(nester *n, tc_record *record)
+{
+    if (n->waiting.size > 0 && tc_is_flow(record)) {
+        TC_TRY(nest_record(n, record));
+        return tc_batch_add(n->batch, record);
+    }
+    TC_TRY(tc_batch_add(n->batch, record));
+    return nest_record(n, (tc_record *)(void *)tc_buffer_end(&n->batch->records) - 1);
+}
+
 TC_FLATTEN static tc_status nest_job(void *state, tc_job *job)
 {
     nester *n = state;
@@ -449,14 +461,7 @@ TC_FLATTEN static tc_status nest_job(void *state, tc_job *job)
     TC_TRY(tc_buffer_append(&n->batch->records, records, done * sizeof *records));
     for (tc_record *record = records + done; record < records + count; record++) {
         TC_TRY(advance_to(n, record->time));
-        /* Only a flow event adds others ahead of it. A record that has just changed is slow to
-         * copy. */
-        const bool adds_others = n->waiting.size > 0 && tc_is_flow(record);
-        TC_TRY(adds_others ? nest_record(n, record) : TC_OK);
-        TC_TRY(tc_batch_add(n->batch, record));
-        TC_TRY(adds_others
-                   ? TC_OK
-                   : nest_record(n, (tc_record *)(void *)tc_buffer_end(&n->batch->records) - 1));
+        TC_TRY(nest_into_batch(n, record));
     }
     return TC_OK;
 }

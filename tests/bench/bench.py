@@ -284,7 +284,7 @@ def main() -> None:
             rows = bench.report(trace)
             if options.tenfold and trace.suffix == ".fxt" and trace.stem in workloads.TIMED:
                 bench.report_tenfold(trace, rows)
-        if "small" in options.only if options.only else not options.folder:
+        if "small" in (options.only or ()) or not (options.only or options.folder):
             bench.report_small_file()
 
 
